@@ -1,0 +1,72 @@
+"""The `workbench` command. Each subcommand is a module with `arguments` and `main`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from workbench import __version__
+from workbench.errors import WorkbenchError
+from workbench.text import printable
+
+COMMANDS = {
+    "demo": "copy the sample project and open it",
+    "open": "open a corpus in the app",
+    "search": "print a query's top results",
+    "score": "measure a ranker or a run file against judgments",
+    "run": "write a TREC run",
+    "index": "build the index ahead of time",
+    "convert": "convert judgments between formats",
+    "tune": "search k1 and b, cross-validated",
+    "compare": "compare systems with a baseline",
+    "judge": "grade the pooled results of systems, most telling first",
+    "agree": "measure agreement between judges",
+    "merge": "merge judges' files into one",
+    "check": "report what is wrong with the judgments",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0 done, 1 a gate or check failed, 2 bad input or usage."""
+    args = _parse(list(sys.argv[1:] if argv is None else argv))
+    try:
+        status: int = args.main(args)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("workbench: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Keep Python from flushing to it again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (WorkbenchError, OSError) as error:
+        named = isinstance(error, OSError) and error.filename
+        message = f"{error.filename}: {error.strerror}" if named else str(error)  # type: ignore[union-attr]
+        print(f"workbench: {printable(message, lines=True)}", file=sys.stderr)
+        return 2
+    return status
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    if not argv or (argv[0].startswith("--") and argv[0] not in ("--help", "--version")):
+        argv.insert(0, "open")
+    parser = argparse.ArgumentParser(
+        prog="workbench",
+        description="Search, judge, tune and score in the terminal. "
+        "Without a command, opens the project in the nearest workbench.toml.",
+        epilog="New here? Try: workbench demo",
+    )
+    parser.add_argument("--version", action="version", version=f"workbench {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        # Only the chosen command is imported, which keeps start-up short.
+        if name == argv[0]:
+            module = import_module(f"workbench.cli.{name}")
+            command.description = module.__doc__
+            command.set_defaults(main=module.main)
+            module.arguments(command)
+    return parser.parse_args(argv)

@@ -1,0 +1,1 @@
+"""Measures, and what is built on them: comparison, tuning, the queue, agreement."""

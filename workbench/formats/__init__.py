@@ -1,0 +1,1 @@
+"""Corpora, queries, judgments and runs, in and out."""

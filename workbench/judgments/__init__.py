@@ -1,0 +1,1 @@
+"""Judgments: the model, and the TOML file that keeps it safe."""

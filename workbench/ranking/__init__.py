@@ -1,0 +1,1 @@
+"""Formulas, and the sources that rank and explain documents with them."""

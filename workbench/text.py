@@ -1,0 +1,35 @@
+"""Users' text, made safe for a terminal and for a spreadsheet."""
+
+_CONTROLS = [*range(0x20), *range(0x7F, 0xA0)]
+_DIRECTION_OVERRIDES = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+_SURROGATES = range(0xD800, 0xE000)
+
+_ONE_LINE = {
+    **dict.fromkeys([*_CONTROLS, *_DIRECTION_OVERRIDES, *_SURROGATES], "\ufffd"),
+    **{code: chr(0x2400 + code) for code in range(0x20)},  # ESC is shown as ␛
+    **dict.fromkeys(map(ord, "\t\n\v\f\r\x85\u2028\u2029"), " "),
+}
+_MANY_LINES = {**_ONE_LINE, ord("\n"): "\n"}
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def printable(text: str, *, lines: bool = False) -> str:
+    """Replace what a terminal would obey, one for one, so that highlights keep their places."""
+    return text if text.isprintable() else text.translate(_MANY_LINES if lines else _ONE_LINE)
+
+
+def to_cell(text: str) -> str:
+    """Quote text that a spreadsheet would run as a formula. `from_cell` undoes it."""
+    return f"'{text}" if text.lstrip("'").startswith(_FORMULA_STARTS) else text
+
+
+def from_cell(cell: str) -> str:
+    """The text that `to_cell` was given."""
+    quoted = cell.startswith("'") and cell.lstrip("'").startswith(_FORMULA_STARTS)
+    return cell[1:] if quoted else cell
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`1 query`, `1,200 queries`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
