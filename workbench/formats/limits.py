@@ -1,0 +1,15 @@
+"""How large an input may be. The limits are far above real use, and keep a refusal cheap."""
+
+MAX_DOCUMENT = 32_000_000  # characters
+MAX_LINE = MAX_DOCUMENT  # a JSONL or TSV document is one line
+MAX_JSON_OBJECT = 256_000_000  # characters of a JSON file that can only be parsed whole
+MAX_EXPANSION = 200  # unpacked size over packed size; text packs about 4 to 1
+
+LONG_DOCUMENT = f"a document is longer than the limit of {MAX_DOCUMENT:,} characters. Split it."
+DEEP_NESTING = "values are nested past the limit of about 1,000 levels. Flatten them."
+BOMB = f"unpacks to over {MAX_EXPANSION} times its size, which is past the limit."
+
+
+def is_bomb(packed: int, unpacked: int) -> bool:
+    """Small files pass whatever their ratio, because they cost little to unpack."""
+    return unpacked > max(MAX_DOCUMENT, packed * MAX_EXPANSION)

@@ -1,0 +1,174 @@
+"""A text file as a stream: unzipped, decoded, and with every line ending made a newline."""
+
+import codecs
+import gzip
+import io
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+from workbench.errors import WorkbenchError
+from workbench.formats.limits import BOMB, MAX_LINE, is_bomb
+
+_READ_SIZE = 1 << 20
+
+
+class BinaryFileError(WorkbenchError):
+    """The file does not hold text."""
+
+
+def suffix_of(name: str) -> str:
+    """`.jsonl` for `Corpus.JSONL.gz`."""
+    _, dot, suffix = name.lower().removesuffix(".gz").rpartition(".")
+    return dot and dot + suffix
+
+
+def stem_of(path: Path) -> str:
+    """`corpus` for `corpus.jsonl.gz`."""
+    return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
+
+
+class TextFile:
+    """Can be read once, so that a pipe serves as well as a file. `-` is standard input."""
+
+    def __init__(self, path: Path | str, encoding: str = "utf-8"):
+        self._path = path
+        self.name = "standard input" if path == "-" else str(path)
+        self.suffix = suffix_of(os.path.split(self.name)[1])
+        self._encoding = encoding
+        self._size = self._packed = 0
+        self._line = 1  # where the next piece starts
+        self._pieces = self._decode()
+
+    def error(self, message: str, line: int | None = None) -> WorkbenchError:
+        return WorkbenchError(message, self.name, line)
+
+    @property
+    def done(self) -> float:
+        """The fraction read so far."""
+        return min(self._packed / self._size, 1) if self._size else 0
+
+    @cached_property
+    def head(self) -> str:
+        """The first megabyte, to tell the format by. Looking at it consumes nothing."""
+        return next(self._pieces, (1, ""))[1]
+
+    def pieces(self) -> Iterator[tuple[int, str]]:
+        """The text, cut anywhere, with the line at which each piece starts."""
+        return chain([(1, self.head)], self._pieces)
+
+    def blocks(self) -> Iterator[tuple[int, str]]:
+        """Runs of whole lines, each with the number of its first line."""
+        begun: list[str] = []
+        for line, piece in self.pieces():
+            rest_of_line = piece.find("\n") if "\n" in piece else len(piece)
+            if sum(map(len, begun)) + rest_of_line > MAX_LINE:
+                raise self.error(
+                    f"the line is longer than the limit of {MAX_LINE:,} characters. Split it.", line
+                )
+            end = piece.rfind("\n") + 1
+            if end:
+                # Files joined end to end keep their byte-order marks.
+                yield line, "".join([*begun, piece[:end]]).replace("\n\ufeff", "\n")
+                begun.clear()
+            begun.append(piece[end:])
+        if last := "".join(begun):
+            yield self._line, last + "\n"
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered lines, without their endings. Only a newline ends one: U+2028 does not."""
+        for first, block in self.blocks():
+            yield from enumerate(block.split("\n")[:-1], first)
+
+    def text(self, limit: int) -> str:
+        """All of the text, which may have `limit` characters."""
+        pieces, length = [], 0
+        for _, piece in self.pieces():
+            if (length := length + len(piece)) > limit:
+                raise self.error(f"is longer than the limit of {limit:,} characters. Split it.")
+            pieces.append(piece)
+        return "".join(pieces)
+
+    def _decode(self) -> Iterator[tuple[int, str]]:
+        try:
+            "".encode(self._encoding)
+        except (LookupError, UnicodeError):
+            raise WorkbenchError(
+                f"unknown encoding {self._encoding!r}. Try utf-8, cp1252, latin-1 or utf-16."
+            ) from None
+        codec = codecs.getincrementaldecoder(self._encoding)()
+        decoder = io.IncrementalNewlineDecoder(codec, translate=True)
+        for index, data in enumerate(chain(self._unpack(), [b""])):
+            try:
+                piece = decoder.decode(data, final=not data)
+            except UnicodeError as error:
+                raise self._undecodable(error, data if index == 0 else b"") from None
+            if index == 0:
+                piece = piece.removeprefix("\ufeff")
+                if "\0" in piece[:1024]:
+                    raise self._binary()
+            if piece:
+                yield self._line, piece
+                self._line += piece.count("\n")
+
+    def _binary(self) -> WorkbenchError:
+        return BinaryFileError(
+            f"is a binary file, not {self._encoding} text. Export it as text, such as CSV; "
+            "if it is text already, name its encoding, as in --encoding utf-16-le.",
+            self.name,
+        )
+
+    def _undecodable(self, error: UnicodeError, start: bytes) -> WorkbenchError:
+        if b"\0" in start[:1024] and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
+            return self._binary()
+        line = self._line
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object[: error.start].count(b"\n")
+        return self.error(
+            f"is not {self._encoding.upper()} text. Save it as UTF-8, or name its encoding, "
+            "as in --encoding cp1252 or --encoding utf-16.",
+            line,
+        )
+
+    def _unpack(self) -> Iterator[bytes]:
+        try:
+            piped = self._path == "-"
+            with nullcontext(sys.stdin.buffer) if piped else open(self._path, "rb") as file:  # noqa: PTH123
+                self._size = 0 if piped else os.fstat(file.fileno()).st_size
+                raw = _Counted(file)
+                stream = gzip.GzipFile(fileobj=raw, mode="rb") if raw.is_gzip else raw
+                unpacked = 0
+                while data := stream.read(_READ_SIZE):
+                    self._packed, unpacked = raw.count, unpacked + len(data)
+                    if is_bomb(raw.count, unpacked):
+                        raise self.error(f"{BOMB} If you trust it, unpack it first.")
+                    yield data
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise self.error(f"the gzip data is damaged ({error}). Copy it again.") from None
+        except OSError as error:
+            raise self.error(f"{error.strerror or error}. Check the path.") from None
+
+
+class _Counted:
+    """Counts the bytes read, which a pipe cannot tell."""
+
+    def __init__(self, file: BinaryIO):
+        self._file = file
+        self._unread = file.read(2)
+        self.is_gzip = self._unread == b"\x1f\x8b"
+        self.count = 0
+
+    def read(self, size: int, /) -> bytes:
+        data, self._unread = self._unread[:size], self._unread[size:]
+        data += self._file.read(size - len(data))
+        self.count += len(data)
+        return data
+
+    def seek(self, offset: int, /) -> int:
+        raise io.UnsupportedOperation
