@@ -25,7 +25,7 @@ def from_content(content: Mapping[str, Any], path: Path) -> Judgments:
     """The judgments in a parsed file."""
     try:
         _refuse_slip(content, "query", "queries")
-        tables = _get(content, "queries", {})
+        tables: dict[str, Any] = _get(content, "queries", {})
         return Judgments(
             {key: _query(key, _get(tables, key, {}, "queries")) for key in tables},
             _get(content, "judge", ""),
@@ -43,7 +43,7 @@ def _query(query_id: str, table: Mapping[str, Any]) -> Query:
         if type(grade) not in (int, float) or not abs(grade) <= _LARGEST:
             raise _bad_grade(doc_id, grade, _dotted(*place, "grades"))
     details = {}
-    tables = _get(table, "details", {}, *place)
+    tables: dict[str, Any] = _get(table, "details", {}, *place)
     for doc_id in tables:
         fields: dict[str, Any] = _get(tables, doc_id, {}, *place, "details")
         known = {

@@ -1,0 +1,123 @@
+"""Postings sorted batch by batch, kept on disk, and merged a range of terms at a time."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.arrays import Ints, changes, offsets, ranges
+from workbench.index.arrayfile import ArrayWriter
+
+MERGE_POSTINGS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One batch's postings, ordered by term and then by document."""
+
+    terms: Ints
+    starts: Ints  # of each term's postings, and the end of the last
+    docs: Ints  # counted from the batch's first
+    tf: Ints  # by field and posting
+    max_tf: Ints  # by term, over all fields together
+
+
+def invert(terms: Ints, docs: Ints, fields: Ints, field_count: int) -> Segment:
+    """Count the tokens whose term, document and field are given."""
+    bits = (field_count - 1).bit_length()
+    keys = terms.astype(np.int64) << 32
+    keys |= docs << bits | fields
+    keys.sort()
+    runs = np.flatnonzero(changes(keys))
+    counts = np.diff(runs, append=len(keys))
+    keys = keys.take(runs)
+    fields = keys & (1 << bits) - 1
+    keys >>= bits
+    first = changes(keys)
+    keys = keys[first]
+    tf = np.zeros((field_count, len(keys)), np.min_scalar_type(counts.max(initial=0)))
+    tf[fields, np.cumsum(first) - 1] = counts
+    terms = keys >> 32 - bits
+    starts = np.flatnonzero(changes(terms))
+    docs = keys & (1 << 32 - bits) - 1
+    return Segment(
+        terms[starts].astype(np.int32),
+        np.append(starts, len(keys)).astype(np.int32),
+        docs.astype(np.min_scalar_type(docs.max(initial=0))),
+        tf,
+        np.maximum.reduceat(tf.sum(axis=0, dtype=np.uint32), starts),
+    )
+
+
+class _Stored:
+    """An array in the scratch file. Reading slices, unlike mapping, leaves nothing in memory."""
+
+    def __init__(self, file: BinaryIO, values: NDArray[Any]) -> None:
+        self._file, self._start = file, file.tell()
+        self._dtype, self._length = values.dtype, len(values)
+        file.write(values.data)
+
+    def __getitem__(self, part: slice) -> NDArray[Any]:
+        start, stop, _ = part.indices(self._length)
+        self._file.seek(self._start + start * self._dtype.itemsize)
+        return np.frombuffer(self._file.read((stop - start) * self._dtype.itemsize), self._dtype)
+
+
+class Segments:
+    def __init__(self, scratch: BinaryIO) -> None:
+        self._scratch = scratch
+        self._stored: list[tuple[int, list[_Stored]]] = []
+        self._df = np.zeros(0, np.int64)
+        self._max_tf = np.zeros(0, np.uint32)
+
+    def add(self, segment: Segment, first_doc: int) -> None:
+        terms = segment.terms
+        if not len(terms):
+            return
+        if (missing := terms[-1] + 1 - len(self._df)) > 0:
+            self._df = np.pad(self._df, (0, missing))
+            self._max_tf = np.pad(self._max_tf, (0, missing))
+        self._df[terms] += np.diff(segment.starts)
+        self._max_tf[terms] = np.maximum(self._max_tf[terms], segment.max_tf)
+        columns = [terms, segment.starts, segment.docs, *segment.tf]
+        self._stored.append((first_doc, [_Stored(self._scratch, column) for column in columns]))
+
+    def merge(self, writer: ArrayWriter, fields: int, progress: Callable[[float], None]) -> None:
+        starts = offsets(self._df)
+        writer.add("starts", starts)
+        writer.add("max_tf", self._max_tf)
+        dtype = np.min_scalar_type(self._max_tf.max())
+        names = [f"tf.{field}" for field in range(fields)] if fields > 1 else []
+        writer.reserve("docs", np.int32, starts[-1])
+        for name in ["tf", *names]:
+            writer.reserve(name, dtype, starts[-1])
+        for docs, tf, done in self._ranges(starts, fields, dtype):
+            writer.extend("docs", docs)
+            writer.extend("tf", tf.sum(axis=0, dtype=dtype))
+            for name, column in zip(names, tf, strict=False):
+                writer.extend(name, column)
+            progress(done)
+
+    def _ranges(
+        self, starts: Ints, fields: int, dtype: np.dtype[Any]
+    ) -> Iterator[tuple[Ints, Ints, float]]:
+        marks = np.searchsorted(starts, np.arange(0, starts[-1], MERGE_POSTINGS))
+        edges = np.unique(np.append(marks, len(self._df)))
+        cuts = [terms[:].searchsorted(edges) for _, (terms, *_) in self._stored]
+        cursors = starts.copy()
+        for step, (low, high) in enumerate(pairwise(starts[edges])):
+            docs = np.empty(high - low, np.int32)
+            tf = np.zeros((fields, high - low), dtype)
+            for cut, (first_doc, columns) in zip(cuts, self._stored, strict=True):
+                terms = columns[0][cut[step] : cut[step + 1]]
+                bounds = columns[1][cut[step] : cut[step + 1] + 1]
+                part, counts = slice(bounds[0], bounds[-1]), np.diff(bounds)
+                places = ranges(cursors[terms] - low, counts)
+                cursors[terms] += counts
+                docs[places] = np.add(columns[2][part], first_doc, dtype=np.int32)
+                for row, column in zip(tf, columns[3:], strict=False):
+                    row[places] = column[part]
+            yield docs, tf, float(high / starts[-1])

@@ -1,0 +1,109 @@
+"""Candidates from the embedded index: one entry for each term that a candidate holds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.arrays import Bools, Floats, Ints, changes, offsets
+from workbench.index.inverted import Index
+from workbench.ranking.candidates import Candidates
+from workbench.ranking.postings import Reader
+from workbench.ranking.setting import Region, Setting
+
+# The documents that hold one query term, their tf, and the term's weight.
+Entries = tuple[Ints, NDArray[Any], float]
+
+
+def bounds(region: Region, weight: Any, tf: Any, relative_length: Any) -> tuple[Any, Any]:
+    """The least and the most that entries can add anywhere in the region."""
+    corners = [weight * corner.saturation(tf, relative_length) for corner in region.corners]
+    return reduce(np.minimum, corners), reduce(np.maximum, corners)
+
+
+@dataclass
+class Matches(Candidates):
+    index: Index
+    starts: Ints
+    docs: Ints  # by cell
+    cell: Ints  # this and the rest by entry, a query's terms in turn
+    weight: Floats
+    tf: Floats
+    relative_length: Floats
+
+    @classmethod
+    def gather(cls, reader: Reader, queries: Sequence[Sequence[Entries]]) -> "Matches":
+        index = reader.index
+        entries = [*chain.from_iterable(queries), (index.docs[:0], index.tf[:0], 0.0)]
+        docs_by_term, tf_by_term, weights = zip(*entries, strict=True)
+        docs = np.concatenate(docs_by_term, dtype=np.intp)
+        keys = index.tie_order.take(docs).astype(np.int64)
+        sizes = [sum(len(docs) for docs, _, _ in query) for query in queries]
+        firsts = np.arange(len(queries) + 1) * index.size
+        keys += firsts[:-1].repeat(sizes)
+        order = keys.argsort()
+        keys = keys.take(order)
+        first = changes(keys)
+        cell = np.empty_like(order)
+        cell[order] = first.cumsum() - 1
+        return cls(
+            index,
+            keys[first].searchsorted(firsts),
+            docs.take(order[first]),
+            cell,
+            np.array(weights).repeat([len(docs) for docs in docs_by_term]),
+            np.concatenate(tf_by_term, dtype=float),
+            reader.length(docs) / reader.average_length,
+        )
+
+    def scores(self, setting: Setting) -> Floats:
+        return self._sum(self.weight * setting.saturation(self.tf, self.relative_length))
+
+    def doc_ids(self, cells: Ints) -> list[str]:
+        return list(map(self.index.ids.__getitem__, self.docs[cells].tolist()))
+
+    def grades(self, judged: Sequence[Mapping[str, float]]) -> Floats:
+        doc_ids = list(chain.from_iterable(judged))
+        numbers = np.array(self.index.ids.find(doc_ids), np.int64)
+        values = np.fromiter(chain.from_iterable(j.values() for j in judged), float, len(doc_ids))
+        rows = np.arange(len(judged)).repeat([len(grades) for grades in judged])
+        grades = np.full(len(self.docs), np.nan)
+        if len(grades):
+            keys = self.rows * self.index.size + self.index.tie_order.take(self.docs)
+            sought = rows * self.index.size + self.index.tie_order.take(numbers)
+            cells = keys.searchsorted(sought)
+            found = (keys.take(cells, mode="clip") == sought) & (numbers >= 0)
+            grades[cells[found]] = values[found]
+        return grades
+
+    def narrowed(self, region: Region, depth: int, wanted: Bools) -> tuple["Matches", Ints]:
+        low, high = map(self._sum, bounds(region, self.weight, self.tf, self.relative_length))
+        high += 1e-9 * (1 + abs(high))  # rounding can step outside the corners
+        # A document goes if `depth` others always beat it, or if it never beats a wanted one.
+        bar = np.full(len(self.starts) - 1, -np.inf)
+        full = np.diff(self.starts) > depth
+        if full.any():
+            bar[full] = low[self.order(low)[self.starts[:-1][full] + depth - 1]]
+        wanted = wanted & (high >= bar[self.rows])
+        lowest = np.full(len(bar), np.inf)
+        np.minimum.at(lowest, self.rows[wanted], low[wanted])
+        kept = high >= np.maximum(bar, lowest)[self.rows]
+        cells, renumbered = np.flatnonzero(kept), offsets(kept.astype(np.int64))
+        entries = np.flatnonzero(kept[self.cell])
+        return Matches(
+            self.index,
+            renumbered[self.starts],
+            self.docs[cells],
+            renumbered[self.cell[entries]],
+            self.weight[entries],
+            self.tf[entries],
+            self.relative_length[entries],
+        ), cells
+
+    def _sum(self, by_entry: Floats) -> Floats:
+        # bincount adds in the entries' order, so every path rounds alike and ties stay ties.
+        return np.bincount(self.cell, by_entry, len(self.docs)).astype(float, copy=False)
