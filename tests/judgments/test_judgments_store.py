@@ -46,12 +46,12 @@ LAYOUTS = {
     "inline grades": '[queries.q1]\ntext = "bread"\ngrades = { a = 3, b = 0 } # ours\n',
     "inline query": '[queries]\nq1 = { text = "bread", grades = { a = 3, b = 0 } }\n',
     "all inline": 'queries = { q1 = { text = "bread", grades = { a = 3, b = 0 } } }\n',
-    "dotted": 'queries.q1.text = "bread"\nqueries.q1.grades.a = 3 # sure\nqueries.q1.grades.b = 0\n',
+    "dotted": 'queries.q1.text = "bread"\nqueries.q1.grades.a = 3 # ok\nqueries.q1.grades.b = 0\n',
     "dotted inside": '[queries.q1]\ntext = "bread"\n# sure\ngrades.a = 3\ngrades.b = 0\n',
     "only grades": "[queries.q1.grades]\n  a = 3\n  b = 0\n",
     "scattered": "[queries.q1.grades]\na = 3\n[queries.q2]\n[queries.q1]\ntext = 'bread'\n",
     "detail tables": "[queries.q1.grades]\na = 3\n# seen\n[queries.q1.details.a]\nnote = 'x'\n",
-    "header in a note": '[queries.q1]\nnote = """\n[queries.x]\n# """\n[queries.q1.grades]\na = 3\n',
+    "header in note": '[queries.q1]\nnote = """\n[queries.x]\n# """\n[queries.q1.grades]\na = 3\n',
 }
 
 
@@ -267,6 +267,15 @@ def test_a_deleted_file_is_written_again_in_full(store, destroy):
     destroy()
     assert store.sync() == ["j.toml was deleted or emptied. Its grades are kept."]
     assert PATH.read_text() == saved
+
+
+def test_a_deleted_file_that_was_only_looked_at_waits_for_a_change(store):
+    PATH.unlink()
+    assert "at your next change" in store.sync()[0]
+    assert not PATH.exists()
+    grade(store, "q1", "d", 1)
+    store.sync()
+    assert on_disk() == {"a": 3, "b": 0, "d": 1}
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlrt
 
-from workbench.judgments.change import Change
+from workbench.judgments.change import Change, Judgment, judgment
 from workbench.judgments.model import Detail, Query
 from workbench.judgments.toml import detail_fields, plain_grade
 
@@ -45,13 +45,18 @@ def graft(text: str, query_id: str, source: str) -> str:
 
 def _edit_query(table: tomlrt.Table, change: Change, query: Query, offcuts: Offcuts) -> None:
     _update(table, ("text", "note"), {k: v for k, v in vars(query).items() if v})
-    for doc_id in change.doc_ids:
+    # A grade that moves to a renamed document takes its comments along.
+    old_ids: dict[Judgment | None, str] = {}
+    for doc_id in sorted(change.doc_ids, key=query.grades.__contains__):
         grades = table.ensure_table("grades")
         if doc_id not in query.grades:
             offcuts.comments[query.id, doc_id] = _remove(grades, doc_id)
+            if (old := judgment(change.before, doc_id)) and old.detail.fingerprint:
+                old_ids[old] = doc_id
         elif grades.get(doc_id) != query.grades[doc_id]:
             grades[doc_id] = plain_grade(query.grades[doc_id])
-            above, beside = offcuts.comments.pop((query.id, doc_id), ((), None))
+            owner = old_ids.get(judgment(query, doc_id), doc_id)
+            above, beside = offcuts.comments.pop((query.id, owner), ((), None))
             if above and not grades.is_inline:
                 grades.leading_comments[doc_id] = above
             if beside is not None and not grades.is_inline:

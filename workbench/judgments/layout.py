@@ -17,7 +17,7 @@ from workbench.files import TOML_KEY, parse_toml
 from workbench.judgments.change import Change, differences
 from workbench.judgments.edit import Offcuts, edit, graft
 from workbench.judgments.model import Judgments, Query
-from workbench.judgments.toml import dumps_query, from_content
+from workbench.judgments.toml import dumps_query, dumps_toml, from_content
 
 _HEADER = re.compile(rf"\n[ \t]*+\[(?:queries\.({TOML_KEY}))?")
 
@@ -26,8 +26,8 @@ _HEADER = re.compile(rf"\n[ \t]*+\[(?:queries\.({TOML_KEY}))?")
 class Layout:
     path: Path
     judgments: Judgments
-    head: str  # the text before the first query, or all of it if it could not be cut
-    parts: Mapping[str, str] | None  # by query id
+    head: str = ""  # the text before the first query, or all of it if it could not be cut
+    parts: Mapping[str, str] | None = None  # by query id
 
     @classmethod
     def parse(cls, text: str, path: Path, like: "Layout | None" = None) -> "Layout":
@@ -36,7 +36,7 @@ class Layout:
         with suppress(WorkbenchError):  # the whole text gives the error its true line
             if layout := cls._parse_parts(text, path, like):
                 return layout
-        return cls(path, from_content(parse_toml(text, path), path), text, None)
+        return cls(path, from_content(parse_toml(text, path), path), text)
 
     @classmethod
     def _parse_parts(cls, text: str, path: Path, like: "Layout | None") -> "Layout | None":
@@ -62,7 +62,10 @@ class Layout:
 
     def edited(self, wanted: Mapping[str, Query], offcuts: Offcuts) -> "Layout":
         """This text, changed as little as it takes to hold the wanted queries."""
-        layout = self
+        # Judgments that have no file yet get their text only now, so that they open at once.
+        layout = (
+            self if self.head or self.parts else self.parse(dumps_toml(self.judgments), self.path)
+        )
         for query_id in wanted.keys() - self.judgments.queries.keys():
             if query_id in offcuts.queries:
                 layout = layout._revived(query_id, offcuts)
@@ -103,7 +106,7 @@ class Layout:
         if self.parts is None or not _sole_query(source, self.path):
             return self.parse(graft(self.text, query_id, source), self.path)
         pieces, follower = list(self.parts.values()), offcuts.followers.get(query_id)
-        place = list(self.parts).index(follower) if follower in self.parts else len(pieces)
+        place = next((n for n, key in enumerate(self.parts) if key == follower), len(pieces))
         pieces.insert(place, source)
         return self.parse("".join([self.head, *pieces]), self.path, self)
 

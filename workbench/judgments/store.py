@@ -37,8 +37,8 @@ class Store:
         self._journal = Journal(self._path)
         self._offcuts = Offcuts()
         self._data = read(path)
-        text = decode_toml(self._data, path) if self._data else dumps_toml(start)
-        self._layout = Layout.parse(text, path)
+        text = decode_toml(self._data, path)
+        self._layout = Layout.parse(text, path) if self._data else Layout(path, start)
         self._pending: list[Change] = []
         self._lost: list[Change] = []  # saved once, dropped by another program, not yet put back
         self._notices: list[str] = []
@@ -50,7 +50,7 @@ class Store:
     @property
     def unsaved(self) -> int:
         """How many changes are in `judgments` but not in the file."""
-        return len(self._pending) + len(self._lost)
+        return len(self._pending) + len(self._lost) or int(self._vanished)
 
     def apply(self, change: Change) -> None:
         """Make a change in memory. The next `sync` saves it."""
@@ -102,7 +102,8 @@ class Store:
         self._data = data
         changed |= self._journal.catch_up()
         if changed and not data:
-            self._notices.append(f"{self.path.name} was deleted or emptied. Its grades are kept.")
+            fate = "are kept" if self._vanished else "will be written again at your next change"
+            self._notices.append(f"{self.path.name} was deleted or emptied. Its grades {fate}.")
         elif gone := sum(self._removed(before)):
             self._notices.append(f"Another program removed {count(gone, 'grade')} from the file.")
         return changed
@@ -119,7 +120,7 @@ class Store:
     def _save(self) -> int:
         """Returns how many of the pending changes were saved."""
         self._lost, by_hand = self._journal.compare(self._layout.judgments)
-        if not (self.unsaved or by_hand or self._vanished):
+        if not (self.unsaved or by_hand):
             return 0
         with locked(self._path):
             for _ in range(_ATTEMPTS - 1):
@@ -129,6 +130,7 @@ class Store:
 
     @property
     def _vanished(self) -> bool:
+        """Whether the file must be written again. One that was only looked at may stay deleted."""
         return self._journal.used and not self._data
 
     def _write(self) -> int:
