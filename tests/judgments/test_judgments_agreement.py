@@ -1,0 +1,49 @@
+import pytest
+
+from workbench.evaluation.agreement import agreement
+from workbench.judgments.model import Judgments, Query
+
+
+def judges(*rows):
+    """One list of grades for each judge, with None for a document that they left out."""
+    grades = [{str(n): grade for n, grade in enumerate(row) if grade is not None} for row in rows]
+    return {
+        name: Judgments({"q": Query("q", grades=g)})
+        for name, g in zip("abcd", grades, strict=False)
+    }
+
+
+def test_kappa_worked_by_hand():
+    # They agree on 35 of 50, and would by chance on 25: (35 - 25) / (50 - 25).
+    (pair,) = agreement(judges([1] * 25 + [0] * 25, [1] * 20 + [0] * 5 + [1] * 10 + [0] * 15)).pairs
+    assert pair.confusion == {(1, 1): 20, (1, 0): 5, (0, 1): 10, (0, 0): 15}
+    assert (pair.overlap, pair.kappa, pair.weighted_kappa) == pytest.approx((50, 0.4, 0.4))
+
+
+def test_weights_follow_the_grades_even_where_one_is_unused():
+    # The mean gap is 2/3, and over all nine pairings 13/9.
+    (pair,) = agreement(judges([0, 1, 3], [0, 3, 3])).pairs
+    assert pair.weighted_kappa == pytest.approx(1 - (2 / 3) / (13 / 9))
+
+
+def test_alpha_with_missing_grades_equals_the_krippendorff_package():
+    _ = None
+    found = agreement(
+        judges(
+            [0, 1, 3, 3, _, 2, 0, 1, 0.5, _],
+            [0, 2, 3, 1, 0, _, 0, 1, 1, _],
+            [1, 2, _, 3, 0, 2, 0, 3, _, 2],
+        )
+    )
+    assert found.alpha == pytest.approx(0.72455391)
+    assert found.caveats == []
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "cause"), [([1, None], [None, 1], "no document"), ([2, 2], [2, 2], "same grade")]
+)
+def test_what_is_undefined_is_none_and_explained(a, b, cause):
+    found = agreement(judges(a, b))
+    assert found.alpha is found.pairs[0].kappa is found.pairs[0].weighted_kappa is None
+    assert cause in found.caveats[0]
+    assert "no alpha" in found.caveats[1]
