@@ -78,7 +78,7 @@ class Corpus:
     def _source(self) -> Path:
         if not self.path.exists():
             raise WorkbenchError("there is no such corpus. Check the path.", self.path)
-        return _first_file(self.path, "corpus.jsonl") or self.path
+        return first_file(self.path, "corpus.jsonl") or self.path
 
 
 def batches_of(
@@ -97,12 +97,13 @@ def batches_of(
 
 def beir_files(path: Path) -> tuple[Path, Path] | None:
     """The queries and the judgments of a BEIR folder: its test split, or else dev or train."""
-    queries = _first_file(path, "queries.jsonl")
-    qrels = _first_file(path / "qrels", "test.tsv", "dev.tsv", "train.tsv")
+    queries = first_file(path, "queries.jsonl")
+    qrels = first_file(path / "qrels", "test.tsv", "dev.tsv", "train.tsv")
     return (queries, qrels) if queries and qrels else None
 
 
-def _first_file(folder: Path, *names: str) -> Path | None:
+def first_file(folder: Path, *names: str) -> Path | None:
+    """The first of these files that the folder has, gzipped or not."""
     paths = (folder / f"{name}{packed}" for name in names for packed in ("", ".gz"))
     return next((path for path in paths if path.is_file()), None)
 

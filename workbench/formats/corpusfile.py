@@ -12,7 +12,7 @@ from workbench.formats.limits import BOMB, is_bomb
 from workbench.formats.names import CORPUS_IDS, TEXTS, TITLES, alike, best, listed, plain
 from workbench.formats.records import Record, Records, gathered
 from workbench.formats.sgml import is_sgml, read_sgml
-from workbench.formats.tables import find_table, first_row
+from workbench.formats.tables import find_table, first_row, is_table
 from workbench.formats.textfile import TextFile
 
 # MS MARCO's passages and documents, and the common layout between them.
@@ -30,7 +30,7 @@ def read_records(
         return _unwrapped(read_json(file))
     if is_sgml(file) or file.suffix in (".trec", ".sgml"):
         return gathered(read_sgml(file), file)
-    if file.suffix in (".csv", ".tsv", ".tab") or "\t" in file.head.partition("\n")[0]:
+    if is_table(file):
         return gathered(_table(file, id_field, fields), file)
     raise file.error(
         "is not a corpus. Give a folder of documents, or a JSONL, JSON, CSV, TSV, Parquet or "

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from workbench.formats.limits import DEEP_NESTING, LONG_DOCUMENT, MAX_DOCUMENT, MAX_JSON_OBJECT
-from workbench.formats.records import Record, Records, gathered
+from workbench.formats.records import Record, Records, encodable, gathered, text_of
 from workbench.formats.textfile import TextFile
 
 # Numbers keep their spelling, so that the ids 1e3 and 1.10 survive.
@@ -36,6 +36,15 @@ def json_objects(file: TextFile) -> Iterator[tuple[int, Record]]:
     for records in read_json(file):
         lines = iter(records.lines)
         yield from ((next(lines, 0), row) for row in records.rows)
+
+
+def json_text(file: TextFile, record: Record, name: str, line: int) -> str:
+    """One value as text, which is "" if it is absent or null."""
+    value = record.get(name)
+    text = None if isinstance(value, list) else text_of(value)
+    if text is None or not (text.isascii() or text == encodable(text)):
+        raise file.error(f"the field {name!r} does not hold text or a number. Mend it.", line)
+    return text
 
 
 def _lines(file: TextFile) -> Iterator[Records]:

@@ -8,7 +8,7 @@ from workbench.formats.records import Record
 from workbench.formats.textfile import TextFile
 
 # Not an HTML parser's job: the text between TREC's tags is unescaped, and often has a bare `<`.
-_DOC = re.compile(r"<(/?)doc(?:\s[^<>]*)?>", re.IGNORECASE)
+_DOC = re.compile(r"<doc[\s>]", re.IGNORECASE)
 _DOCNO = re.compile(r"<docno>([^<]*)</docno>", re.IGNORECASE)
 _TITLE = re.compile(r"<(title|headline|head|hl|ti)>", re.IGNORECASE)
 _NOT_TEXT = re.compile(r"<(docid|docoldno|dochdr|script|style)\b[^<>]*>", re.IGNORECASE)
@@ -24,18 +24,26 @@ def is_sgml(file: TextFile) -> bool:
 
 def read_sgml(file: TextFile) -> Iterator[tuple[int, Record]]:
     """Each `<DOC>` with its line."""
+    return ((line, _document(file, source, line)) for line, source in elements(file, "DOC"))
+
+
+def elements(file: TextFile, name: str) -> Iterator[tuple[int, str]]:
+    """The line and the contents of each element of that name."""
+    tags = re.compile(rf"<(/?){name}(?:\s[^<>]*)?>", re.IGNORECASE)
     parts: list[str] = []
     opened = size = 0  # the line of the open document, and its length
     for line, block in file.blocks():
         position = 0
-        for tag in _DOC.finditer(block):
+        for tag in tags.finditer(block):
             before, position = block[position : tag.start()], tag.end()
             line += before.count("\n")
             if bool(tag[1]) != bool(opened):
-                missing = "</DOC> above this <DOC>" if opened else "<DOC> above this </DOC>"
+                missing = (
+                    f"</{name}> above this <{name}>" if opened else f"<{name}> above this </{name}>"
+                )
                 raise file.error(f"there is no {missing}. Add it.", line)
             if opened:
-                yield opened, _document(file, "".join([*parts, before]), opened)
+                yield opened, "".join([*parts, before])
             parts, opened, size = [], 0 if opened else line, 0
             line += tag[0].count("\n")
         if opened:
@@ -43,7 +51,7 @@ def read_sgml(file: TextFile) -> Iterator[tuple[int, Record]]:
             if (size := size + len(parts[-1])) > MAX_DOCUMENT:
                 raise file.error(LONG_DOCUMENT, opened)
     if opened:
-        raise file.error("this <DOC> has no </DOC>. Is the file cut short?", opened)
+        raise file.error(f"this <{name}> has no </{name}>. Is the file cut short?", opened)
 
 
 def untagged(source: str) -> str:

@@ -90,6 +90,11 @@ class Table:
             yield line, cells
 
 
+def is_table(file: TextFile) -> bool:
+    first = file.head.lstrip().partition("\n")[0]
+    return file.suffix in (".csv", ".tsv", ".tab") or "\t" in first.rstrip()
+
+
 def find_table(file: TextFile, is_header: Callable[[list[str]], bool]) -> Table | None:
     """The table under the first line that `is_header` accepts, split by any separator."""
     for table in _candidates(file):

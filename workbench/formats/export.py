@@ -1,0 +1,153 @@
+"""Judgments, written for other tools."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.files import replacing
+from workbench.formats.names import shown
+from workbench.formats.qrels import is_toml, queries_beside
+from workbench.formats.trec import escape, escape_query
+from workbench.judgments.model import Judgments, query_key
+from workbench.judgments.toml import dumps_toml, plain_grade
+from workbench.text import to_cell
+
+_LOST_IN_A_CELL = re.compile(r"\A\s|\s\Z|\A\Z|[\t\r\n\0\ufeff]")
+
+
+def write_judgments(judgments: Judgments, path: Path, *, overwrite: bool = False) -> list[str]:
+    """Write the format that the extension names. Returns notes on what it cannot hold."""
+    dumps = _FORMATS.get(path.suffix.lower())
+    if not dumps:
+        raise WorkbenchError(
+            "the extension names no format. Use .toml, .qrels or .txt (TREC), .tsv (BEIR), .csv "
+            "or .json (OpenSearch).",
+            path,
+        )
+    texts, beside = {path: dumps(judgments)}, queries_beside(path)
+    if dumps not in (dumps_toml, _csv):
+        texts[beside] = _queries(judgments)
+    for target in texts:
+        check_target(target, overwrite=overwrite)
+    for target, text in texts.items():
+        if text or target == path:
+            with replacing(target) as file:
+                file.write(text.encode())
+        else:
+            target.unlink(missing_ok=True)  # its text belongs to the judgments that were replaced
+
+    notes = [] if is_toml(path) else list(_losses(judgments, path))
+    if texts.get(beside):
+        notes.insert(0, f"The queries are in {beside}. Keep it beside {path.name}.")
+    return notes
+
+
+def check_target(path: Path, *, overwrite: bool) -> None:
+    if path.is_dir():
+        raise WorkbenchError("is a folder. Name a file.", path)
+    if path.exists() and not overwrite:
+        raise WorkbenchError("exists already. Choose another name, or add --force.", path)
+
+
+def _losses(judgments: Judgments, path: Path) -> Iterator[str]:
+    queries, dumps = judgments.queries.values(), _FORMATS[path.suffix.lower()]
+    details = [detail for query in queries for detail in query.details.values()]
+    lost = {
+        "the judge's name": judgments.judge or any(detail.judge for detail in details),
+        "which grades are model-labelled": judgments.model or any(d.model for d in details),
+        "notes on grades": any(detail.note for detail in details),
+        "fingerprints of the judged text": any(detail.fingerprint for detail in details),
+        "queries with no grades": dumps in (_trec, _beir) and not all(q.grades for q in queries),
+    }
+    if any(lost.values()):
+        yield f"{path.name} cannot hold: {', '.join(what for what in lost if lost[what])}."
+    if dumps is _json:
+        if twins := len(queries) - len({query_key(query.text) for query in queries}):
+            yield f"Queries with the same text become one, which leaves {twins:,} fewer."
+    elif dumps is not _csv and any(grade % 1 for _, _, grade in _grades(judgments)):
+        yield "Some grades are fractions. They are kept, but trec_eval and BEIR need whole numbers."
+    if dumps is _trec:
+        ids = (name for query in judgments.judged for name in (query.id, *query.grades))
+        if name := next((name for name in ids if escape(name) != name), ""):
+            yield f"Ids with whitespace are escaped: {shown(name)!r} is {shown(escape(name))}."
+
+
+def _grades(judgments: Judgments) -> Iterator[tuple[str, str, float]]:
+    for query in judgments.queries.values():
+        yield from ((query.id, doc, plain_grade(grade)) for doc, grade in query.grades.items())
+
+
+def _trec(judgments: Judgments) -> str:
+    return "".join(
+        f"{escape_query(q)} 0 {escape(d)} {grade}\n" for q, d, grade in _grades(judgments)
+    )
+
+
+def _beir(judgments: Judgments) -> str:
+    rows = ((_id(query_id), _id(doc_id), grade) for query_id, doc_id, grade in _grades(judgments))
+    return _table(["query-id", "corpus-id", "score"], rows, "\t")
+
+
+def _csv(judgments: Judgments) -> str:
+    header = ["query_id", "query", "doc_id", "grade"]
+    header += ["query_note"] if any(query.note for query in judgments.queries.values()) else []
+    rows = []
+    for query in judgments.queries.values():
+        grades = [(to_cell(_id(doc)), plain_grade(grade)) for doc, grade in query.grades.items()]
+        query_id, text, note = map(to_cell, (_id(query.id), query.text, query.note))
+        rows += [(query_id, text, *pair, note)[: len(header)] for pair in grades]
+        rows += [] if grades else [(query_id, text, "", "", note)[: len(header)]]
+    text = _table(header, rows, ",")
+    return text if text.isascii() else f"\ufeff{text}"  # by which Excel knows UTF-8
+
+
+def _json(judgments: Judgments) -> str:
+    entries = []
+    for query in judgments.queries.values():
+        if not query.text.strip():
+            raise WorkbenchError(
+                f"an OpenSearch judgment list needs each query's text, and {shown(query.id)!r} "
+                "has none. Give it with --queries."
+            )
+        ratings = [{"docId": d, "rating": str(plain_grade(g))} for d, g in query.grades.items()]
+        entries.append({"query": query.text, "ratings": ratings})
+    content = {"name": "workbench", "type": "IMPORT_JUDGMENT", "judgmentRatings": entries}
+    return json.dumps(content, ensure_ascii=False, indent=2) + "\n"
+
+
+def _queries(judgments: Judgments) -> str:
+    records = (
+        {"_id": query.id, "text": query.text} | ({"note": query.note} if query.note else {})
+        for query in judgments.queries.values()
+        if query.text.strip() or query.note
+    )
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]], separator: str) -> str:
+    text = io.StringIO()
+    # The writer quotes a carriage return only if its line ending has one.
+    csv.writer(text, delimiter=separator).writerows([header, *rows])
+    return text.getvalue().replace("\r\n", "\n")
+
+
+def _id(name: str) -> str:
+    if _LOST_IN_A_CELL.search(name):
+        raise WorkbenchError(
+            f"a table would change the id {shown(name)!r}, because of its whitespace. "
+            "Write .qrels or .toml instead."
+        )
+    return name
+
+
+_FORMATS = {
+    **dict.fromkeys([".qrels", ".txt", ""], _trec),
+    ".toml": dumps_toml,
+    ".tsv": _beir,
+    ".csv": _csv,
+    ".json": _json,
+}
