@@ -19,9 +19,7 @@ ENGLISH_STOP_WORDS = frozenset({
 # fmt: on
 
 # Korean has spaces, but its particles are written onto the word, so n-grams suit it too.
-_UNSPACED = (
-    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰ]"
-)
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰ]"
 _INVISIBLE = "\u00ad\u200c\u200d\u2060"  # soft hyphen and joiners
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
 _WORD = rf"{_LETTER}[{_LETTER}\p{{M}}{_INVISIBLE}]*"

@@ -106,7 +106,9 @@ def _invert(batch: Batch, columns: list[list[str]], vocabulary: Vocabulary) -> _
     lengths = np.bincount(owners, minlength=len(sizes)).reshape(shape).T.astype(np.uint32)
     docs = owners // len(columns)
     segment = invert(terms, docs, owners - docs * len(columns), len(columns))
-    return _Inverted(batch.ids, text, sizes.reshape(shape).sum(axis=1), lengths, segment, batch.done)
+    return _Inverted(
+        batch.ids, text, sizes.reshape(shape).sum(axis=1), lengths, segment, batch.done
+    )
 
 
 def _tie_order(ids: StringsWriter, name: str) -> Ints:

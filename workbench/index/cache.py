@@ -120,7 +120,9 @@ def _evict(newest: Path) -> None:
     used.pop(newest, None)
     kept, size = 1, 0
     for path, stat in sorted(used.items(), key=lambda item: -item[1].st_mtime):
-        wanted = path.name[:16] != newest.name[:16] and time.time() - stat.st_mtime < MAX_IDLE_SECONDS
+        wanted = (
+            path.name[:16] != newest.name[:16] and time.time() - stat.st_mtime < MAX_IDLE_SECONDS
+        )
         if wanted and kept < MAX_INDEXES and size + stat.st_size <= MAX_BYTES:
             kept, size = kept + 1, size + stat.st_size
         else:

@@ -15,7 +15,12 @@ def contenders(reader: Reader, terms: Sequence[Term], region: Region, depth: int
     low, high, seen = np.zeros(size), np.zeros(size), np.zeros(size, bool)
     for term in terms:
         docs = term.postings.docs
-        a, b = bounds(region, term.weight, term.postings.tf.astype(float), reader.length(docs) / reader.average_length)
+        a, b = bounds(
+            region,
+            term.weight,
+            term.postings.tf.astype(float),
+            reader.length(docs) / reader.average_length,
+        )
         low[docs] += a
         high[docs] += b
         seen[docs] = True

@@ -60,7 +60,9 @@ class Reader:
             if self._weights and len(self._postings) > 64:
                 self._postings.clear()  # weighted postings are copies, and can be large
                 new = list(counts)
-            self._postings.update(zip(new, map(self._read, self.index.terms.find(new)), strict=True))
+            self._postings.update(
+                zip(new, map(self._read, self.index.terms.find(new)), strict=True)
+            )
         return [
             Term(term, repeats, postings, repeats * postings.idf)
             for term, repeats in counts.items()

@@ -2,8 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
@@ -32,6 +35,10 @@ class Ranking:
     def __init__(self, scores: Floats, doc_ids: Callable[[], list[str]]) -> None:
         self.scores = scores
         self._doc_ids = doc_ids
+
+    @classmethod
+    def of(cls, pairs: Sequence[tuple[str, float]]) -> "Ranking":
+        return cls(np.array([score for _, score in pairs]), lambda: [i for i, _ in pairs])
 
     @cached_property
     def doc_ids(self) -> list[str]:
@@ -98,11 +105,20 @@ class Source(ABC):
         """Whether the corpus has changed since it was opened."""
         return False
 
+    def applying(self, setting: Setting) -> list[str]:
+        """What the user would have to do for the source itself to rank by this setting."""
+        return []
+
+    def rankings(self, texts: Sequence[str], setting: Setting, depth: int) -> Iterator[Ranking]:
+        for candidates in self.candidates(texts, Region.at(setting), depth):
+            scores = candidates.scores(setting)
+            order = candidates.order(scores)
+            for start, end in pairwise(candidates.starts.tolist()):
+                cells = order[start : min(end, start + depth)]
+                yield Ranking(scores[cells], partial(candidates.doc_ids, cells))
+
     def rank(self, text: str, setting: Setting, depth: int) -> Ranking:
-        candidates = next(self.candidates([text], Region.at(setting), depth))
-        scores = candidates.scores(setting)
-        cells = candidates.order(scores)[:depth]
-        return Ranking(scores[cells], lambda: candidates.doc_ids(cells))
+        return next(self.rankings([text], setting, depth))
 
 
 def checked_query(text: str) -> str:

@@ -1,0 +1,58 @@
+"""Each query's value under some measures."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.errors import WorkbenchError, unknown
+from workbench.evaluation.found import Found
+from workbench.evaluation.measures import Measure
+from workbench.judgments.model import Query
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scores:
+    queries: Sequence[Query]
+    measures: Sequence[Measure]
+    values: Floats  # by measure and query
+
+    @cached_property
+    def mean(self) -> dict[str, float]:
+        """By measure. Counts are summed, and GMAP is a geometric mean."""
+        return {m.name: m.summary(row) for m, row in zip(self.measures, self.values, strict=True)}
+
+    @cached_property
+    def per_query(self) -> Mapping[str, dict[str, float]]:
+        """By query id, then by measure."""
+        columns = zip(self.queries, self.values.T.tolist(), strict=True)
+        return {query.id: dict(zip(self.mean, column, strict=True)) for query, column in columns}
+
+    def of(self, name: str) -> Floats:
+        """One measure's value for each query."""
+        names = [measure.name for measure in self.measures]
+        if name not in names:
+            raise WorkbenchError(unknown("measure", name, names))
+        row: Floats = self.values[names.index(name)]
+        return row
+
+    def __repr__(self) -> str:
+        return f"Scores(queries={len(self.queries)}, mean={self.mean})"
+
+
+class Evaluator:
+    """Measures any number of rankings of the same queries."""
+
+    def __init__(self, queries: Sequence[Query], measures: Sequence[Measure]) -> None:
+        self.queries, self.measures = queries, measures
+        self.depth = max(measure.depth for measure in measures)
+        ideal = Found.ideal(queries)
+        self._scorers = [(measure.depth, measure.scorer(ideal)) for measure in measures]
+
+    def scores(self, found: Found, *, whole: bool = False) -> Scores:
+        """A `whole` ranking, such as a run file's, counts however deep it is."""
+        cuts = {depth: found if whole else found.cut(depth) for depth in dict(self._scorers)}
+        values = np.array([score(cuts[depth]) for depth, score in self._scorers])
+        return Scores(self.queries, self.measures, values)
