@@ -21,9 +21,9 @@ def test_kappa_worked_by_hand():
 
 
 def test_weights_follow_the_grades_even_where_one_is_unused():
-    # The mean gap is 2/3, and over all nine pairings 13/9.
+    # The mean gap is 2/3, and over all nine pairings 14/9.
     (pair,) = agreement(judges([0, 1, 3], [0, 3, 3])).pairs
-    assert pair.weighted_kappa == pytest.approx(1 - (2 / 3) / (13 / 9))
+    assert pair.weighted_kappa == pytest.approx(1 - (2 / 3) / (14 / 9))
 
 
 def test_alpha_with_missing_grades_equals_the_krippendorff_package():

@@ -166,6 +166,14 @@ def test_undoing_a_deletion_brings_back_comments_and_unknown_keys(layout):
         assert PATH.read_text() == TEXT
 
 
+def test_deleting_the_only_query_does_not_leave_an_empty_file():
+    PATH.write_text(LAYOUTS["only grades"])
+    store = Store(PATH)
+    store.apply(Change(store.judgments.queries["q1"], None))
+    store.sync()
+    assert (PATH.read_text(), store.unsaved) == ("format = 1\n", 0)
+
+
 def test_unchanged_records_keep_their_identity(store):
     other = store.judgments.queries["q2"]
     grade(store, "q1", "d", 1)

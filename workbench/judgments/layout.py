@@ -62,10 +62,7 @@ class Layout:
 
     def edited(self, wanted: Mapping[str, Query], offcuts: Offcuts) -> "Layout":
         """This text, changed as little as it takes to hold the wanted queries."""
-        # Judgments that have no file yet get their text only now, so that they open at once.
-        layout = (
-            self if self.head or self.parts else self.parse(dumps_toml(self.judgments), self.path)
-        )
+        layout = self._written()
         for query_id in wanted.keys() - self.judgments.queries.keys():
             if query_id in offcuts.queries:
                 layout = layout._revived(query_id, offcuts)
@@ -78,7 +75,13 @@ class Layout:
                 "Rewrite it with: workbench convert IN.toml OUT.toml",
                 self.path,
             )
-        return layout
+        return layout._written()
+
+    def _written(self) -> "Layout":
+        """With a text: a new file has none until it is needed, and an empty one would look lost."""
+        if self.head or self.parts:
+            return self
+        return self.parse(dumps_toml(self.judgments), self.path)
 
     def _changed(self, changes: Sequence[Change], offcuts: Offcuts) -> "Layout":
         if self.parts is None:
