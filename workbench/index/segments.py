@@ -91,9 +91,9 @@ class Segments:
         writer.add("max_tf", self._max_tf)
         dtype = np.min_scalar_type(self._max_tf.max())
         names = [f"tf.{field}" for field in range(fields)] if fields > 1 else []
-        writer.reserve("docs", np.int32, starts[-1])
+        writer.reserve("docs", np.int32, int(starts[-1]))
         for name in ["tf", *names]:
-            writer.reserve(name, dtype, starts[-1])
+            writer.reserve(name, dtype, int(starts[-1]))
         for docs, tf, done in self._ranges(starts, fields, dtype):
             writer.extend("docs", docs)
             writer.extend("tf", tf.sum(axis=0, dtype=dtype))
