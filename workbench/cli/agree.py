@@ -1,0 +1,102 @@
+"""Measure how far judges agree, and list their worst disagreements.
+
+Give a judgments file for each judge, or one CSV with a column for each.
+"""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from workbench.cli.options import add_format
+from workbench.cli.output import print_json, print_rows, warn
+from workbench.errors import WorkbenchError
+from workbench.evaluation.agreement import Pair, agreement
+from workbench.formats.qrels import is_toml, read_judgments, read_raters
+from workbench.formats.queries import read_queries
+from workbench.judgments.merge import Disagreement, disagreements
+from workbench.judgments.model import Judgments
+from workbench.text import printable
+
+_COLUMNS = ("a", "b", "overlap", "same", "kappa", "weighted_kappa")
+_MOST_GRADES = 11  # a wider confusion matrix cannot be read
+_WORST = 10
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", metavar="J", type=Path, nargs="+", help="a judge's judgments, in any format")
+    add("--queries", metavar="Q", type=Path, help="the text of queries that have only ids")
+    add_format(parser)
+
+
+def read_judges(args: argparse.Namespace) -> dict[str, Judgments]:
+    """By the judge's name, or the file's where it names none or shares the name with another."""
+    paths: list[Path] = args.files
+    queries = read_queries(args.queries) if args.queries else None
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise WorkbenchError("a file is named twice, so its grades would count twice. Drop one.")
+    if len(paths) == 1:
+        raters = {} if is_toml(paths[0]) else read_raters(paths[0], queries)
+        if len(raters) < 2:
+            raise WorkbenchError(
+                "holds one judge's grades. Add another's file, or a column for each rater.",
+                paths[0],
+            )
+        return raters
+    files = {path: read_judgments(path, queries) for path in paths}
+    names = [file.judge or path.stem for path, file in files.items()]
+    return {
+        name if names.count(name) == 1 else str(path): files[path]
+        for name, path in zip(names, paths, strict=True)
+    }
+
+
+def main(args: argparse.Namespace) -> int:
+    files = read_judges(args)
+    found, disputed = agreement(files), disagreements(files)
+    rows = [[getattr(pair, column) for column in _COLUMNS] for pair in found.pairs]
+    for caveat in found.caveats:
+        warn(caveat)
+    if args.format == "json":
+        pairs = [
+            dict(zip(_COLUMNS, row, strict=True))
+            | {
+                "confusion": [
+                    {"a": a, "b": b, "count": n} for (a, b), n in sorted(p.confusion.items())
+                ]
+            }
+            for row, p in zip(rows, found.pairs, strict=True)
+        ]
+        print_json(
+            {"pairs": pairs, "alpha": found.alpha, "disagreements": [*map(asdict, disputed)]}
+        )
+    elif args.format == "tsv":
+        print_rows("tsv", [*_COLUMNS, "alpha"], [[*row, found.alpha] for row in rows])
+    else:
+        print_rows("table", _COLUMNS, rows)
+        if found.alpha is not None:
+            print(f"\nKrippendorff's ordinal alpha: {found.alpha:.4f}")
+        for pair in found.pairs:
+            if 0 < len(pair.grades) <= _MOST_GRADES:
+                _print_confusion(pair)
+        if disputed:
+            print(
+                f"\nDisagreements, worst first: {min(len(disputed), _WORST)} of {len(disputed):,}"
+            )
+            _print_disagreements(list(files), disputed[:_WORST])
+    return 0
+
+
+def _print_confusion(pair: Pair) -> None:
+    print("\n" + printable(f"Rows: {pair.a}. Columns: {pair.b}."))
+    grades = pair.grades
+    print_rows(
+        "table",
+        ["", *(f"{grade:g}" for grade in grades)],
+        [[f"{a:g}", *(pair.confusion[a, b] for b in grades)] for a in grades],
+    )
+
+
+def _print_disagreements(judges: list[str], disputed: list[Disagreement]) -> None:
+    rows = [[d.text or d.query_id, d.doc_id, *map(d.grades.get, judges)] for d in disputed]
+    print_rows("table", ["query", "doc_id", *judges], rows)

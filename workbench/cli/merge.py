@@ -1,0 +1,69 @@
+"""Merge judges' files into one, deciding by a rule where their grades differ.
+
+Give a judgments file for each judge, or one CSV with a column for each.
+A model's grade counts only where no person gave one, and stays marked as a model's.
+"""
+
+import argparse
+from pathlib import Path
+
+from workbench.cli import agree, options
+from workbench.cli.output import print_json, print_rows, warn
+from workbench.errors import WorkbenchError
+from workbench.formats.export import write_judgments
+from workbench.formats.qrels import is_toml
+from workbench.judgments.merge import RULES, merge, unsettled
+from workbench.judgments.model import Judgments
+from workbench.judgments.toml import read_toml
+from workbench.text import count
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    agree.arguments(parser)
+    add = parser.add_argument
+    add("-o", "--output", metavar="OUT", type=Path, required=True, help="the file to write")
+    add("--rule", choices=RULES, default="median", help="default: median, the lower one of two")
+    add("--settle", action="store_true", help="settle disagreements in the app, or go on with OUT")
+    add("--force", action="store_true", help="overwrite OUT, and whatever was settled in it")
+    options.add_corpus(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    files, out = agree.read_judges(args), args.output
+    if out.exists() and any(map(out.samefile, args.files)):
+        raise WorkbenchError("is a judge's own file. Name another with -o.", out)
+    if args.settle and not is_toml(out):
+        raise WorkbenchError("only a .toml file can be settled. Name one with -o.", out)
+    if args.settle and out.exists() and not args.force:
+        merged = read_toml(out)
+        warn(f"Going on with {out} as it is. To merge afresh, add --force.")
+    else:
+        merged = merge(files, args.rule)
+        notes = write_judgments(merged, out, overwrite=args.force)
+        for note in f"Wrote {out} by the rule {args.rule}.", *notes:
+            warn(note)
+    disputed = unsettled(files, merged)
+    _print_counts(merged, len(disputed), args.format)
+    if args.settle and disputed:
+        from workbench.cli.open import launch
+
+        launch(args, judgments=out, disagreements=disputed)
+    elif args.settle:
+        warn("No disagreement is left to settle.")
+    elif disputed and is_toml(out):
+        warn(f"To settle {count(len(disputed), 'disagreement')} in the app, add --settle.")
+    return 0
+
+
+def _print_counts(merged: Judgments, disputed: int, form: str) -> None:
+    by_model = [merged.by_model(q, doc_id) for q in merged.judged for doc_id in q.grades]
+    counts = {
+        "queries": len(merged.queries),
+        "grades": len(by_model),
+        "model_labelled": sum(by_model),
+        "disagreements": disputed,
+    }
+    if form == "json":
+        print_json(counts)
+    else:
+        print_rows(form, list(counts), [list(counts.values())])
