@@ -55,10 +55,11 @@ class Project:
     taken: Path | None = None  # the judgments of the project that --corpus set aside
 
     @classmethod
-    def load(cls, folder: Path = Path(), **options: Any) -> "Project":
-        """The project at or above `folder`. An option that is None was not given."""
+    def load(cls, folder: Path | None = Path(), **options: Any) -> "Project":
+        """The project at or above `folder`, if any. An option that is None was not given."""
         options = {key: value for key, value in options.items() if value is not None}
-        found = nearest_config(folder.absolute())
+        found = nearest_config(folder.resolve()) if folder else None
+        folder = folder or Path()
         config = read_config(found) if found else {}
         config.pop("format", None)
         root = _short(found.parent) if found else folder
@@ -72,6 +73,8 @@ class Project:
             config["taken"] = taken
             file = None if _same(root, folder) else folder / NAME
             root = folder
+        if "judgments" in options and not _same(options["judgments"], config.get("judgments", "")):
+            config.pop("grade_column", None)  # it names a column of the project's own file
         options["opensearch"] = {**config.get("opensearch", {}), **options.get("opensearch", {})}
         project = cls(file, typed=bool(named), root=root, **{**config, **options})
         project.setting_from(Setting(), tuple(project.fields))  # refuse before any slow work
@@ -106,7 +109,7 @@ class Project:
     def setting_from(self, default: Setting, fields: tuple[str, ...]) -> Setting:
         given = {"ranker": self.ranker, "k1": self.k1, "b": self.b}
         changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
-        weights = {**default.weights, **{_field(n, fields): w for n, w in self.fields.items()}}
+        weights = {**default.weights, **{field_named(n, fields): w for n, w in self.fields.items()}}
         return replace(default, **changes, weights=weights)
 
     def system(self, text: str, sources: Callable[["Project"], Source]) -> System:
@@ -116,9 +119,7 @@ class Project:
         elif text == "current":
             table = {}
         elif text == "-" or (os.path.exists(text) and not os.path.isdir(text)):  # noqa: PTH110, PTH112
-            from workbench.formats.runs import read_run
-
-            return RunFile(read_run(text if text == "-" else Path(text), self.encoding), text)
+            return RunFile.read(text, self.encoding)
         elif "=" in text or text in FORMULAS:
             table = _inline(text)
         else:
@@ -128,7 +129,7 @@ class Project:
             )
         source = sources(replace(self, language=table.pop("language", self.language)))
         setting = self.setting(source)
-        given = {_field(name, source.fields): w for name, w in table.pop("fields", {}).items()}
+        given = {field_named(n, source.fields): w for n, w in table.pop("fields", {}).items()}
         return Ranker(source, replace(setting, **table, weights={**setting.weights, **given}), text)
 
     @property
@@ -150,14 +151,18 @@ class Project:
         if self.judgments:
             return self.judgments
         if not self.corpus:
-            raise WorkbenchError("name the judgments with --judgments, or in workbench.toml.")
+            raise WorkbenchError(
+                f"no judgments are named here or in a {NAME}. Name them with --judgments, "
+                "or try the sample project: workbench demo"
+            )
         beir = isinstance(self.corpus, Path) and beir_files(self.corpus)
         return beir[1] if beir and not self.graded_file.exists() else self.graded_file
 
     def read_queries(self) -> dict[str, Query]:
         return read_queries(self.queries, self.encoding) if self.queries else {}
 
-    def read_judgments(self) -> Judgments:
+    def read_judgments(self, queries: Mapping[str, Query] | None = None) -> Judgments:
+        """`queries` saves reading them again, which a pipe would not allow."""
         path = self.judgments_file
         if not (self.judgments or path.exists()):
             raise WorkbenchError(
@@ -165,7 +170,7 @@ class Project:
                 "or name a file with --judgments.",
                 path,
             )
-        queries = self.read_queries() or None
+        queries = queries or self.read_queries() or None
         return read_judgments(path, queries, encoding=self.encoding, column=self.grade_column)
 
     def save_setting(self, setting: Setting, source: Source, name: str = "") -> "Project":
@@ -203,9 +208,7 @@ class Project:
         given = {key: value for key in keys if (value := vars(self)[key]) != vars(plain)[key]}
         if self.corpus and self.graded_file.exists():
             given["judgments"] = self.graded_file
-        return {
-            k: _short(v, folder).as_posix() if isinstance(v, Path) else v for k, v in given.items()
-        }
+        return _written(given, folder)
 
     def _corpus(self) -> Path | str:
         if not self.corpus:
@@ -225,6 +228,13 @@ def _located(value: str | Path, base: Path, key: str) -> Path | str:
     return base / os.path.expanduser(value)  # noqa: PTH111 (an unknown user is no error)
 
 
+def _written(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """With paths as a file in `folder` holds them."""
+    tables = {k: _written(v, folder) for k, v in table.items() if isinstance(v, Mapping)}
+    paths = {k: _short(v, folder).as_posix() for k, v in table.items() if isinstance(v, Path)}
+    return {**table, **tables, **paths}
+
+
 def _same(a: Path | str, b: Path | str) -> bool:
     if isinstance(a, Path) and isinstance(b, Path):
         return a.resolve() == b.resolve()
@@ -237,7 +247,7 @@ def _short(path: Path, start: Path = Path()) -> Path:
     return Path(os.path.relpath(path, start)) if path.drive == start.drive else path
 
 
-def _field(name: str, fields: tuple[str, ...]) -> str:
+def field_named(name: str, fields: tuple[str, ...]) -> str:
     if not (found := [name] if name in fields else alike(fields, name)):
         raise WorkbenchError(unknown("field", name, fields))
     return found[0]

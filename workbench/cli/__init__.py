@@ -1,6 +1,7 @@
 """The `workbench` command. Each subcommand is a module with `arguments` and `main`."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -30,8 +31,11 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 done, 1 a gate or check failed, 2 bad input or usage."""
     args = _parse(list(sys.argv[1:] if argv is None else argv))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as the files that it reads, whatever the locale
+    status = 0
     try:
-        status: int = args.main(args)
+        status = args.main(args)
         sys.stdout.flush()
     except KeyboardInterrupt:
         print("workbench: interrupted", file=sys.stderr)
@@ -39,7 +43,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Keep Python from flushing to it again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except (WorkbenchError, OSError) as error:
         named = isinstance(error, OSError) and error.filename
         message = f"{error.filename}: {error.strerror}" if named else str(error)  # type: ignore[union-attr]
@@ -56,12 +59,16 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         description="Search, judge, tune and score in the terminal. "
         "Without a command, opens the project in the nearest workbench.toml.",
         epilog="New here? Try: workbench demo",
+        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"workbench {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(
-            name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
+            name,
+            help=summary,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
         )
         # Only the chosen command is imported, which keeps start-up short.
         if name == argv[0]:

@@ -4,10 +4,11 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.cli.output import progress
+from workbench.cli.output import progress, warn
 from workbench.errors import WorkbenchError
 from workbench.evaluation.systems import System
 from workbench.project import Project
+from workbench.ranking.embedded import Embedded
 from workbench.ranking.formulas import FORMULAS
 from workbench.ranking.source import Source
 
@@ -71,8 +72,23 @@ def load_project(args: Namespace, folder: Path = Path()) -> Project:
 
 
 def open_source(project: Project) -> Source:
+    built = False  # only a build reports progress
+
+    def building(done: float) -> None:
+        nonlocal built
+        built = True
+        report(done)
+
     with progress("Indexing") as report:
-        return project.open_source(report)
+        source = project.open_source(building)
+    if built:
+        warn_skipped(source)
+    return source
+
+
+def warn_skipped(source: Source) -> None:
+    if isinstance(source, Embedded) and (skipped := source.index.skipped):
+        warn(f"Files passed over: {', '.join(f'{n:,} {why}' for why, n in skipped.items())}.")
 
 
 def open_systems(
@@ -99,5 +115,5 @@ def _weighted(text: str) -> tuple[str, float]:
         raise ArgumentTypeError(f"write NAME or NAME=WEIGHT, not {text!r}") from None
 
 
-def _absolute(text: str) -> str:
-    return str(Path(text).absolute())
+def _absolute(text: str) -> Path:
+    return Path(text).absolute()

@@ -16,7 +16,7 @@ from workbench.evaluation.formulas import ELEVEN_POINTS, Scorer
 from workbench.evaluation.found import Found
 
 DEPTH = 1000  # of a ranker's results, for measures with no cut-off
-MAX_CUTOFF = 10**9
+MAX_CUTOFF = 10**9 - 1
 DEFAULT_MEASURES = ("P@10", "AP", "nDCG@10", "RR", "R@100", "Judged@10")
 
 
@@ -135,9 +135,13 @@ def parse_measure(name: str) -> Measure:
     if word.lower() not in _SPELLINGS:
         raise WorkbenchError(unknown("measure", word, FAMILIES))
     family = FAMILIES[_SPELLINGS[word.lower()]]
-    known = [*signature(family.formula).parameters, "judged_only"][2:]
+    known = [
+        key for key in (*signature(family.formula).parameters, "judged_only") if key != "recall"
+    ][2:]
     options = dict(_option(name, text, known) for text in (listed or "").split(",") if text.strip())
     judged_only = options.pop("judged_only", "") == "true"
+    if word in ("rbp", "rbp_resid"):  # trec_eval's names mean what they do there
+        options.setdefault("p", 0.9)
     if family.cutoff == "recall":
         if not re.fullmatch(r"0?\.\d+|0|1(\.0+)?", at or ""):
             raise WorkbenchError(f"{name} needs a recall from 0 to 1, as in {word}@0.5.")
@@ -151,8 +155,8 @@ def parse_measure(name: str) -> Measure:
 
 def _option(name: str, text: str, known: Sequence[str]) -> tuple[str, Any]:
     key, _, value = (part.strip(" '\"").lower() for part in text.partition("="))
-    if key not in known or key == "recall":
-        raise WorkbenchError(f"in {name}, " + unknown("option", key, set(known) - {"recall"}))
+    if key not in known:
+        raise WorkbenchError(f"in {name}, " + unknown("option", key, known))
     if key in _CHOICES:
         value = value or "true"
         if value not in _CHOICES[key]:

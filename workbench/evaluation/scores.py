@@ -27,7 +27,11 @@ class Scores:
     @cached_property
     def per_query(self) -> Mapping[str, dict[str, float]]:
         """By query id, then by measure."""
-        columns = zip(self.queries, self.values.T.tolist(), strict=True)
+        rows = [
+            (row.astype(int) if measure.family.summary == "sum" else row).tolist()
+            for measure, row in zip(self.measures, self.values, strict=True)
+        ]
+        columns = zip(self.queries, zip(*rows, strict=True), strict=True)
         return {query.id: dict(zip(self.mean, column, strict=True)) for query, column in columns}
 
     def of(self, name: str) -> Floats:

@@ -1,10 +1,15 @@
 """Whatever ranks documents for queries: a setting on a source, a run file, or a function."""
 
+import gzip
+import io
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import TYPE_CHECKING
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 
@@ -13,12 +18,16 @@ from workbench.evaluation.found import Found
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.pool import Progress, groups, quiet
 from workbench.evaluation.scores import Evaluator, Scores
+from workbench.files import replacing
+from workbench.formats.textfile import TextFile
 from workbench.judgments.model import Query
 from workbench.ranking.setting import Region, Setting
 from workbench.ranking.source import Ranking, Source
 
 if TYPE_CHECKING:
     from workbench.formats.runs import Run
+
+_RUN_START = re.compile(r"\Z|\S+[ \t]+Q0([ \t]+\S+){4}\n")
 
 
 class System(ABC):
@@ -45,6 +54,28 @@ class System(ABC):
     def check(self, queries: Sequence[Query]) -> list[str]:
         """Refuse judgments that cannot be meant for this system, and warn of a partial fit."""
 
+    def caveats(self, queries: Sequence[Query]) -> list[str]:
+        """What the user should know of the results that it gave for these queries."""
+        return []
+
+    @property
+    def tag(self) -> str:
+        """Its name in a run file."""
+        return self.name.replace(" ", ",")
+
+    def write(
+        self, file: TextIO, queries: Sequence[Query], depth: int, progress: Progress = quiet
+    ) -> list[int]:
+        """Write a TREC run. Returns the number of results for each query."""
+        from workbench.formats.runs import write_run
+
+        sizes = []
+        for query, ranking in zip(queries, self.rankings(queries, depth), strict=True):
+            write_run(file, [(query.id, ranking.pairs())], self.tag)
+            sizes.append(len(ranking))
+            progress(len(sizes) / len(queries))
+        return sizes
+
 
 def found_in(ranking: Ranking, query: Query) -> Found:
     ranks = np.array([ranking.ranks.get(doc_id, 0) for doc_id in query.grades], np.int64)
@@ -68,7 +99,7 @@ class Ranker(System):
         return Found.joined([group.found(self.setting) for group in gathered])
 
     def check(self, queries: Sequence[Query]) -> list[str]:
-        warnings = _check_texts(queries)
+        warnings = check_texts(queries)
         present = (self.source.absent(q.grades) != q.grades.keys() for q in queries)
         if not any(present):
             own = next(self.source.scan(), None)
@@ -80,12 +111,25 @@ class Ranker(System):
             )
         return warnings
 
+    def caveats(self, queries: Sequence[Query]) -> list[str]:
+        return self.source.caveats(query.text for query in queries)
+
 
 class RunFile(System):
     whole = True
 
     def __init__(self, run: "Run", name: str) -> None:
         self.run, self.name = run, name
+
+    @classmethod
+    def read(cls, path: str, encoding: str) -> "RunFile":
+        from workbench.formats.runs import read_run
+
+        return cls(read_run(path, encoding), "standard input" if path == "-" else path)
+
+    @property
+    def tag(self) -> str:
+        return self.run.tag
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
         return (Ranking.of(self.run.ranking(query.id, depth)) for query in queries)
@@ -105,10 +149,10 @@ class RunFile(System):
                 self.name,
             )
         warnings = {
-            "Judged queries that it lacks, which score 0": len(judged) - shared,
-            "Its queries that have no judgments, left out": len(own) - shared,
+            "judged queries that it lacks, which score 0": len(judged) - shared,
+            "its queries that have no judgments, left out": len(own) - shared,
         }
-        return [f"{self.name}: {text.lower()}: {n:,}." for text, n in warnings.items() if n]
+        return [f"{self.name}: {text}: {n:,}." for text, n in warnings.items() if n]
 
 
 class Function(System):
@@ -119,24 +163,59 @@ class Function(System):
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
         for query in queries:
-            results = self._function(query.text) if query.text else []
-            ids = [results] if isinstance(results, str) else list(islice(results, depth))
-            if isinstance(results, str) or any(isinstance(i, tuple | list | dict) for i in ids):
-                raise WorkbenchError(f"{self.name} must return a list of ids, not {ids[0]!r}.")
-            # Chunks of one document often come back under its id, and count once.
-            unique = dict.fromkeys(map(str, ids))
-            yield Ranking.of([(doc_id, 1 / rank) for rank, doc_id in enumerate(unique, 1)])
+            results = self._function(query.text) if query.text.strip() else []
+            if isinstance(results, str | bytes | Mapping | Set | None):
+                raise self._misfit(results)
+            scores: dict[str, float] = {}
+            for doc_id in results:
+                if not isinstance(doc_id, str | Integral):
+                    raise self._misfit([doc_id])
+                # Chunks of one document often come back under its id, and count once.
+                scores.setdefault(str(doc_id), 1 / (len(scores) + 1))
+                if len(scores) == depth:
+                    break
+            yield Ranking.of(list(scores.items()))
+
+    def _misfit(self, results: object) -> WorkbenchError:
+        return WorkbenchError(
+            f"{self.name} must return a list of document ids, best first, not {results!r:.80}."
+        )
 
     def check(self, queries: Sequence[Query]) -> list[str]:
-        return _check_texts(queries)
+        return check_texts(queries)
 
 
-def _check_texts(queries: Sequence[Query]) -> list[str]:
+def check_texts(queries: Sequence[Query]) -> list[str]:
     blank = [query.id for query in queries if not query.text.strip()]
+    if not queries:
+        raise WorkbenchError("there are no queries. Name a file of them in --queries.")
     if len(blank) == len(queries):
         raise WorkbenchError(
-            f"no judged query has its text: the judgments give only ids, like {blank[0]!r}. "
+            f"no query has its text: the judgments give only ids, like {blank[0]!r}. "
             "Name a file of queries with those ids in --queries."
         )
-    note = "Judged queries with no text, which score 0: {:,}, such as {!r}. Check --queries."
+    note = "Queries with no text, which find nothing: {:,}, such as {!r}. Check --queries."
     return [note.format(len(blank), blank[0])] if blank else []
+
+
+@contextmanager
+def run_file(path: Path) -> Iterator[TextIO]:
+    """Yield a file to write a run to. It takes the place of an earlier run, and of nothing else."""
+    if path.suffix.lower() == ".toml":
+        raise WorkbenchError("TOML is for judgments and settings. Choose another name.", path)
+    if path.exists() and not _holds_run(path):
+        raise WorkbenchError("exists, and is not a run. Choose another name.", path)
+    with replacing(path) as file:
+        packed = path.suffix.lower() == ".gz"
+        stream = gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else file
+        text = io.TextIOWrapper(stream, "utf-8", newline="")
+        try:
+            yield text
+        finally:
+            text.close() if packed else text.detach()
+
+
+def _holds_run(path: Path) -> bool:
+    with suppress(WorkbenchError):
+        return path.is_file() and bool(_RUN_START.match(TextFile(path.absolute()).head))
+    return False

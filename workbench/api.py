@@ -1,0 +1,263 @@
+"""The Python API: the command line's scorer and evaluator behind one object."""
+
+import math
+import os
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Real
+from pathlib import Path
+from typing import Any, Self
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.comparison import Comparison, compare, holm, with_coverage
+from workbench.evaluation.measures import DEPTH, Measure, parse_measure, parse_measures
+from workbench.evaluation.scores import Scores
+from workbench.evaluation.systems import Function, Ranker, RunFile, System, check_texts, run_file
+from workbench.evaluation.tuning import Grid, Tuning, tune
+from workbench.formats.corpus import batches_of
+from workbench.formats.qrels import read_judgments
+from workbench.formats.queries import read_queries
+from workbench.index.analysis import Analyzer
+from workbench.index.cache import temporary_index
+from workbench.judgments.model import Judgments, Query
+from workbench.project import Project, field_named
+from workbench.ranking.document import Document
+from workbench.ranking.embedded import Embedded
+from workbench.ranking.explanation import Explanation
+from workbench.ranking.setting import Setting
+from workbench.ranking.source import Source
+
+File = str | os.PathLike[str]
+Documents = Mapping[str, str | Mapping[str, Any]] | Iterable[Mapping[str, Any]]
+Grades = Mapping[str, Mapping[str, float]]
+# A string is read as `workbench compare` reads it. None is the workbench's own setting.
+SystemLike = Setting | File | Callable[[str], Iterable[str]] | None
+
+
+@dataclass(frozen=True)
+class Hit:
+    rank: int
+    doc_id: str
+    score: float
+    document: Document = field(repr=False)
+
+    @property
+    def title(self) -> str:
+        return self.document.title
+
+
+def search(ranker: Ranker, query: str, k: int) -> list[Hit]:
+    pairs = ranker.source.rank(query, ranker.setting, k).pairs()
+    documents = ranker.source.documents(doc_id for doc_id, _ in pairs)
+    return [
+        Hit(rank, doc_id, score, documents.get(doc_id, Document(doc_id, {})))
+        for rank, (doc_id, score) in enumerate(pairs, 1)
+    ]
+
+
+def load_judgments(
+    judgments: File | Grades,
+    queries: File | Mapping[str, str] | None = None,
+    *,
+    encoding: str = "utf-8",
+    grade_column: str | None = None,
+) -> Judgments:
+    """From a file of any format, or from grades by query and document id.
+
+    `queries` gives the text of each query id. Without it, a mapping's keys are the text.
+    """
+    known = None
+    if isinstance(queries, Mapping):
+        known = {str(query_id): Query(str(query_id), text) for query_id, text in queries.items()}
+    elif queries is not None:
+        known = read_queries(Path(queries), encoding)
+    if not isinstance(judgments, Mapping):
+        return read_judgments(Path(judgments), known, encoding=encoding, column=grade_column)
+    loaded = {}
+    for key, grades in zip(map(str, judgments), judgments.values(), strict=True):
+        if not isinstance(grades, Mapping) or not all(
+            isinstance(grade, Real) and math.isfinite(grade) for grade in grades.values()
+        ):
+            raise WorkbenchError(f"the grades of {key!r} must be numbers by id, like {{'a': 2}}.")
+        query = Query(key, key) if known is None else known.get(key, Query(key))
+        loaded[key] = replace(query, grades={str(doc): float(g) for doc, g in grades.items()})
+    return Judgments(loaded)
+
+
+class Workbench:
+    """A corpus and its judgments. Either may be left out if nothing that is called needs it.
+
+    The corpus is a path, the URL of an OpenSearch index, or documents in memory: texts or fields
+    by id, or records that hold their ids. It is read at first use.
+    """
+
+    def __init__(
+        self,
+        corpus: File | Documents | None = None,
+        judgments: File | Grades | Judgments | None = None,
+        *,
+        fields: Sequence[str] | Mapping[str, float] = (),
+        id_field: str | None = None,
+        language: str = "english",
+        encoding: str = "utf-8",
+    ) -> None:
+        self._sources: dict[str, Source] = {}
+        self._documents: Documents | None = None
+        if not isinstance(corpus, str | os.PathLike | None):
+            self._documents, corpus = corpus if isinstance(corpus, Mapping) else list(corpus), None
+        if not isinstance(fields, Mapping):
+            fields = dict.fromkeys([fields] if isinstance(fields, str) else fields, 1)
+        self._project = Project.load(
+            None,
+            corpus=corpus,
+            fields=fields,
+            id_field=id_field,
+            language=language,
+            encoding=encoding,
+        )
+        if isinstance(judgments, Judgments):
+            self.judgments = judgments
+        elif judgments is not None:
+            self.judgments = load_judgments(judgments, encoding=encoding)
+
+    @classmethod
+    def from_project(cls, folder: File = ".") -> Self:
+        """What the nearest workbench.toml at or above the folder describes."""
+        bench = cls()
+        bench._project = project = Project.load(Path(folder))
+        if not (project.file and project.file.is_file()):
+            raise WorkbenchError("there is no workbench.toml in or above this folder.", str(folder))
+        return bench
+
+    @cached_property
+    def judgments(self) -> Judgments:
+        """May be assigned to."""
+        if not (self._project.corpus or self._project.judgments):
+            raise WorkbenchError("there are no judgments. Give them: Workbench(corpus, judgments).")
+        return self._project.read_judgments()
+
+    @property
+    def setting(self) -> Setting:
+        """The setting that serves where no other is given."""
+        return self._project.setting(self._source(self._project))
+
+    def search(self, query: str, k: int = 10, setting: Setting | str | None = None) -> list[Hit]:
+        ranker = self._ranker(setting)
+        hits = search(ranker, query, _positive("k", k))
+        _warn(ranker.caveats([Query("", query)]))
+        return hits
+
+    def explain(self, query: str, doc_id: str, setting: Setting | str | None = None) -> Explanation:
+        """Any document's score, term by term, whether it is a result or not."""
+        ranker = self._ranker(setting)
+        return ranker.source.explain(query, ranker.setting, [doc_id])[0]
+
+    def evaluate(
+        self, system: SystemLike = None, measures: str | Iterable[str] | None = None
+    ) -> Scores:
+        chosen = parse_measures(self._project.measures if measures is None else measures)
+        return self._scores(self._system(system), chosen)
+
+    def compare(
+        self,
+        baseline: SystemLike,
+        *others: SystemLike,
+        measures: str | Iterable[str] = "nDCG@10",
+        test: str = "t",
+        seed: int = 0,
+    ) -> list[Comparison]:
+        """Each other system against the baseline on each measure, with Holm's correction."""
+        if not others:
+            raise WorkbenchError("name a system to compare with the baseline.")
+        chosen, systems = parse_measures(measures), list(map(self._system, (baseline, *others)))
+        first, *rest = (self._scores(s, with_coverage(chosen)) for s in systems)
+        return holm(
+            [
+                compare(first, scores, measure, system.name, test, seed)
+                for system, scores in zip(systems[1:], rest, strict=True)
+                for measure in chosen
+            ]
+        )
+
+    def tune(
+        self,
+        measure: str = "nDCG@10",
+        grid: Grid | None = None,
+        *,
+        start: Setting | str | None = None,
+        folds: int = 5,
+        seed: int = 0,
+    ) -> Tuning:
+        """The grid's best setting, and how much of its gain holds on queries left out."""
+        ranker, grid = self._ranker(start), grid or Grid()
+        weights = {field_named(name, ranker.source.fields): ws for name, ws in grid.weights.items()}
+        queries, grid = self._judged(ranker), replace(grid, weights=weights)
+        result = tune(ranker, queries, parse_measure(measure), grid, folds=folds, seed=seed)
+        _warn(ranker.caveats(queries))
+        return result
+
+    def write_run(self, path: File, system: SystemLike = None, *, depth: int = DEPTH) -> None:
+        """Write a TREC run for the project's queries, or else for those in the judgments."""
+        chosen = self._system(system)
+        queries = list((self._project.read_queries() or self.judgments.queries).values())
+        _warn([] if isinstance(chosen, RunFile) else check_texts(queries))
+        with run_file(Path(path)) as file:
+            chosen.write(file, queries, _positive("depth", depth))
+        _warn(chosen.caveats(queries))
+
+    def _scores(self, system: System, measures: Sequence[Measure]) -> Scores:
+        scores = system.scores(self._judged(system), measures)
+        _warn(system.caveats(scores.queries))
+        return scores
+
+    def _judged(self, system: System) -> list[Query]:
+        if not (queries := self.judgments.judged):
+            raise WorkbenchError("no query has a grade, so nothing can be measured.")
+        _warn(system.check(queries))
+        return queries
+
+    def _system(self, system: SystemLike) -> System:
+        if isinstance(system, os.PathLike):
+            return RunFile.read(os.fspath(system), self._project.encoding)
+        if isinstance(system, str):
+            return self._project.system(system, self._source)
+        if callable(system):
+            return Function(system, getattr(system, "__name__", type(system).__name__))
+        if not isinstance(system, Setting | None):
+            raise WorkbenchError(
+                f"a system is a Setting, a run file or a function, not a {type(system).__name__}."
+            )
+        source, setting = self._source(self._project), system or self.setting
+        weights = {field_named(name, source.fields): w for name, w in setting.weights.items()}
+        return Ranker(source, replace(setting, weights=weights))
+
+    def _ranker(self, setting: Setting | str | None) -> Ranker:
+        if not isinstance(system := self._system(setting), Ranker):
+            raise WorkbenchError(f"this needs a setting, which {system.name} is not.")
+        return system
+
+    def _source(self, project: Project) -> Source:
+        if project.language not in self._sources:
+            self._sources[project.language] = self._open(project)
+        return self._sources[project.language]
+
+    def _open(self, project: Project) -> Source:
+        if self._documents is not None:
+            batches = batches_of(self._documents, project.id_field, tuple(project.fields))
+            return Embedded(temporary_index(batches, Analyzer(project.language)), "documents")
+        if not project.corpus:
+            raise WorkbenchError("there is no corpus. Give one: Workbench(corpus, judgments).")
+        return project.open_source()
+
+
+def _positive(name: str, number: int) -> int:
+    if number < 1:
+        raise WorkbenchError(f"{name} must be 1 or more, not {number}.")
+    return number
+
+
+def _warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)

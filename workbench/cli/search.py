@@ -1,0 +1,91 @@
+"""Print a query's top results. The query is plain text: it has no operators."""
+
+import argparse
+from dataclasses import asdict
+from typing import Any
+
+from workbench.api import Hit, search
+from workbench.cli import options
+from workbench.cli.inputs import described, warn_caveats
+from workbench.cli.output import Cell, print_json, print_rows, warn
+from workbench.evaluation.systems import Ranker
+from workbench.judgments.model import Query
+from workbench.ranking.explanation import Explanation
+from workbench.ranking.source import Source
+from workbench.text import printable
+
+HIT = ("rank", "score", "doc_id", "title")
+TERM = ("term", "count", "tf", "df", "idf", "length_factor", "saturation", "score")
+TITLE_WIDTH = 60
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("query", metavar="QUERY", nargs="+")
+    add("-k", metavar="N", type=options.positive, default=10, help="results (default: 10)")
+    add("--explain", action="store_true", help="break each score down by term")
+    options.add_format(parser)
+    options.add_corpus(parser)
+    options.add_setting(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    project, text = options.load_project(args), " ".join(args.query)
+    source = options.open_source(project)
+    ranker = Ranker(source, project.setting(source))
+    hits = search(ranker, text, args.k)
+    whys = source.explain(text, ranker.setting, [h.doc_id for h in hits]) if args.explain else []
+    warn_caveats([ranker], [Query("", text)])
+    if note := _note(source, text, bool(hits)):
+        warn(note)
+
+    if args.format == "json":
+        records = [dict(zip(HIT, _row(hit), strict=True)) for hit in hits]
+        for record, why in zip(records, whys, strict=False):
+            record |= asdict(why) | record
+        print_json({"query": text, "hits": records, "note": note, **described(ranker)})
+    elif args.format == "tsv" and args.explain:
+        pairs = zip(hits, whys, strict=True)
+        rows = [[*_row(h), *term] for h, why in pairs for term in _terms(why) or [[""] * len(TERM)]]
+        print_rows("tsv", [*HIT, *TERM[:-1], "term_score"], rows)
+    elif args.explain:
+        for hit, why in zip(hits, whys, strict=True):
+            _print_explained(hit, why)
+    elif hits or args.format == "tsv":
+        width = TITLE_WIDTH if args.format == "table" else None
+        print_rows(args.format, HIT, [_row(hit, width) for hit in hits])
+    return 0
+
+
+def _note(source: Source, text: str, found: bool) -> str:
+    """Why the list is empty, or which words took no part in it."""
+    words = source.words(text)
+    unknown = ", ".join(dict.fromkeys(text[w.start : w.end] for w in words if w.term and w.df == 0))
+    if found:
+        return unknown and f"Not in any document: {unknown}."
+    if not words:
+        return "No results: the query has no words."
+    if not any(word.term for word in words):
+        return "No results: the query has only stop words. --language none keeps them."
+    if unknown:
+        return f"No results. Not in any document: {unknown}."
+    return "No results: no searched field holds a word of the query."
+
+
+def _row(hit: Hit, width: int | None = None) -> list[Cell]:
+    title = f"{hit.title[: width - 1]}…" if width and len(hit.title) > width else hit.title
+    return [hit.rank, hit.score, hit.doc_id, title]
+
+
+def _terms(why: Explanation) -> list[list[Any]]:
+    return [[vars(term)[name] for name in TERM] for term in why.terms]
+
+
+def _print_explained(hit: Hit, why: Explanation) -> None:
+    rank, score, doc_id, title = _row(hit, TITLE_WIDTH)
+    print(printable(f"{rank}. {score:.4f}  {doc_id}  {title}"))
+    if why.terms:
+        print_rows("table", TERM, _terms(why))
+    lacks = f"; lacks {', '.join(why.missing)}" if why.missing else ""
+    about = why.note or f"length {why.length:g}, average {why.average_length:.1f}{lacks}"
+    print(printable(about), end="\n\n")
