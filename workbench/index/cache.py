@@ -15,7 +15,7 @@ from workbench.formats.corpus import Batch, Corpus
 from workbench.index.analysis import Analyzer
 from workbench.index.inverted import Index
 
-LAYOUT = 1  # raise it with any change to the file's arrays, to analysis or to what a reader gives
+LAYOUT = 2  # raise it with any change to the file's arrays, to analysis or to what a reader gives
 MAX_INDEXES = 20
 MAX_BYTES = 20 * 2**30
 MAX_IDLE_SECONDS = 60 * 24 * 3600

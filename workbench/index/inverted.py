@@ -12,7 +12,10 @@ FIELD_END = b"\xff"  # never part of UTF-8
 
 
 class Index:
-    """Documents are numbered in corpus order. A term's postings are a slice of `docs` and `tf`."""
+    """Documents are numbered in corpus order. A term's postings are a slice of `docs` and `tf`.
+
+    A common term also has a row in `dense`, with every document's tf.
+    """
 
     def __init__(self, file: BinaryIO, analyzer: Analyzer) -> None:
         header, arrays = read_arrays(file)
@@ -33,6 +36,8 @@ class Index:
         self.field_tf: Sequence[Ints] = [
             arrays.get(f"tf.{field}", self.tf) for field in range(len(self.fields))
         ]
+        rows = arrays["dense"].reshape(-1, self.size)
+        self.dense: dict[int, Ints] = dict(zip(arrays["dense.terms"].tolist(), rows, strict=True))
         self.text: Ints = arrays["text"]
         self._text_offsets = arrays["text.offsets"]
 

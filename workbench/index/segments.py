@@ -12,6 +12,7 @@ from workbench.arrays import Ints, changes, offsets, ranges
 from workbench.index.arrayfile import ArrayWriter
 
 MERGE_POSTINGS = 4_000_000
+DENSE_SHARE, DENSE_DF = 16, 5_000  # a term is common in one document of 16, if that is this many
 
 
 @dataclass(frozen=True)
@@ -85,25 +86,35 @@ class Segments:
         columns = [terms, segment.starts, segment.docs, *segment.tf]
         self._stored.append((first_doc, [_Stored(self._scratch, column) for column in columns]))
 
-    def merge(self, writer: ArrayWriter, fields: int, progress: Callable[[float], None]) -> None:
+    def merge(
+        self, writer: ArrayWriter, size: int, fields: int, progress: Callable[[float], None]
+    ) -> None:
         starts = offsets(self._df)
+        common = np.flatnonzero(self._df >= max(DENSE_DF, size // DENSE_SHARE))
         writer.add("starts", starts)
         writer.add("max_tf", self._max_tf)
+        writer.add("dense.terms", common)
         dtype = np.min_scalar_type(self._max_tf.max())
         names = [f"tf.{field}" for field in range(fields)] if fields > 1 else []
+        writer.reserve("dense", dtype, len(common) * size)
         writer.reserve("docs", np.int32, int(starts[-1]))
         for name in ["tf", *names]:
             writer.reserve(name, dtype, int(starts[-1]))
-        for docs, tf, done in self._ranges(starts, fields, dtype):
+        for first, docs, by_field in self._ranges(starts, fields, dtype):
+            tf = by_field.sum(axis=0, dtype=dtype)
             writer.extend("docs", docs)
-            writer.extend("tf", tf.sum(axis=0, dtype=dtype))
-            for name, column in zip(names, tf, strict=False):
+            writer.extend("tf", tf)
+            for name, column in zip(names, by_field, strict=False):
                 writer.extend(name, column)
-            progress(done)
+            for term in common[(starts[common] >= first) & (starts[common] < first + len(docs))]:
+                row, part = np.zeros(size, dtype), slice(*starts[term : term + 2] - first)
+                row[docs[part]] = tf[part]
+                writer.extend("dense", row)
+            progress((first + len(docs)) / int(starts[-1]))
 
     def _ranges(
         self, starts: Ints, fields: int, dtype: np.dtype[Any]
-    ) -> Iterator[tuple[Ints, Ints, float]]:
+    ) -> Iterator[tuple[int, Ints, Ints]]:
         marks = np.searchsorted(starts, np.arange(0, starts[-1], MERGE_POSTINGS))
         edges = np.unique(np.append(marks, len(self._df)))
         cuts = [terms[:].searchsorted(edges) for _, (terms, *_) in self._stored]
@@ -120,4 +131,4 @@ class Segments:
                 docs[places] = np.add(columns[2][part], first_doc, dtype=np.int32)
                 for row, column in zip(tf, columns[3:], strict=False):
                     row[places] = column[part]
-            yield docs, tf, float(high / starts[-1])
+            yield int(low), docs, tf

@@ -1,21 +1,24 @@
-"""Batches of text to term numbers, with Python run once per distinct word and not per token."""
+"""Batches of text to term numbers, with Python run once per distinct word and not per token.
+
+Text is cut into pieces at ASCII spaces and punctuation, which no word spans. A piece of up to 15
+bytes is its own key in a table that numpy can search. The rest, and new ones, go by a dictionary.
+"""
 
 import threading
-from itertools import chain, repeat
+from itertools import chain, pairwise
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from workbench.arrays import Ints, offsets, ranges
+from workbench.arrays import Bools, Ints, offsets, ranges
 from workbench.index.analysis import Analyzer
 
-# No word spans ASCII punctuation, so it can be blanked, and ASCII lowered, ahead of the analyser.
-_COARSE = bytes(
-    byte if 0x80 <= byte < 0xFF or bytes([byte]).isalnum() or byte == ord("'") else ord(" ")
-    for byte in range(256)
-).lower()
-_STOPPED, _UNSEEN = -1, -2
+CHUNK = 1_000_000  # bytes; a chunk's arrays stay in the processor's cache
+SLOT_BITS = 21
+
+_KEY = np.dtype("V16")
+_MASKS = (np.tri(17, 16, -1, np.uint8) * 255).view(_KEY).ravel()  # by length
+_MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
+_STOPPED, _COMPOUND = -1, -2  # a piece that gives no term, or several
 
 
 class Vocabulary:
@@ -24,43 +27,82 @@ class Vocabulary:
     def __init__(self, analyzer: Analyzer) -> None:
         self.numbers: dict[str, int] = {}
         self._analyzer = analyzer
-        self._simple: dict[str, int] = {}  # pieces that give one term or none
+        self._simple: dict[bytes, int] = {}  # pieces that give one term or none
         self._lock = threading.Lock()
+        # A slot names the first piece that hashed to it, and 0 stands for none.
+        self._slots = np.zeros(1 << SLOT_BITS, np.int32)
+        self._keys = np.zeros(len(self._slots) + 1, _KEY)
+        self._terms = np.zeros(len(self._slots) + 1, np.int32)
+        self._filled = 1
 
     def encode(self, data: bytes, bounds: Ints) -> tuple[Ints, Ints]:
-        """The term numbers of the UTF-8 texts between `bounds`, and which text each is from."""
-        buffers = [None, pa.py_buffer(bounds), pa.py_buffer(data.translate(_COARSE))]
-        texts = pa.Array.from_buffers(pa.large_string(), len(bounds) - 1, buffers)
-        split = pc.ascii_split_whitespace(texts)
-        pieces = pc.dictionary_encode(split.values)
-        which = np.from_dlpack(pieces.indices)
-        sizes = np.diff(np.from_dlpack(split.offsets))
-        owners = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        """The term numbers of the UTF-8 texts between `bounds`, and which text each is from.
 
+        Each text ends in a byte that is not UTF-8.
+        """
+        cuts = sorted({*bounds.searchsorted(range(0, len(data), CHUNK)).tolist(), len(bounds) - 1})
+        terms, owners = [], []
+        for first, last in pairwise(cuts):
+            text, starts, sizes = _pieces(np.frombuffer(data, np.uint8)[bounds[first] : bounds[last]])
+            counts = np.diff(starts.searchsorted(bounds[first : last + 1] - bounds[first]))
+            owner = np.arange(first, last, dtype=np.int32).repeat(counts)
+            simple, at, compounds = self._look_up(text, starts, sizes)
+            kept = (simple >= 0).nonzero()[0]
+            terms += [simple.take(kept), np.fromiter(chain.from_iterable(compounds), np.int32)]
+            owners += [owner.take(kept), owner.take(at).repeat(list(map(len, compounds)))]
+        return np.concatenate(terms), np.concatenate(owners)
+
+    def _look_up(self, text: Ints, starts: Ints, sizes: Ints) -> tuple[Ints, Ints, list[list[int]]]:
+        """Each piece's term. Then the places of the pieces that give several, and their terms."""
+        keys = np.ndarray(len(text) - 15, _KEY, text.data, strides=1)[starts]
+        halves = keys.view(np.uint64)
+        halves &= _MASKS.take(sizes, mode="clip").view(np.uint64)
+        slots = (halves[::2] * _MIXERS[0] + halves[1::2] * _MIXERS[1] >> 64 - SLOT_BITS).view(int)
+        known = self._slots.take(slots).astype(np.intp)
+        terms = self._terms.take(known)
+        missed = np.flatnonzero((self._keys.take(known).view(np.uint64) != halves).view("u2") != 0)
+
+        pieces = text.take(ranges(starts[missed], sizes[missed] + 1)).tobytes().split()
         with self._lock:
-            simple, compound = self._analyse(pieces.dictionary.to_pylist())
-        terms = simple.take(which)
-        kept = terms >= 0
-        if not compound:
-            return terms[kept], owners[kept]
-        counts = np.zeros(len(simple), np.int64)
-        counts[list(compound)] = list(map(len, compound.values()))
-        flat = np.fromiter(chain.from_iterable(compound.values()), np.int32)
-        at = np.flatnonzero(terms == _UNSEEN)
-        repeats = counts[which[at]]
-        return (
-            np.concatenate([terms[kept], flat[ranges(offsets(counts)[which[at]], repeats)]]),
-            np.concatenate([owners[kept], np.repeat(owners[at], repeats)]),
-        )
+            compounds = self._analyse(set(pieces).difference(self._simple))
+            terms[missed] = [self._simple.get(piece, _COMPOUND) for piece in pieces]
+            new = missed[(sizes[missed] < 16) & (terms[missed] != _COMPOUND)]
+            self._remember(slots[new], keys[new], terms[new])
+        several = [compounds[piece] for piece in pieces if piece in compounds] if compounds else []
+        return terms, missed[terms[missed] == _COMPOUND], several
 
-    def _analyse(self, pieces: list[str]) -> tuple[Ints, dict[int, list[int]]]:
-        simple = np.fromiter(map(self._simple.get, pieces, repeat(_UNSEEN)), np.int32, len(pieces))
-        compound = {}
+    def _analyse(self, pieces: set[bytes]) -> dict[bytes, list[int]]:
+        compounds = {}
         numbers, terms_of = self.numbers, self._analyzer.terms
-        for at in np.flatnonzero(simple == _UNSEEN).tolist():
-            terms = [numbers.setdefault(term, len(numbers)) for term in terms_of(pieces[at])]
+        for piece in pieces:
+            terms = [numbers.setdefault(term, len(numbers)) for term in terms_of(piece.decode())]
             if len(terms) > 1:
-                compound[at] = terms  # not remembered: in Chinese these are whole sentences
+                compounds[piece] = terms  # not remembered: in Chinese these are whole sentences
             else:
-                simple[at] = self._simple[pieces[at]] = terms[0] if terms else _STOPPED
-        return simple, compound
+                self._simple[piece] = terms[0] if terms else _STOPPED
+        return compounds
+
+    def _remember(self, slots: Ints, keys: Ints, terms: Ints) -> None:
+        slots, first = np.unique(slots, return_index=True)
+        free = self._slots[slots] == 0
+        places = np.arange(self._filled, self._filled + free.sum())
+        self._keys[places], self._terms[places] = keys[first[free]], terms[first[free]]
+        self._slots[slots[free]] = places  # last, because other threads read without the lock
+        self._filled += len(places)
+
+
+def _pieces(data: Ints) -> tuple[Ints, Ints, Ints]:
+    """The text with ASCII lowered and blanked between pieces, and their starts and sizes."""
+    text = np.zeros(len(data) + 16, np.uint8)
+    inside = np.zeros(len(data) + 1, bool)
+    letters = _within(data | 32, ord("a"), ord("z"))
+    inside[1:] = letters | _within(data, ord("0"), ord("9")) | _within(data, 0x80, 0xFE)
+    inside[1:] |= data == ord("'")
+    np.multiply(data, inside[1:].view(np.uint8), out=text[:-16])
+    text[:-16] |= (letters | ~inside[1:]).view(np.uint8) * np.uint8(32)
+    edges = (inside[1:] != inside[:-1]).nonzero()[0]
+    return text, edges[::2].copy(), edges[1::2] - edges[::2]
+
+
+def _within(data: Ints, low: int, high: int) -> Bools:
+    return data - low <= high - low  # bytes wrap around

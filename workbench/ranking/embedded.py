@@ -65,10 +65,10 @@ class Embedded(Source):
         parts: list[list[TermScore]] = [[] for _ in doc_ids]
         for term in reader.terms(text):
             postings = term.postings
-            which, places = postings.lookup(docs)
+            which, tfs = postings.lookup(docs)
             plain = index.docs[postings.span].searchsorted(docs[which]) + postings.span.start
             by_field = zip(*(column[plain].tolist() for column in index.field_tf), strict=True)
-            found = zip(which.tolist(), postings.tf[places].tolist(), by_field, strict=True)
+            found = zip(which.tolist(), tfs.tolist(), by_field, strict=True)
             for at, tf, counts in found:
                 relative = lengths[at] / reader.average_length
                 saturation = float(setting.saturation(tf, relative))
@@ -119,12 +119,7 @@ class Embedded(Source):
 def _entries(reader: Reader, terms: list[Term], region: Region, depth: int) -> list[Entries]:
     if sum(len(term.postings.docs) for term in terms) <= FEW_POSTINGS + 4 * depth:
         return [(term.postings.docs, term.postings.tf, term.weight) for term in terms]
-    docs = contenders(reader, terms, region, depth)
-    entries: list[Entries] = []
-    for term in terms:
-        which, places = term.postings.lookup(docs)
-        entries.append((docs[which], term.postings.tf[places], term.weight))
-    return entries
+    return contenders(reader, terms, region, depth)
 
 
 def _explanation(

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,19 +14,23 @@ from workbench.ranking.setting import Setting
 from workbench.ranking.source import checked_query
 
 
-@dataclass(frozen=True)
-class Postings:
+class Postings(NamedTuple):
     docs: Ints  # ascending
     tf: NDArray[Any]
     max_tf: float
     idf: float
     span: slice  # in the index's arrays
+    dense: Ints | None  # tf by document, for a common term
 
-    def lookup(self, docs: Ints) -> tuple[Ints, Ints]:
-        """Which of `docs` hold the term, and where their postings are."""
-        places = self.docs.searchsorted(docs)
+    def lookup(self, docs: Ints) -> tuple[Ints, NDArray[Any]]:
+        """Which of `docs` hold the term, and their tf."""
+        if self.dense is not None:
+            tf = self.dense.take(docs)
+            which = (tf > 0).nonzero()[0]
+            return which, tf.take(which)
+        places = self.docs.searchsorted(docs.astype(self.docs.dtype))
         which = (self.docs.take(places, mode="clip") == docs).nonzero()[0]
-        return which, places[which]
+        return which, self.tf.take(places.take(which))
 
 
 class Term(NamedTuple):
@@ -88,7 +91,8 @@ class Reader:
                 docs, tf = docs[tf > 0], tf[tf > 0]
         if not len(docs):
             return None
-        return Postings(docs, tf, max_tf, self._idf(index.size, len(docs)), span)
+        dense = None if self._weights else index.dense.get(number)
+        return Postings(docs, tf, max_tf, self._idf(index.size, len(docs)), span, dense)
 
     def _weighted(self, by_field: Sequence[Any]) -> Any:
         return sum(np.multiply(v, w) for v, w in zip(by_field, self._weights, strict=True))
