@@ -9,7 +9,9 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError, unknown
-from workbench.evaluation.measures import Measure, parse_measure
+from workbench.evaluation import formulas
+from workbench.evaluation.found import Found
+from workbench.evaluation.measures import Family, Measure, parse_measure
 from workbench.evaluation.scores import Scores
 from workbench.judgments.model import Query
 
@@ -18,7 +20,7 @@ ALPHA = 0.05
 MIN_QUERIES = 5
 MIN_JUDGED = 0.5
 FLIPS = 2**14
-_TIE = 1e-12
+TIE = 1e-12
 
 BETTER, WORSE, CLOSE, FEW = "better", "worse", "too close to call", "too few judged to tell"
 
@@ -40,6 +42,7 @@ class Comparison:
     losses: int
     judged: tuple[float, float]  # Judged@k of the baseline and of the system
     doubt: str  # why the judgments cannot settle it, if they cannot
+    lopsided: bool  # whether the loser's extra unjudged results could make up the difference
     queries: Sequence[Query] = field(repr=False, compare=False)
     before: Floats = field(repr=False, compare=False)
     after: Floats = field(repr=False, compare=False)
@@ -50,9 +53,7 @@ class Comparison:
             return FEW
         if self.p is None or self.p >= ALPHA:
             return CLOSE
-        # Unjudged counts as not relevant, which favours the side that was on screen for judging.
-        lead = (self.judged[1] - self.judged[0]) * np.sign(self.difference)
-        if lead > abs(self.difference) + _TIE:
+        if self.lopsided:
             return FEW
         return BETTER if self.difference > 0 else WORSE
 
@@ -69,11 +70,11 @@ class Comparison:
         return [
             (self.queries[row], float(self.before[row]), float(self.after[row]))
             for row in rows
-            if change[row] > _TIE
+            if change[row] > TIE
         ]
 
     def as_dict(self) -> dict[str, Any]:
-        hidden = ("doubt", "queries", "before", "after")
+        hidden = ("doubt", "lopsided", "queries", "before", "after")
         shown = {key: value for key, value in vars(self).items() if key not in hidden}
         return {**shown, "verdict": self.verdict, "reason": self.reason}
 
@@ -84,7 +85,13 @@ def coverage(measure: Measure) -> Measure:
 
 
 def with_coverage(measures: Sequence[Measure]) -> tuple[Measure, ...]:
-    return tuple({m.name: m for m in (*measures, *map(coverage, measures))}.values())
+    added = (*map(coverage, measures), *map(_gaps, measures))
+    return tuple({m.name: m for m in (*measures, *added)}.values())
+
+
+def only_relevant(queries: Sequence[Query]) -> bool:
+    """A collection that lists only relevant documents means all others as not relevant."""
+    return all(min(query.grades.values()) > 0 for query in queries)
 
 
 def compare(
@@ -93,10 +100,12 @@ def compare(
     """Both sides must be scored `with_coverage`."""
     if test not in TESTS:
         raise WorkbenchError(unknown("test", test, TESTS))
+    if seed < 0:
+        raise WorkbenchError(f"the seed must be 0 or more, not {seed}.")
     before, after = baseline.of(measure.name), other.of(measure.name)
     start, end = baseline.mean[measure.name], other.mean[measure.name]
     differences = measure.additive(after) - measure.additive(before)
-    differences[abs(differences) <= _TIE] = 0
+    differences[abs(differences) <= TIE] = 0
     interval, p = None, None
     if len(differences) > 1:
         (low, high), p = _t_test(differences)
@@ -109,10 +118,10 @@ def compare(
     judged = baseline.mean[coverage(measure).name], other.mean[coverage(measure).name]
     wins, losses = int((differences > 0).sum()), int((differences < 0).sum())
     counts = wins, len(differences) - wins - losses, losses
-    doubt = _doubt(baseline.queries, judged)
-    figures = start, end, end - start, interval, p, p
+    figures = start, end, end - start if abs(end - start) > TIE else 0.0, interval, p, p
+    doubts = _doubts(baseline, other, measure)
     return Comparison(
-        name, measure.name, *figures, *counts, judged, doubt, baseline.queries, before, after
+        name, measure.name, *figures, *counts, judged, *doubts, baseline.queries, before, after
     )
 
 
@@ -126,20 +135,37 @@ def holm(comparisons: Sequence[Comparison]) -> list[Comparison]:
     return corrected
 
 
-def _doubt(queries: Sequence[Query], judged: tuple[float, float]) -> str:
-    if len(queries) < MIN_QUERIES:
-        return f"a verdict needs at least {MIN_QUERIES} judged queries"
-    # A collection that lists only relevant documents means all others as not relevant.
-    if min(judged) < MIN_JUDGED and any(min(query.grades.values()) <= 0 for query in queries):
-        return f"only {min(judged):.0%} of one side's top results are judged"
-    return ""
+def _gaps(measure: Measure) -> Measure:
+    """1 - Judged@k, but for a query with no results: that is a failure, and no lack of grades."""
+
+    def unjudged(ideal: Found, k: int | None) -> formulas.Scorer:
+        return lambda found: (found.retrieved - found.total()) / np.maximum(found.retrieved, 1)
+
+    cutoff = coverage(measure).cutoff
+    return Measure(f"Unjudged@{cutoff}", Family(unjudged, "needed"), cutoff)
+
+
+def _doubts(baseline: Scores, other: Scores, measure: Measure) -> tuple[str, bool]:
+    if len(baseline.queries) < MIN_QUERIES:
+        return f"a verdict needs at least {MIN_QUERIES} judged queries", False
+    if only_relevant(baseline.queries):
+        return "", False
+    gaps = _gaps(measure).name
+    sides = sorted((side.mean[measure.name], 1 - side.mean[gaps]) for side in (baseline, other))
+    (low, low_judged), (high, high_judged) = sides
+    if (least := min(low_judged, high_judged)) < MIN_JUDGED - TIE:
+        return f"only {int(least * 100 + TIE)}% of one side's top results are judged", False
+    # Unjudged counts as not relevant, which favours the side that was on screen for judging.
+    # So suppose that the loser's extra unjudged results are as good as its judged ones.
+    immune = measure.judged_only or measure.family.formula in (formulas.bpref, formulas.judged)
+    return "", not immune and low / low_judged >= high / high_judged - TIE
 
 
 def _t_test(differences: Floats) -> tuple[tuple[float, float], float]:
     mean, freedom = float(differences.mean()), len(differences) - 1
     error = float(differences.std(ddof=1)) / sqrt(len(differences))
-    if error <= _TIE:
-        return (mean, mean), float(abs(mean) <= _TIE)
+    if error <= TIE:
+        return (mean, mean), float(abs(mean) <= TIE)
 
     from scipy.special import stdtr, stdtrit
 
@@ -150,7 +176,7 @@ def _t_test(differences: Floats) -> tuple[tuple[float, float], float]:
 def _randomisation_test(differences: Floats, seed: int) -> float:
     """The share of sign flips that give as large a sum: all of them if few, or else a sample."""
     moved = differences[differences != 0]
-    bar = abs(moved.sum()) * (1 - 1e-9) - _TIE
+    bar = abs(moved.sum()) * (1 - 1e-9) - TIE
     if 2 ** len(moved) <= FLIPS:
         flips = np.arange(2 ** len(moved))[:, None] >> np.arange(len(moved)) & 1
         return float(np.mean(abs(moved.sum() - 2 * flips @ moved) >= bar))

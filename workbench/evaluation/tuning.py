@@ -35,10 +35,14 @@ class Grid:
     def __post_init__(self) -> None:
         if not 1 <= self.size <= MAX_CELLS:
             raise WorkbenchError(
-                f"the grid has {self.size:,} cells; it may have from 1 to {MAX_CELLS:,}."
+                f"the grid has {self.size:,} cells; it may have from 1 to {MAX_CELLS:,}. "
+                "Change the number of steps."
             )
         for k1, b in product(self.k1, self.b):
             Setting(k1=k1, b=b)
+        for name, weights in self.weights.items():
+            for weight in weights:
+                Setting(weights={name: weight})
 
     @property
     def size(self) -> int:
@@ -66,8 +70,10 @@ def sweep(
     ranker: Ranker, queries: Sequence[Query], measure: Measure, grid: Grid, progress: Progress
 ) -> Iterator[tuple[Cell, Scores]]:
     """Each cell in turn. An exception from `progress` stops the job."""
-    if not ranker.setting.formula.tunable and not grid.weights:
-        raise WorkbenchError(f"{ranker.setting.ranker} has no k1 or b to tune. Try bm25.")
+    if not ranker.setting.formula.tunable:
+        if not grid.weights:
+            raise WorkbenchError(f"{ranker.setting.ranker} has no k1 or b to tune. Try bm25.")
+        grid = replace(grid, k1=[ranker.setting.k1], b=[ranker.setting.b])
     planes = [
         replace(ranker.setting, weights={**ranker.setting.weights, **dict(pairs)})
         for pairs in product(*([(name, w) for w in ws] for name, ws in grid.weights.items()))
