@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError, unknown
+from workbench.evaluation.measures import parse_measures
 from workbench.files import parse_toml, read_toml_text
+from workbench.ranking.setting import Setting
 
 NAME = "workbench.toml"
 
@@ -31,15 +33,19 @@ def read_config(path: Path) -> dict[str, Any]:
     config = parse_toml(read_toml_text(path), path)
     try:
         if isinstance(names := config.get("fields"), list):
-            config["fields"] = dict.fromkeys(map(str, names), 1)
+            _each(dict(enumerate(names)), _TEXT, "fields.")
+            config["fields"] = dict.fromkeys(names, 1)
         _check(config, _KEYS, "")
-        _each(config.get("fields", {}), _NUMBER, "fields.")
+        _check_setting(config, "")
         _each(dict(enumerate(config.get("measures", []))), _TEXT, "measures.")
         _each(config.get("scale", {}), _TEXT, "scale.")
         _each(config.get("settings", {}), _TABLE, "settings.")
         for name, setting in config.get("settings", {}).items():
             _check(setting, SETTING_KEYS, f"settings.{name}.")
-            _each(setting.get("fields", {}), _NUMBER, f"settings.{name}.fields.")
+            _check_setting(setting, f"settings.{name}")
+        if "measures" in config:
+            config["measures"] = tuple(config["measures"])
+            parse_measures(config["measures"])
         if "scale" in config:
             config["scale"] = _scale(config["scale"])
     except WorkbenchError as error:
@@ -53,6 +59,14 @@ def _check(table: Mapping[Any, Any], kinds: Mapping[Any, Any], place: str) -> No
             raise WorkbenchError(unknown("key", f"{place}{key}", [place + k for k in kinds]))
         if type(value) not in kinds[key][0]:
             raise WorkbenchError(f"{place}{key} must be {kinds[key][1]}.")
+
+
+def _check_setting(table: Mapping[str, Any], place: str) -> None:
+    try:
+        _each(weights := table.get("fields", {}), _NUMBER, "fields.")
+        Setting(**{k: table[k] for k in ("ranker", "k1", "b") if k in table}, weights=weights)
+    except WorkbenchError as error:
+        raise WorkbenchError(str(error), place) from None
 
 
 def _each(table: Mapping[Any, Any], kind: object, place: str) -> None:

@@ -176,10 +176,12 @@ class Project:
     def save_setting(self, setting: Setting, source: Source, name: str = "") -> "Project":
         """Save as the project's own setting or under a name. Returns the project as it then is."""
         table: dict[str, Any] = {"ranker": setting.ranker, "k1": setting.k1, "b": setting.b}
-        if setting.weights or self.fields:
-            table["fields"] = {field: setting.weight(field) for field in source.fields}
         with self._editing() as config:
             target = config.ensure_table(("settings", name)) if name else config
+            if setting.weights or self.fields or "fields" in target:
+                table["fields"] = {field: setting.weight(field) for field in source.fields}
+            if self.language != target.get("language", config.get("language", Project.language)):
+                table["language"] = self.language
             target.update(table)
         if name:
             return replace(self, settings={**self.settings, name: table})

@@ -160,6 +160,7 @@ class Function(System):
 
     def __init__(self, function: Callable[[str], Iterable[str]], name: str) -> None:
         self._function, self.name = function, name
+        self._returned: set[str] = set()
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
         for query in queries:
@@ -174,7 +175,17 @@ class Function(System):
                 scores.setdefault(str(doc_id), 1 / (len(scores) + 1))
                 if len(scores) == depth:
                     break
+            self._returned.update(scores)
             yield Ranking.of(list(scores.items()))
+
+    def caveats(self, queries: Sequence[Query]) -> list[str]:
+        judged = {doc_id for query in queries for doc_id in query.grades}
+        if not (judged and self._returned) or judged & self._returned:
+            return []
+        return [
+            f"{self.name} returned no judged document: it has ids like {min(self._returned)!r}, "
+            f"and the judgments like {min(judged)!r}."
+        ]
 
     def _misfit(self, results: object) -> WorkbenchError:
         return WorkbenchError(
