@@ -1,0 +1,41 @@
+"""Judge the systems' pooled results blind, starting with the grades that matter most.
+
+A system is a run file, a setting named in workbench.toml, `current`, or inline: k1=0.9,b=0.4.
+With one system, the gaps in its ranking are filled from the top down.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from workbench.bench.rounds import changed_documents
+from workbench.cli import options
+from workbench.cli.open import add_shared, open_bench, show
+from workbench.cli.output import warn
+from workbench.errors import WorkbenchError
+from workbench.evaluation.audit import audit
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("systems", metavar="SYSTEM", nargs="*", help="default: current")
+    parser.add_argument("--depth", type=options.positive, help="results pooled (default: 10)")
+    parser.add_argument("--changed", action="store_true", help="judge changed documents again")
+    add_shared(parser)
+
+
+def main(args: Namespace) -> int:
+    bench = open_bench(options.load_project(args))
+    judgments, queries = bench.grading.store.judgments, list(bench.grading.listing.by_id.values())
+    if args.changed:
+        if not (changed := audit(judgments, bench.source).changed):
+            warn("No judged document has changed.")
+            return 0
+        return show(bench, changed_documents(changed, judgments))
+    if not any(query.text for query in queries):
+        raise WorkbenchError("there are no queries to judge. Name a file of them with --queries.")
+    systems = options.open_systems(bench.project, args.systems or ["current"], bench.source)
+    for system in systems:
+        if system.whole:
+            system.check(queries)
+    bench.use(systems[-1])
+    bench.baseline = systems[0] if len(systems) > 1 else None
+    bench.k = min(args.depth or bench.k, 1000)
+    return show(bench, systems)

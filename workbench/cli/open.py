@@ -1,0 +1,72 @@
+"""Open a corpus in the app: search, grade and tune.
+
+Grades go to the judgments file, which is created at the first one. A file of another format is
+never rewritten: a TOML file is started from it.
+"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.bench.bench import ORDERS, Bench
+from workbench.bench.grading import Grading
+from workbench.bench.rounds import Round, disputes
+from workbench.cli import options
+from workbench.cli.output import warn
+from workbench.errors import WorkbenchError
+from workbench.evaluation.systems import System
+from workbench.judgments.merge import Disagreement
+from workbench.project import Project
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--run", metavar="SYSTEM", help="show a run file or a named setting")
+    parser.add_argument("--baseline", metavar="SYSTEM", help="compare with a run file or setting")
+    add_shared(parser)
+
+
+def add_shared(parser: ArgumentParser) -> None:
+    parser.add_argument("--judge", metavar="NAME", help="who is grading (default: your login)")
+    options.add_corpus(parser)
+    options.add_judgments(parser)
+    options.add_setting(parser)
+
+
+def main(args: Namespace) -> int:
+    bench = open_bench(options.load_project(args))
+    if args.run:
+        bench.use(*options.open_systems(bench.project, [args.run], bench.source))
+    if args.baseline:
+        (bench.baseline,) = options.open_systems(bench.project, [args.baseline], bench.source)
+        bench.order = ORDERS[1]
+    return show(bench)
+
+
+def launch(args: Namespace, judgments: Path, disagreements: Sequence[Disagreement]) -> int:
+    """Walk through judges' disagreements, and settle them in the merged file."""
+    bench = open_bench(replace(options.load_project(args), judgments=judgments))
+    return show(bench, disputes(disagreements, bench.grading.store.judgments))
+
+
+def open_bench(project: Project) -> Bench:
+    project.name  # noqa: B018 (says how to start if there is no corpus)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise WorkbenchError("the app needs a terminal. For scripts, see `workbench --help`.")
+    grading = Grading(project)
+    return Bench(project, options.open_source(project), grading)
+
+
+def show(bench: Bench, judging: Round | Sequence[System] | None = None) -> int:
+    from workbench.tui.running import run
+
+    try:
+        status = run(bench, judging)
+    finally:
+        if trouble := bench.grading.close():
+            for line in trouble.splitlines():
+                warn(line)
+    if bench.grading.touched and not trouble:
+        warn(f"Grades are saved in {bench.grading.store.path}")
+    return 2 if trouble else status

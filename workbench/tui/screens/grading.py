@@ -1,0 +1,67 @@
+"""The keys that grade, for every screen that shows a result."""
+
+from functools import partial
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from workbench.errors import WorkbenchError
+from workbench.judgments.model import Detail, Query
+from workbench.tui.base import BenchScreen, key
+from workbench.tui.screens.dialogs import Prompt
+
+
+class GradeKeys(BenchScreen):
+    """Grading."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("0", "grade(0)", "Grade", key_display="0-3"),
+        *(Binding(str(grade), f"grade({grade})", show=False) for grade in range(1, 10)),
+        key("space", "toggle_relevant", "Relevant", "Mark as relevant (grade 1), or clear"),
+        key("x", "grade(None)", "Clear", "Clear the grade"),
+        key("c", "annotate", "Note", "Write a note on the grade"),
+        key("u", "undo", "Undo", "Undo", True),
+        key("U", "undo(True)", "Redo", "Redo"),
+    ]
+
+    def on_mount(self) -> None:
+        low, *_, high = self.bench.project.scale
+        self._bindings.key_to_bindings["0"] = [
+            Binding("0", "grade(0)", "Grade", key_display=f"{low}-{high}")
+        ]
+
+    async def target(self) -> tuple[Query, str] | None:
+        """What a grade would go to."""
+        doc_id = await self.live.ranked()
+        return (self.bench.query, doc_id) if doc_id else None
+
+    def give(self, query: Query, doc_id: str, grade: int | None, advance: bool) -> None:
+        bench = self.bench
+        bench.grading.grade(query, doc_id, grade, bench.document(doc_id))
+        bench.select(bench.cursor + advance)
+
+    async def action_grade(self, grade: int | None) -> None:
+        scale = self.bench.project.scale
+        if grade is not None and grade not in scale:
+            raise WorkbenchError(f"The grades are {', '.join(f'{g} {scale[g]}' for g in scale)}.")
+        if target := await self.target():
+            self.give(*target, grade, advance=grade is not None)
+
+    async def action_toggle_relevant(self) -> None:
+        if target := await self.target():
+            query, doc_id = target
+            least = min(grade for grade in self.bench.project.scale if grade)
+            self.give(*target, None if query.grades.get(doc_id, 0) >= 1 else least, advance=False)
+
+    async def action_annotate(self) -> None:
+        if target := await self.target():
+            query, doc_id = target
+            if doc_id not in query.grades:
+                raise WorkbenchError("A note belongs to a grade. Grade the document first.")
+            note = query.details.get(doc_id, Detail()).note
+            accept = partial(self.bench.grading.annotate, query, doc_id)
+            await self.app.push_screen(Prompt(f"Note on {doc_id}", "Why this grade?", note, accept))
+
+    def action_undo(self, redo: bool = False) -> None:
+        grading = self.bench.grading
+        self.bench.revisit(grading.redo() if redo else grading.undo())

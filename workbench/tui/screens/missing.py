@@ -1,0 +1,89 @@
+"""Why a document is not near the top: its rank, its score, and the terms that it lacks."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import ClassVar
+
+from rich.segment import Segment
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Vertical
+from textual.widgets import Footer
+
+from workbench.bench.missing import Whereabouts, whereabouts
+from workbench.tui.base import key
+from workbench.tui.ink import BOLD, DIM, Line, wrapped
+from workbench.tui.screens.dialogs import Dialog
+from workbench.tui.widgets.box import Box
+from workbench.tui.widgets.pane import Page
+from workbench.tui.widgets.why import breakdown
+
+
+class MissingScreen(Dialog):
+    """Why is this missing?"""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key(
+            "down",
+            "relevant(1)",
+            "Next relevant",
+            "The next relevant document not in the top",
+            True,
+        ),
+        key("up", "relevant(-1)", "Previous", "The previous one"),
+        key("pagedown", "page(1)", "Scroll", "Scroll down"),
+        key("pageup", "page(-1)", "Scroll", "Scroll up"),
+    ]
+
+    def compose(self) -> ComposeResult:
+        bench = self.bench
+        grades, top = bench.query.grades, bench.view.ranking.doc_ids[: bench.k]
+        low = [
+            d for d in sorted(grades, key=lambda d: -grades[d]) if grades[d] >= 1 and d not in top
+        ]
+        self._low = low or list(filter(None, [bench.selected]))
+        self._at = low.index(bench.selected) if bench.selected in low else 0
+        hint = "A document's id, or words from it"
+        self._box = Box(self._low[self._at] if self._low else "", hint, classes="focus")
+        self._page = Page(classes="bare")
+        with Vertical(classes="dialog") as frame:
+            frame.border_title, frame.border_subtitle = "Why is this missing?", hint
+            yield self._box
+            yield self._page
+        yield Footer(show_command_palette=False)
+
+    def action_relevant(self, step: int) -> None:
+        if self._low:
+            self._at = (self._at + step) % len(self._low)
+            self._box.put(self._low[self._at])
+
+    def action_page(self, pages: int) -> None:
+        self._page.action_pages(pages)
+
+    def on_input_changed(self) -> None:
+        view, words = self.bench.view, self._box.value
+
+        def then(found: list[Whereabouts]) -> None:
+            self._page.write(found, partial(self._text, found))
+            self._page.show()
+
+        self.live.errands.run(lambda _: whereabouts(view, words), then, patient=True)
+
+    def _text(self, found: list[Whereabouts], width: int) -> Iterator[Line]:
+        bench, ink, view = self.bench, self.ink, self.bench.view
+        if not found:
+            yield from ([], [Segment("No document in the corpus has this id or these words.", DIM)])
+        for document, explanation, rank in found:
+            badge = ink.grade(bench.query.grades.get(document.id), max(bench.project.scale))
+            title = ink.highlighted(view.marked(document.title), view, BOLD)
+            yield from ([], [badge, Segment(" "), *title, Segment(f"  {document.id}", DIM)])
+            if explanation.terms:
+                place = f"Rank {rank:,}" if rank else f"Not in the top {len(view.ranking):,}"
+                said = f"{place}, with score {explanation.score:.2f}."
+                if len(view.ranking) >= bench.k and (not rank or rank > bench.k):
+                    said += f" Rank {bench.k} has {view.ranking.scores[bench.k - 1]:.2f}."
+                said += f" Length {explanation.length:g}, average {explanation.average_length:.0f}."
+            else:
+                said = "It holds none of the query's terms, so no k1 or b can find it."
+            yield from wrapped(said, width)
+            yield from breakdown(explanation, view, ink, width)

@@ -1,0 +1,89 @@
+"""The keys that choose and change queries."""
+
+from dataclasses import replace
+from functools import partial
+from typing import ClassVar
+
+from textual.binding import BindingType
+
+from workbench.bench.bench import ORDERS
+from workbench.bench.highlights import telling_words
+from workbench.errors import WorkbenchError
+from workbench.judgments.model import Query
+from workbench.ranking.source import checked_query
+from workbench.tui.base import BenchScreen, key
+from workbench.tui.screens.dialogs import Prompt
+from workbench.tui.widgets.box import shown
+from workbench.tui.widgets.queries import Queries
+
+
+class QueryKeys(BenchScreen):
+    """Queries."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("n", "next_query(1)", "Next", "Next query", True),
+        key("p", "next_query(-1)", "Previous", "Previous query"),
+        key("a", "all_judged", "All", "List all of the query's judgments, and what was missed"),
+        key("f", "find_more", "Find more", "Search in other words, grading for this query"),
+        key("l", "find_like", "Like this", "Find documents like this one, grading for this query"),
+        key("e", "edit('text')", "Edit", "Edit the saved query's text"),
+        key("t", "edit('note')", "Note", "Write a note on what the query is after"),
+        key("D", "delete", "Delete", "Delete the query and its grades (u undoes it)"),
+        key("o", "order", "Order", "Sort the queries: file order, worst first, best first"),
+    ]
+
+    def action_next_query(self, direction: int) -> None:
+        self.query_one(Queries).step(direction)
+
+    async def action_all_judged(self) -> None:
+        await self.live.ranked()
+        self.bench.toggle_all_judged()
+
+    async def action_find_more(self) -> None:
+        if self.bench.finding:
+            self.bench.pick(self.bench.query)
+        else:
+            self.bench.find_more("")
+            await self.app.run_action("focus_query", self)
+
+    async def action_find_like(self) -> None:
+        if document := self.bench.document(await self.live.ranked() or ""):
+            self.bench.find_more(telling_words(self.bench.source, document))
+
+    async def action_edit(self, part: str) -> None:
+        query = self._query()
+        title, hint = {
+            "text": ("Edit the query", "Its grades stay with it."),
+            "note": ("Note on the query", "What counts as relevant? Judges see this."),
+        }[part]
+        accept = partial(self._edit, query, part)
+        await self.app.push_screen(Prompt(title, hint, getattr(query, part), accept))
+
+    def action_delete(self) -> None:
+        query = self._query()
+        if query.id not in self.bench.grading.store.judgments.queries:
+            raise WorkbenchError("This query is not saved.")
+        self.bench.grading.update(query, None)
+        self.notify(f"Deleted “{query.text[:60] or query.id}”. Press u to undo.")
+
+    def action_order(self) -> None:
+        self.bench.order = ORDERS[(ORDERS.index(self.bench.order) + 1) % len(ORDERS)]
+
+    def _query(self) -> Query:
+        query = self.bench.query
+        if not (query.text or query.grades):
+            raise WorkbenchError("Type or choose a query first.")
+        return query
+
+    def _edit(self, query: Query, part: str, text: str) -> None:
+        grading = self.bench.grading
+        if text == shown(getattr(query, part)):  # as it was, line breaks and all
+            return
+        if part == "text" and not checked_query(text):
+            raise WorkbenchError("A query needs some text.")
+        other = grading.query(text)
+        if part == "text" and other.id != query.id and other.id in grading.listing.by_id:
+            raise WorkbenchError("Another query has this text.")
+        edited = replace(query, text=text) if part == "text" else replace(query, note=text)
+        grading.update(query, edited)
+        self.bench.pick(edited, self.bench.selected)

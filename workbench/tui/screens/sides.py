@@ -1,0 +1,87 @@
+"""The baseline's ranking beside the current one."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from rich.segment import Segment
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.widgets import Footer
+
+from workbench.ranking.source import Ranking
+from workbench.tui.base import CLOSE, HELP, key
+from workbench.tui.ink import BOLD, DIM, PLAIN, Line, fit, fitted
+from workbench.tui.screens.grading import GradeKeys
+from workbench.tui.screens.tuning import KnobKeys
+from workbench.tui.widgets.measures import Measures
+from workbench.tui.widgets.pane import Painted
+from workbench.tui.widgets.queries import Queries
+from workbench.tui.widgets.results import Results
+
+
+class Sides(Results):
+    ABOUT = (
+        "On the left is the baseline, or the saved setting if none is pinned. "
+        "The cursor and the grades are on the right, and ▸ marks the same document on the left."
+    )
+    HEIGHT = 1
+
+    def row_at(self, y: int) -> int:
+        return y
+
+    def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
+        bench, view = self.bench, self.bench.view
+        left, right, cursor, half = view.reference, view.ranking, bench.cursor, width // 2
+        self.label(bench.query.text or "Press n to choose a query")
+        top = self.follow((view.search.text, cursor), cursor, max(len(left), len(right)))
+        self.live.load([*left.doc_ids[top : top + height], *right.doc_ids[top : top + height]])
+        for row in range(top, top + height):
+            twin = left.doc_ids[row : row + 1] == [bench.selected]
+            mark = Segment("▸" if twin else " ", self.ink.accent)
+            yield [
+                *fitted([mark, *self._entry(left, row, None)], half - 1),
+                Segment("│", DIM),
+                *self.shaded(
+                    self._entry(right, row, left), width - half, row == cursor < len(right)
+                ),
+            ]
+
+    def _entry(self, ranking: Ranking, row: int, before: Ranking | None) -> Line:
+        if row >= len(ranking):
+            return []
+        bench, doc_id = self.bench, ranking.doc_ids[row]
+        passage, within = bench.view.passages.get(doc_id), row < bench.k
+        return [
+            Segment(f"{row + 1:>3} ", BOLD if within else DIM),
+            *([self.ink.move(row + 1, before.ranks.get(doc_id))] if before is not None else []),
+            self.ink.grade(bench.query.grades.get(doc_id), max(bench.project.scale)),
+            Segment(f" {passage.title[0] if passage else doc_id}", PLAIN if within else DIM),
+        ]
+
+
+class SidesScreen(GradeKeys, KnobKeys):
+    """Side by side."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("n", "next_query(1)", "Next", "Next query", True),
+        key("p", "next_query(-1)", "Previous", "Previous query"),
+        CLOSE,
+        HELP,
+    ]
+
+    def compose(self) -> ComposeResult:
+        self.bench.all_judged = False
+        yield Painted(self._names, classes="line")
+        yield Sides(classes="focus")
+        yield Measures()
+        yield Footer(show_command_palette=False)
+
+    def action_next_query(self, direction: int) -> None:
+        self.app.screen_stack[0].query_one(Queries).step(direction)
+
+    def _names(self, width: int) -> Iterator[Line]:
+        search = self.bench.view.search
+        yield [
+            fit(f"  {search.reference.name}", width // 2, BOLD),
+            Segment(f" {search.system.name}", self.ink.accent),
+        ]

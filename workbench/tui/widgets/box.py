@@ -1,0 +1,34 @@
+"""A line of text input."""
+
+from textual.widgets import Input
+
+from workbench.ranking.source import MAX_QUERY_CHARACTERS
+from workbench.text import printable
+
+
+class Box(Input):
+    """The app hands it text directly, so that keys typed ahead keep their order."""
+
+    def __init__(self, value: str = "", placeholder: str = "", *, classes: str = "") -> None:
+        super().__init__(placeholder=placeholder, classes=classes, select_on_focus=False)
+        self.set_reactive(Input.cursor_blink, False)
+        self._start = value
+
+    def on_mount(self) -> None:
+        self.put(self._start)
+
+    def put(self, text: str) -> None:
+        """Replace the text, selected, so that typing replaces it in turn."""
+        self.value = shown(text)
+        self.select_all()
+
+    def type(self, text: str) -> None:
+        self.replace(shown(text), *self.selection)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "submit"  # Enter is the screen's
+
+
+def shown(text: str) -> str:
+    """One character more than the limit is kept, so that the limit is reported."""
+    return printable(text[: MAX_QUERY_CHARACTERS + 1])

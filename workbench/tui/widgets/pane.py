@@ -1,0 +1,188 @@
+"""Panes paint their own lines, and repaint only those that changed."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import ClassVar
+
+from rich.segment import Segment
+from textual import events
+from textual.binding import BindingType
+from textual.content import Content
+from textual.geometry import Region, Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from workbench.text import printable
+from workbench.tui.base import OnBench, key
+from workbench.tui.ink import PLAIN, Line, fitted
+
+
+class Pane(ScrollView, OnBench, can_focus=False, inherit_bindings=False):
+    ABOUT: ClassVar[str] = ""  # for the help, while it has the focus
+
+    def __init__(self, *, classes: str = "") -> None:
+        super().__init__(classes=classes)
+        self._lines: list[Line] = []
+        self._titles = "", ""
+
+    @property
+    def width(self) -> int:
+        return self.scrollable_content_region.width
+
+    def paint(self, width: int, top: int, height: int) -> Iterable[Line]:
+        """The lines from `top` on. Any past `height` are ignored."""
+        raise NotImplementedError
+
+    def show(self) -> None:
+        if not (self.display and (width := self.width)):
+            return
+        height = self.size.height
+        lines = list(islice(self.paint(width, round(self.scroll_y), height), height))
+        old, self._lines = self._lines, lines
+        if changed := [y for y in range(height) if lines[y : y + 1] != old[y : y + 1]]:
+            self.refresh(Region(0, changed[0], self.size.width, changed[-1] + 1 - changed[0]))
+
+    def label(self, title: str, subtitle: str = "") -> None:
+        if (title, subtitle) != self._titles:
+            self._titles = title, subtitle
+            self.border_title, self.border_subtitle = (
+                Content(printable(text[:200])) if text else None for text in self._titles
+            )
+
+    def extent(self, lines: int) -> None:
+        self.virtual_size = Size(0, lines)
+
+    def render_line(self, y: int) -> Strip:
+        line = fitted(self._lines[y] if y < len(self._lines) else [], self.width)
+        return Strip(Segment.apply_style((s for s in line if s.text), self.rich_style + PLAIN))
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self.show()
+
+    def on_resize(self) -> None:
+        self.show()
+
+    def on_focus(self) -> None:
+        self.show()
+
+    def on_blur(self) -> None:
+        self.show()
+
+
+class Painted(Pane):
+    """The lines that a function gives for its width. A `brief` grows to fit them."""
+
+    def __init__(self, lines: Callable[[int], Iterable[Line]], *, classes: str = "") -> None:
+        super().__init__(classes=classes)
+        self._give = lines
+
+    def paint(self, width: int, top: int, height: int) -> list[Line]:
+        lines = list(self._give(width))
+        if self.has_class("brief"):
+            self.styles.height = max(len(lines), 2) + self.styles.gutter.height
+        return lines
+
+
+class Page(Pane, can_focus=True):
+    """Text that scrolls. It is laid out only a little further than it has been read."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("down,j", "lines(1)", "Down", "Scroll down"),
+        key("up,k", "lines(-1)", "Up", "Scroll up"),
+        key("pagedown", "pages(1)", "Page down", "Scroll a page down"),
+        key("pageup", "pages(-1)", "Page up", "Scroll a page up"),
+        key("home,g", "pages(-1e9)", "Top", "Scroll to the top"),
+        key("end,G", "pages(20)", "End", "Scroll far down"),
+    ]
+
+    def __init__(self, *, classes: str = "") -> None:
+        super().__init__(classes=classes)
+        self._text: Callable[[int], Iterable[Line]] = lambda width: ()
+        self._key: object = None
+        self._laid: tuple[int, list[Line], Iterator[Line]] | None = None
+
+    def write(self, key: object, text: Callable[[int], Iterable[Line]], top: bool = True) -> None:
+        """Show what `text` gives for a width, unless `key` says that it is there already."""
+        if key != self._key:
+            self._key, self._text, self._laid = key, text, None
+            if top and self.scroll_y:
+                self.scroll_to(y=0, animate=False, immediate=True)
+
+    def paint(self, width: int, top: int, height: int) -> list[Line]:
+        if not self._laid or self._laid[0] != width:
+            self._laid = width, [], iter(self._text(width))
+        _, lines, rest = self._laid
+        ahead = 300 if self.has_focus else 1
+        lines += islice(rest, max(top + height + ahead - len(lines), 0))
+        self.extent(len(lines))
+        return lines[top:]
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._laid = None
+
+    def action_lines(self, lines: float) -> None:
+        self.scroll_to(y=self.scroll_y + lines, animate=False, immediate=True)
+
+    def action_pages(self, pages: float) -> None:
+        self.action_lines(pages * max(self.size.height - 1, 1))
+
+
+class Rows(Pane, can_focus=True):
+    """A list with a cursor."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("down,j", "move(1)", "Down", "Move down"),
+        key("up,k", "move(-1)", "Up", "Move up"),
+        key("pagedown", "page(1)", "Page down", "Move a page down"),
+        key("pageup", "page(-1)", "Page up", "Move a page up"),
+        key("home,g", "page(-1000000)", "First", "Move to the first"),
+        key("end,G", "page(1000000)", "Last", "Move to the last"),
+    ]
+    HEIGHT: ClassVar[int] = 1  # of a row
+    cursor = 0
+    _followed: object = None
+
+    def go(self, row: int) -> None:
+        """Put the cursor on a row, or on the nearest that exists."""
+        raise NotImplementedError
+
+    def row_at(self, y: int) -> int:
+        return y // self.HEIGHT
+
+    def follow(self, place: object, y: int, lines: int) -> int:
+        """Scroll to the cursor's line `y` if its `place` has changed. Returns the top line."""
+        self.extent(lines)
+        top, height = round(self.scroll_y), self.size.height
+        if place != self._followed:
+            self._followed = place
+            margin = self.HEIGHT if height >= 4 * self.HEIGHT else 0
+            top = min(max(top, y + self.HEIGHT + margin - height), y - margin)
+        top = max(0, min(top, lines - height))
+        if top != self.scroll_y:
+            self.set_scroll(None, top)
+            self.scroll_target_y = top
+            self.vertical_scrollbar.position = top
+        return top
+
+    def shaded(self, line: Line, width: int, selected: bool) -> Line:
+        if not selected:
+            return [Segment(" "), *line]
+        back = self.ink.cursor if self.has_focus else self.ink.resting
+        return list(
+            Segment.apply_style(fitted([Segment("▌", self.ink.accent), *line], width), back)
+        )
+
+    async def action_move(self, rows: int) -> None:
+        self.go(self.cursor + rows)
+
+    async def action_page(self, pages: int) -> None:
+        await self.action_move(pages * max(self.size.height // self.HEIGHT - 1, 1))
+
+    def on_click(self, event: events.Click) -> None:
+        if offset := event.get_content_offset(self):
+            self.go(self.row_at(offset.y + round(self.scroll_y)))
+            self.live.update()
+            if event.chain == 2:
+                self.app.simulate_key("enter")

@@ -1,0 +1,52 @@
+"""A whole document, with the query's words highlighted."""
+
+from collections.abc import Iterator
+
+from rich.segment import Segment
+
+from workbench.bench.view import View
+from workbench.ranking.document import Document
+from workbench.tui.ink import BOLD, DIM, Ink, Line
+from workbench.tui.widgets.pane import Page
+
+
+class Reader(Page):
+    ABOUT = "The whole document, with the query's words highlighted."
+
+    def __init__(self, *, follows: bool = True, classes: str = "") -> None:
+        super().__init__(classes=classes)
+        self._follows = follows  # the selection
+
+    def show(self) -> None:
+        if self._follows and self.display:
+            self._read_selected()
+        super().show()
+
+    def _read_selected(self) -> None:
+        bench, doc_id = self.bench, self.bench.selected
+        query, about = bench.query, ""
+        if doc_id and doc_id in query.grades:
+            grade, judgments = query.grades[doc_id], bench.grading.store.judgments
+            meaning = bench.project.scale.get(grade, "")  # type: ignore[call-overload]
+            by_model = ", model-labelled" * judgments.by_model(query, doc_id)
+            about = f"grade {grade:g} {meaning}".strip() + by_model
+        self.label(doc_id or "Document", about)
+        self.read(bench.document(doc_id or ""), bench.view)
+
+    def read(self, document: Document | None, view: View) -> None:
+        ink = self.ink
+        self.write((document, view.terms), lambda width: _text(document, view, ink, width))
+
+
+def _text(document: Document | None, view: View, ink: Ink, width: int) -> Iterator[Line]:
+    if not document:
+        return
+    if title := document.title_field:
+        yield from ink.prose(document.fields[title], view, width, BOLD)
+        yield []
+    rest = {name: text for name, text in document.fields.items() if name != title and text.strip()}
+    for name, text in rest.items():
+        if len(rest) > 1:
+            yield [Segment(name, DIM)]
+        yield from ink.prose(text.strip(), view, width)
+        yield []

@@ -1,0 +1,116 @@
+"""The ranked list, or all of the query's judgments."""
+
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+
+from rich.cells import cell_len
+from rich.segment import Segment
+
+from workbench.evaluation.systems import Ranker
+from workbench.text import count
+from workbench.tui.ink import BOLD, DIM, Line, fit, fitted, wrapped
+from workbench.tui.widgets.pane import Rows
+
+
+class Results(Rows):
+    ABOUT = (
+        "Each result shows its rank, how far it has moved since the saved setting or the baseline, "
+        "its grade (? is unjudged, ! marks a text that has changed since), its score, and a bar "
+        "of each term's share."
+    )
+    HEIGHT = 2
+
+    @property
+    def _cut(self) -> int | None:
+        """The line that marks the end of the top k."""
+        bench = self.bench
+        return None if bench.all_judged or len(bench.rows) <= bench.k else 2 * bench.k
+
+    def row_at(self, y: int) -> int:
+        return (y - (self._cut is not None and y > self._cut)) // 2
+
+    def go(self, row: int) -> None:
+        self.bench.select(row)
+
+    async def action_move(self, rows: int) -> None:
+        await self.live.ranked()
+        self.go(self.bench.cursor + rows)
+
+    def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
+        bench, cut = self.bench, self._cut
+        rows, cursor = bench.rows, bench.cursor
+        self._label()
+        self.live.page = height // 2 + 2
+        y = 2 * cursor + (cut is not None and 2 * cursor >= cut)
+        place = bench.view.search.text, cursor, bench.all_judged, height
+        top = self.follow(place, y, 2 * len(rows) + (cut is not None))
+        if not rows:
+            why = "This query has no grades yet." if bench.all_judged else bench.view.why_empty
+            yield []
+            yield from ([Segment("  "), *line] for line in wrapped(why, width - 4, DIM))
+            return
+        first, last = self.row_at(top), self.row_at(top + height - 1)
+        self.live.load([*rows[first : last + 1], rows[cursor]])
+        lines: list[Line] = []
+        for row, doc_id in enumerate(rows[first : last + 1], first):
+            lines += (self.shaded(line, width, row == cursor) for line in self._row(doc_id, width))
+            if cut == 2 * row + 2:
+                lines.append([Segment(f" top {bench.k} ends ".center(width, "╌"), DIM)])
+        yield from lines[top - 2 * first - (cut is not None and 2 * first >= cut) :]
+
+    def _label(self) -> None:
+        bench = self.bench
+        view, query = bench.view, bench.query
+        missed = sum(g >= 1 and d not in view.own.ranks for d, g in query.grades.items())
+        graded = f"{len(query.grades)} graded" + (f", {missed} missed" if missed else "")
+        if bench.all_judged:
+            self.label("All judgments", f"{graded} · a returns")
+            return
+        found = len(view.ranking)
+        results = count(found, "result") if found < view.search.depth else f"top {found:,}"
+        title = f"Results of {bench.other.name}" if bench.other else "Results"
+        self.label(title, f"{results} · {graded}" if query.grades else results * bool(found))
+
+    def _row(self, doc_id: str, width: int) -> tuple[Line, Line]:
+        bench, ink = self.bench, self.ink
+        view, query = bench.view, bench.query
+        rank, passage = view.ranking.ranks.get(doc_id), view.passages.get(doc_id)
+        detail = query.details.get(doc_id)
+        changed = passage and detail and passage.document.differs_from(detail.fingerprint)
+        head = [
+            Segment(f"{rank or '–':>3} ", BOLD if rank and rank <= bench.k else DIM),
+            ink.move(rank, view.reference.ranks.get(doc_id)),
+            ink.grade(query.grades.get(doc_id), max(bench.project.scale)),
+            Segment("!" if changed else " ", ink.warning),
+        ]
+        if width >= 44:
+            score = f"{view.ranking.scores[rank - 1]:.2f}" if rank else "missed"
+            head.append(fit(f"{score:>6}", 7, DIM if rank else ink.bad))
+            head += self._bar(doc_id, 7 if width < 70 else 12)
+        room = width - 1 - sum(segment.cell_length for segment in head)
+        indent = Segment(" " * (4 if width < 70 else 12))
+        if not passage:
+            absent = "not in the corpus" if doc_id in view.passages else "…"
+            return [*head, fit(doc_id, room, BOLD)], [indent, Segment(absent, ink.warning)]
+        label = f" {doc_id} " if room - cell_len(doc_id) >= 40 else ""
+        title = fitted(ink.highlighted(passage.title, view, BOLD), room - cell_len(label))
+        noted = [Segment(f"✎ {detail.note}  ", ink.warning)] if detail and detail.note else []
+        return (
+            [*head, *title, Segment(label, DIM)],
+            [indent, *noted, *ink.highlighted(passage.snippet, view, DIM)],
+        )
+
+    def _bar(self, doc_id: str, cells: int) -> Line:
+        view = self.bench.view
+        if not isinstance(view.search.system, Ranker):
+            return []
+        explanation = view.explanations.get(doc_id)
+        terms = explanation.terms if explanation else ()
+        ends = [0, *accumulate(abs(term.score) for term in terms)]
+        full = max(ends[-1], abs(view.ranking.scores[0]) if len(view.ranking) else 0) or 1
+        edges = [max(round(cells * end / full), end > 0) for end in ends]
+        bars = zip(terms, pairwise(edges), strict=True)
+        line = [
+            self.ink.bar(view.terms.get(t.term, n), b - a) for n, (t, (a, b)) in enumerate(bars)
+        ]
+        return fitted(line, cells + 1)
