@@ -225,8 +225,8 @@ class Project:
 def _located(value: str | Path, base: Path, key: str) -> Path | str:
     if key == "corpus" and isinstance(value, str) and re.match(r"(?i)https?://", value):
         return value
-    if "\0" in str(value):
-        raise WorkbenchError(f"the path of the {key} holds a NUL character. Remove it.")
+    if value == "" or "\0" in str(value):  # an unset shell variable must not mean this folder
+        raise WorkbenchError(f"{value!r} cannot be the path of the {key}. Mend it.")
     return base / os.path.expanduser(value)  # noqa: PTH111 (an unknown user is no error)
 
 

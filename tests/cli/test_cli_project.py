@@ -50,6 +50,10 @@ def test_paths_are_relative_to_the_nearest_file(cli, monkeypatch):
     assert (report["corpus"]["documents"], report["setting"]["k1"]) == (1, 1.2)
 
 
+def test_an_empty_path_is_not_the_current_folder(cli):
+    assert "cannot be the path of the corpus" in cli("index", "--corpus", "").err
+
+
 def test_a_sibling_folder_is_not_above(monkeypatch):
     Path("other/workbench.toml").write_text("k1 = 3\n")
     monkeypatch.chdir("other")
