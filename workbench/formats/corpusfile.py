@@ -9,14 +9,14 @@ from typing import Any
 from workbench.errors import WorkbenchError
 from workbench.formats.jsonfiles import is_json, read_json
 from workbench.formats.limits import BOMB, is_bomb
-from workbench.formats.names import CORPUS_IDS, TEXTS, TITLES, alike, best, listed, plain
+from workbench.formats.names import CORPUS_IDS, TEXTS, TITLES, alike, best, plain
 from workbench.formats.records import Record, Records, gathered
 from workbench.formats.sgml import is_sgml, read_sgml
-from workbench.formats.tables import find_table, first_row, is_table
+from workbench.formats.tables import find_table, first_row, headerless, is_table
 from workbench.formats.textfile import TextFile
 
 # MS MARCO's passages and documents, and the common layout between them.
-_HEADERLESS = {2: ("id", "text"), 3: ("id", "title", "text"), 4: ("id", "url", "title", "text")}
+_HEADERLESS = [("id", "text"), ("id", "title", "text"), ("id", "url", "title", "text")]
 
 
 def read_records(
@@ -80,33 +80,12 @@ def _table(
         named = not tabbed or names_id(top) or names_text(top) or not _is_prose(top[1:])
         table = find_table(file, lambda cells: cells == top and named)
     if table:
-        return ((line, _record(table.header, cells)) for line, cells in table.rows())
-    return _headerless(file)
+        return table.records()
+    return headerless(file, _HEADERLESS)
 
 
 def _is_prose(cells: list[str]) -> bool:
     return any(" " in cell or not cell.isascii() for cell in cells)
-
-
-def _record(header: Sequence[str], cells: list[str]) -> Record:
-    record = dict(zip(header, cells, strict=True))
-    record.pop("", None)  # a data frame's row numbers, or a spreadsheet's spare column
-    return record
-
-
-def _headerless(file: TextFile) -> Iterator[tuple[int, Record]]:
-    header: Sequence[str] = ()
-    for line, text in file.lines():
-        if text.strip():
-            header = header or _HEADERLESS.get(text.rstrip().count("\t") + 1, ())
-            cells = [cell.strip() for cell in text.split("\t", len(header) - 1)]
-            if len(cells) != len(header):
-                raise file.error(
-                    f"expected {listed(header or _HEADERLESS[2])} with tabs between. "
-                    "For other columns, add a header that names them.",
-                    line,
-                )
-            yield line, _record(header, cells)
 
 
 def _parquet(path: Path, id_field: str | None, fields: Sequence[str]) -> Iterator[Records]:

@@ -2,7 +2,6 @@
 
 MAX_DOCUMENT = 32_000_000  # characters
 MAX_LINE = MAX_DOCUMENT  # a JSONL or TSV document is one line
-MAX_QUERY = 100_000  # characters
 MAX_JSON_OBJECT = 256_000_000  # characters of a JSON file that can only be parsed whole
 MAX_EXPANSION = 200  # unpacked size over packed size; text packs about 4 to 1
 

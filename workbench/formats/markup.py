@@ -55,7 +55,8 @@ def _without_heading(found: re.Match[str]) -> str:
 def split_html(source: str) -> tuple[str, str]:
     """The title, and the text that a browser would show."""
     page = _Page()
-    page.feed(source + "\n")
+    # `unescape` raises on a reference with thousands of digits.
+    page.feed(re.sub(r"&#[0-9]{100,};?", "\ufffd", source) + "\n")
     # `close` takes quadratic time over unfinished tags, so what is left over counts as text.
     page.handle_data(unescape(page.rawdata))
     lines = (" ".join(line.split()) for line in "".join(page.text).split("\n"))

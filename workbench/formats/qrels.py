@@ -36,11 +36,14 @@ _KEYS = {
     "query's id": (QUERY_ID, "topic"),
     "query": (QUERY_TEXT,),
     "query's note": (QUERY_NOTE,),
-    "document's id": (DOC_ID, ITEM_ID, "doc document", "id", "url path filename"),
+    "document's id": (DOC_ID, ITEM_ID, "doc document", "id url path filename"),
 }
 _GRADE = "grade rating relevance relevancy rel label judgment judgement"
 _GRADE_WORD = re.compile("grade|rating|rater|relevan|label|judg|annotat|assessor|score")
-_CONSENSUS = re.compile("final|consensus|gold|majority|average|avg|mean|median")
+_CONSENSUS = "(final|consensus|gold|majority|average|avg|mean|median)"
+_NO_RATER = re.compile(
+    f"({_GRADE_WORD.pattern})?{_CONSENSUS}(({_GRADE_WORD.pattern}).*)?|id|rank|position|score"
+)
 
 
 def read_judgments(
@@ -68,13 +71,15 @@ def read_raters(
         raise WorkbenchError("holds one judge's grades. Give a CSV with a column a rater.", path)
     file = TextFile(path, encoding)
     header, stream = _table(file)
-    rows = list(stream)
-    columns = {name: {row[header.index(name)] for _, row in rows} for name in _others(file, header)}
-    numeric = [n for n, cells in columns.items() if any(_grade(c) is not None for c in cells)]
-    raters = [name for name in numeric if _GRADE_WORD.search(plain(name))]
-    raters = [name for name in raters if not _CONSENSUS.search(plain(name))] or [
-        name for name in numeric if not _CONSENSUS.search(plain(name))
+    others, rows = _others(file, header), list(stream)
+    numeric = [
+        name
+        for at, name in enumerate(header)
+        if name in others
+        and not _NO_RATER.fullmatch(plain(name))
+        and any(_grade(row[at]) is not None for _, row in rows)
     ]
+    raters = [name for name in numeric if _GRADE_WORD.search(plain(name))] or numeric
     if not raters:
         raise file.error(f"no column holds a rater's grades among: {listed(header)}. Add one.")
     return {
@@ -113,7 +118,8 @@ def _judgments(
 ) -> Judgments:
     known = _companions(path) if known is None else known
     *about, doc_column = _key_columns(file, header)
-    query_cells = itemgetter(*(header.index(name) for name in about if name))
+    places = [header.index(name) if name else None for name in about]
+    query_cells = itemgetter(*(at for at in places if at is not None))
     doc_at, grade_at = header.index(doc_column), header.index(column)
     # Only a table with the text inline is a spreadsheet's, in which a quote guards a formula.
     is_sheet = bool(about[1]) and not is_json(file)
@@ -127,7 +133,7 @@ def _judgments(
     for line, row in rows:
         if (cells := query_cells(row)) != last:
             last = cells
-            named = (row[header.index(name)] if name else "" for name in about)
+            named = ["" if at is None else row[at] for at in places]
             query_id, text, note = map(from_cell, named) if is_sheet else named
             if not (query_id or text):
                 raise file.error("the row has no query. Repeat the query on each row.", line)
@@ -216,11 +222,13 @@ def _table(file: TextFile) -> tuple[list[str], Iterable[Row]]:
     """Any of the formats, as a header and numbered rows."""
     if is_json(file):
         records = [(n, record) for n, o in json_objects(file) for record in _ratings(file, o, n)]
-        names = dict.fromkeys(name for _, record in records for name in record)
-        header = [n for n in names if not any(type(r.get(n)) in (dict, list) for _, r in records)]
+        fields = [field for _, record in records[:1000] for field in record.items()]
+        nested = {name for name, value in fields if isinstance(value, dict | list)}
+        header = [name for name in dict(fields) if name not in nested]
         return header, ((n, [json_text(file, r, name, n) for name in header]) for n, r in records)
     if table := find_table(file, _is_header):
-        return table.header, table.rows(pad=True)
+        doc_column = _key_columns(file, table.header)[-1]
+        return table.header, table.rows(least=table.header.index(doc_column) + 1)
     if file.suffix == ".csv":
         return first_row(file), ()
     return ["query_id", "doc_id", "grade"], _trec_rows(file)

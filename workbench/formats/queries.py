@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.formats.jsonfiles import is_json, json_objects, json_text
-from workbench.formats.limits import MAX_QUERY
 from workbench.formats.names import DOC_ID, QUERY_ID, QUERY_NOTE, QUERY_TEXT, best, listed, shown
 from workbench.formats.records import Record
-from workbench.formats.tables import find_table, first_row, is_table
+from workbench.formats.tables import find_table, first_row, headerless, is_table
 from workbench.formats.textfile import TextFile
 from workbench.formats.topics import is_topics, read_topics
 from workbench.judgments.model import Query, new_query_id, query_key
@@ -61,10 +60,6 @@ def _query(file: TextFile, record: Record, line: int) -> Query:
     query_id, text = next(iter(ids), ""), texts.pop().strip()
     if not text and not (query_id and note):
         raise file.error(f"the query {shown(query_id)!r} has no text. Add it.", line)
-    if len(text) > MAX_QUERY:
-        raise file.error(
-            f"a query is longer than the limit of {MAX_QUERY:,} characters. Shorten it.", line
-        )
     return Query(query_id or new_query_id(text), text, note)
 
 
@@ -78,24 +73,11 @@ def _records(file: TextFile) -> Iterator[tuple[int, Record]]:
     # The row `q7, keywords` is a query, not a header.
     table = find_table(file, lambda row: bool(best(row, _TEXTS)) and not re.search(r"\d", row[0]))
     if table:
-        rows = table.rows(pad=True)
-        return ((n, dict(zip(table.header, map(from_cell, row), strict=True))) for n, row in rows)
+        records = table.records(least=1)
+        return ((n, {name: from_cell(row[name]) for name in row}) for n, row in records)
     if file.suffix == ".csv":
         raise _unclear(file, first_row(file))
-    return _headerless(file)
-
-
-def _headerless(file: TextFile) -> Iterator[tuple[int, Record]]:
-    for line, text in file.lines():
-        if text.strip():
-            query_id, *rest = text.rstrip().split("\t")
-            if len(rest) != 1:
-                raise file.error(
-                    "expected an id, a tab and a query. For other columns, add a header that "
-                    "names them: query_id, query, note.",
-                    line,
-                )
-            yield line, {"id": query_id.strip(), "query": rest[0]}
+    return headerless(file, [("id", "query")])
 
 
 def _unclear(file: TextFile, names: list[str], line: int | None = None) -> Exception:

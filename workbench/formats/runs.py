@@ -163,6 +163,20 @@ def _blocks(file: TextFile) -> Iterator[_Block]:
 
 def _parse(file: TextFile, first: int, text: str) -> _Block:
     """Arrow reads lines of exactly six fields. Others, and faults, are left to Python."""
+    data = text.encode(errors="replace").replace(b"\t", b" ")
+    block = _parse_columns(data, first) or _parse_columns(_single_spaced(data), first)
+    if not block or ("%" in text and ESCAPE in text):
+        return _parse_lines(file, first, text)
+    return block._replace(tag=_parse_lines(file, first, text[: text.index("\n")]).tag)
+
+
+def _single_spaced(data: bytes) -> bytes:
+    while b"  " in data:
+        data = data.replace(b"  ", b" ")
+    return data.replace(b" \n", b"\n").replace(b"\n ", b"\n").lstrip(b" ")
+
+
+def _parse_columns(data: bytes, first: int) -> _Block | None:
     import pyarrow as pa
     from pyarrow import csv
 
@@ -171,7 +185,6 @@ def _parse(file: TextFile, first: int, text: str) -> _Block:
         "document": pa.large_string(),
         "score": pa.float64(),
     }
-    data = text.encode(errors="replace").replace(b"\t", b" ")
     with suppress(pa.ArrowInvalid):
         table = csv.read_csv(
             pa.py_buffer(data),
@@ -188,12 +201,11 @@ def _parse(file: TextFile, first: int, text: str) -> _Block:
         queries, docs, scores = columns = [column.chunk(0) for column in table.columns]
         query_ids = queries.dictionary.to_pylist()
         blank = any(column.null_count for column in columns)
-        marked = any(name.startswith("#") for name in query_ids) or ("%" in text and ESCAPE in text)
-        if not (blank or marked or np.isnan(scores := _numpy(scores)).any()):
-            tag = _parse_lines(file, first, text[: text.index("\n")]).tag
+        commented = any(name.startswith("#") for name in query_ids)
+        if not (blank or commented or np.isnan(scores := _numpy(scores)).any()):
             lines = range(first, first + len(docs))
-            return _Block(tag, query_ids, [lines], _numpy(queries.indices), docs, scores)
-    return _parse_lines(file, first, text)
+            return _Block("", query_ids, [lines], _numpy(queries.indices), docs, scores)
+    return None
 
 
 def _parse_lines(file: TextFile, first: int, text: str) -> _Block:
@@ -201,7 +213,8 @@ def _parse_lines(file: TextFile, first: int, text: str) -> _Block:
     tag, lines, queries, docs, scores = "", array("q"), [], [], []
     for line, fields in split_lines(text, first, len(_FIELDS)):
         # trec_eval ignores words after the tag, but these may be there because an id has a space.
-        if len(fields) < 6 or (fields[6:] and (_number(fields[3]) is None or _number(fields[5]))):
+        shifted = len(fields) > 6 and (_number(fields[3]) is None or _number(fields[5]) is not None)
+        if len(fields) < 6 or shifted:
             raise file.error(
                 f"expected six fields: {' '.join(_FIELDS)}. Write a space in an id as "
                 f"{escape(' ')}, or put tabs between the fields.",

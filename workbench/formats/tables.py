@@ -1,7 +1,7 @@
 """CSV and TSV as people save them: any usual separator, blank rows, a title above the header."""
 
 import csv
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
@@ -25,8 +25,14 @@ class Table:
     line: int
     separator: str
 
-    def rows(self, *, pad: bool = False) -> Iterator[Row]:
-        """Numbered rows as wide as the header. `pad` lets a row leave out its last cells."""
+    def records(self, least: int | None = None) -> Iterator[tuple[int, dict[str, str]]]:
+        for line, cells in self.rows(least):
+            record = dict(zip(self.header, cells, strict=True))
+            record.pop("", None)  # a data frame's row numbers, or a spreadsheet's spare column
+            yield line, record
+
+    def rows(self, least: int | None = None) -> Iterator[Row]:
+        """Numbered rows as wide as the header. A row may end after its first `least` cells."""
         header, width = self.header, len(self.header)
         names = [name for name in header if name]
         if len(set(names)) < len(names):
@@ -41,11 +47,11 @@ class Table:
         else:
             rows = self._quoted_rows(self.line + 1, (text for _, text in lines))
         for line, raw in rows:
-            cells = [cell.strip() for cell in raw]
+            cells = [*map(str.strip, raw)]
             if not any(cells) or cells == header:  # files joined end to end repeat the header
                 continue
             if len(cells) != width:
-                if any(cells[width:]) or (not pad and any(header[len(cells) :])):
+                if any(cells[width:]) or any(header[len(cells) : least]):
                     raise self.file.error(
                         f"the row has {len(cells)} cells, and the header has {width}. Add what is "
                         f"missing, or put quotes around text that holds {self.separator!r}.",
@@ -73,7 +79,7 @@ class Table:
         pairs = pairwise(chain(lines, [(0, "\t" * (width - 1))]))
         for (line, text), (_, following) in pairs:
             cells = text.split("\t")
-            if not text.startswith('"') and '\t"' not in text:
+            if '"' not in text or not (text.startswith('"') or '\t"' in text):
                 yield line, cells
                 continue
             try:
@@ -101,6 +107,29 @@ def find_table(file: TextFile, is_header: Callable[[list[str]], bool]) -> Table 
         if is_header(table.header):
             return table
     return None
+
+
+def headerless(
+    file: TextFile, layouts: Sequence[Sequence[str]]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """A TSV's records, in the layout that fits its first row. Spare tabs stay in the text."""
+    header: Sequence[str] = ()
+    for line, text in file.lines():
+        if text.strip():
+            header = header or next(
+                (n for n in layouts if len(n) == text.rstrip().count("\t") + 1), ()
+            )
+            cells = text.split("\t", len(header) - 1)
+            if text.startswith('"'):  # a quoted id shows that quotes are not just characters here
+                with suppress(csv.Error):
+                    cells = next(_reader(iter([text]), "\t"))
+            if len(cells) != len(header):
+                raise file.error(
+                    f"expected {listed(header or layouts[0])} with tabs between. "
+                    "For other columns, add a header that names them.",
+                    line,
+                )
+            yield line, dict(zip(header, map(str.strip, cells), strict=True))
 
 
 def first_row(file: TextFile) -> list[str]:

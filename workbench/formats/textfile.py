@@ -39,7 +39,8 @@ class TextFile:
 
     def __init__(self, path: Path | str, encoding: str = "utf-8"):
         self._path = path
-        self.name = "standard input" if path == "-" else str(path)
+        self._piped = str(path) == "-"
+        self.name = "standard input" if self._piped else str(path)
         self.suffix = suffix_of(os.path.split(self.name)[1])
         self._encoding = encoding
         self._size = self._packed = 0
@@ -75,7 +76,8 @@ class TextFile:
             end = piece.rfind("\n") + 1
             if end:
                 # Files joined end to end keep their byte-order marks.
-                yield line, "".join([*begun, piece[:end]]).replace("\n\ufeff", "\n")
+                block = "".join([*begun, piece[:end]])
+                yield line, block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
                 begun.clear()
             begun.append(piece[end:])
         if last := "".join(begun):
@@ -83,8 +85,8 @@ class TextFile:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines, without their endings. Only a newline ends one: U+2028 does not."""
-        for first, block in self.blocks():
-            yield from enumerate(block.split("\n")[:-1], first)
+        blocks = (enumerate(block.split("\n")[:-1], first) for first, block in self.blocks())
+        return chain.from_iterable(blocks)
 
     def text(self, limit: int) -> str:
         """All of the text, which may have `limit` characters."""
@@ -138,7 +140,7 @@ class TextFile:
 
     def _unpack(self) -> Iterator[bytes]:
         try:
-            piped = self._path == "-"
+            piped = self._piped
             with nullcontext(sys.stdin.buffer) if piped else open(self._path, "rb") as file:  # noqa: PTH123
                 self._size = 0 if piped else os.fstat(file.fileno()).st_size
                 raw = _Counted(file)
