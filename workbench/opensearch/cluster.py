@@ -138,6 +138,8 @@ class Cluster(Source):
             )
         for name in setting.weights.keys() - {*self.fields, *self._schema.searched}:
             raise WorkbenchError(unknown("field", name, self.fields))
+        if not any(map(setting.weight, self.fields)):
+            raise WorkbenchError("every field has weight 0. Give one a weight.")
 
 
 def _caveats(window: Window, region: Region, depth: int) -> Iterator[str]:

@@ -17,7 +17,7 @@ class Options:
 
     template: Path | str | None = None
     search_type: str | None = None
-    window: int = 200
+    window: int = 100
     ca_file: Path | str | None = None
 
     @classmethod

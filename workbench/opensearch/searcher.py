@@ -6,7 +6,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
-from workbench.errors import WorkbenchError
 from workbench.formats.records import encodable
 from workbench.opensearch.client import CONNECTIONS, Client
 from workbench.opensearch.documents import Documents, distinct
@@ -21,7 +20,7 @@ from workbench.ranking.source import checked_query
 
 BATCH_HITS = 2_000  # about 7 MB of explanations
 CACHE_BYTES = 256_000_000
-GROWTH, MAX_GROWTH = 2, 16
+GROWTH, MAX_GROWTH = 2, 32
 TOP = 10  # the hits that must not come from a window's tail
 
 
@@ -89,8 +88,6 @@ class Searcher:
     def boosted(self, setting: Setting) -> list[str]:
         """The fields of the multi_match."""
         weights = {name: setting.weight(name) for name in self._schema.fields}
-        if not any(weights.values()):
-            raise WorkbenchError("every field has weight 0. Give one a weight.")
         return [name if w == 1 else f"{name}^{w}" for name, w in weights.items() if w]
 
     def _served(self, setting: Setting) -> Setting:
