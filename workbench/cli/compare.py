@@ -86,7 +86,8 @@ def main(args: argparse.Namespace) -> int:
     for number, system in enumerate(systems[1:]):
         own = comparisons[number * len(measures) :][: len(measures)]
         sections.append(Section(title(system), own, own[measures.index(lead)], args.max_drop))
-    report = Report(title(systems[0]), sections, args.test)
+    marked = (detail.model for query in judgments.judged for detail in query.details.values())
+    report = Report(title(systems[0]), sections, args.test, judgments.model or any(marked))
 
     # A gate must fail even if nobody reads the output.
     with suppress(BrokenPipeError), _output(args.output):

@@ -76,6 +76,7 @@ class Report:
     baseline: str
     sections: Sequence[Section]
     test: str
+    model_labelled: bool  # a report travels without the warnings
 
     def method(self) -> str:
         queries = self.sections[0].lead.queries
@@ -85,7 +86,7 @@ class Report:
             text += f", with Holm's correction for {len(self.sections)} systems"
         if only_relevant(queries):
             text += ". Only relevant documents are listed, so all others count as not relevant"
-        return f"{text}."
+        return f"{text}.{' The judgments hold model-labelled grades.' * self.model_labelled}"
 
 
 def title(system: System) -> str:

@@ -19,6 +19,7 @@ TESTS = {"t": "paired t-test", "randomisation": "randomisation test"}
 ALPHA = 0.05
 MIN_QUERIES = 5
 MIN_JUDGED = 0.5
+UNJUDGED_WORTH = 0.5
 FLIPS = 2**14
 TIE = 1e-12
 
@@ -156,9 +157,10 @@ def _doubts(baseline: Scores, other: Scores, measure: Measure) -> tuple[str, boo
     if (least := min(low_judged, high_judged)) < MIN_JUDGED - TIE:
         return f"only {int(least * 100 + TIE)}% of one side's top results are judged", False
     # Unjudged counts as not relevant, which favours the side that was on screen for judging.
-    # So suppose that the loser's extra unjudged results are as good as its judged ones.
+    # So suppose that the loser's extra unjudged results have some of its judged ones' worth.
+    made_up = low * UNJUDGED_WORTH * (high_judged / low_judged - 1)
     immune = measure.judged_only or measure.family.formula in (formulas.bpref, formulas.judged)
-    return "", not immune and low / low_judged >= high / high_judged - TIE
+    return "", not immune and made_up >= high - low
 
 
 def _t_test(differences: Floats) -> tuple[tuple[float, float], float]:
