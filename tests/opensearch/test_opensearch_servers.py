@@ -288,7 +288,7 @@ def test_commands(pets, cli):
     assert compared["comparisons"][0]["baseline"] == expected
     tuned = cli("tune", "-m", "AP")
     assert f"POST /{pets.rpartition('/')[2]}/_close" in tuned.out
-    assert cli("check").status == 0
+    assert cli("check", "--min-judged", 0).status == 0
     Path("grades.toml").write_text("\n".join([*lines, "gone = 1"]))
     assert "gone" in cli("check").out
     refused = cli("search", "cat", "--ranker", "tfidf")

@@ -25,7 +25,7 @@ def breakdown(
             saturation = tf / (tf + setting.k1 * factor) if kind == TERM else 1.0
             part = TermScore(term, 1, tf, df, idf, factor, saturation, share * value, {field: tf})
             found.append((part, dl, avgdl))
-    terms = [part for part, _, _ in found]
+    terms = sorted((part for part, _, _ in found), key=lambda part: not part.score)
     if abs(rest := values[0] - sum(term.score for term in terms)) > 1e-12 * values[0]:
         terms.append(TermScore(OTHER, 1, 0, 0, 0, 1, 1, rest))
     held = {term.term for term in terms}

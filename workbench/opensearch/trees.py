@@ -30,6 +30,7 @@ NODE = np.dtype(
         *((name, "f4") for name in ("idf", "tf", "dl", "avgdl")),
     ]
 )
+_BOOSTING = "weight(FunctionScoreQuery("  # reads like a term, but multiplies its children
 _NO_TERM = (-1, 0, 0, 0, 0, 0)
 _COMBINE: dict[int, np.ufunc] = {
     SUM: np.add,
@@ -56,7 +57,7 @@ def compiled(trees: Sequence[Step], tunes: Callable[[str], bool]) -> tuple[Nodes
     def add(step: Step, depth: int, parent: int) -> bool:
         """Returns whether there is a term in it."""
         at, text = len(rows), step.description
-        if text.startswith("weight(") and step.value:
+        if text.startswith("weight(") and step.value and not text.startswith(_BOOSTING):
             query = text[7 : text.rfind(" in ")]
             if query not in known:
                 labels.append(_label(query))
@@ -90,6 +91,8 @@ def compiled(trees: Sequence[Step], tunes: Callable[[str], bool]) -> tuple[Nodes
 
 @lru_cache(maxsize=256)
 def _operation(description: str) -> tuple[int, float]:
+    if description.startswith(_BOOSTING):
+        return PRODUCT, 0
     if match := re.fullmatch(r"max plus (\d\.\d+(E-\d+)?) times others of:", description):
         return MAX, float(match[1])
     match = re.fullmatch(r"(?:function score, )?(sum|max|min|product) of:?", description)
