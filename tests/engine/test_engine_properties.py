@@ -26,8 +26,10 @@ def draw(request, monkeypatch):
         "index.vocabulary.SLOT_BITS": [2, 10],
         "index.segments.MERGE_POSTINGS": [40, 10**6],
         "index.segments.DENSE_DF": [1, 40, 10**6],
+        "ranking.candidates.FEW_CELLS": [0, 10, 10**6],
         "ranking.embedded.GROUP_ENTRIES": [1, 200, 10**6],
         "ranking.embedded.FEW_POSTINGS": [-(10**6)],
+        "ranking.maxscore.CALL_COST": [-(10**6), 10**6],
         "ranking.maxscore.SEARCH_COST": [0, 3, 10**6],
     }.items():
         monkeypatch.setattr(f"workbench.{name}", draw.choice(values))
@@ -37,7 +39,7 @@ def draw(request, monkeypatch):
 def exhaustive(source, documents, query, setting):
     """Every match in order. Explaining takes no short cuts, and rounds as ranking does."""
     explained = source.explain(query, setting, list(documents))
-    return [(i, s) for s, i in sorted(((e.score, e.doc_id) for e in explained if e.terms))[::-1]]
+    return [(i, s) for s, i in sorted((e.score, e.doc_id) for e in explained if e.terms)[::-1]]
 
 
 def expected_values(source, documents, queries, setting, measures):

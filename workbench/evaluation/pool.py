@@ -27,18 +27,18 @@ class Group(NamedTuple):
     candidates: Candidates
     grades: Floats  # by cell; NaN where unjudged
     retrieved: Ints
+    depth: int
 
     def found(self, setting: Setting) -> Found:
-        candidates = self.candidates
-        grades = self.grades.take(candidates.order(candidates.scores(setting)))
+        order, starts = self.candidates.top(self.candidates.scores(setting), self.depth)
+        grades = self.grades.take(order)
         places = (grades == grades).nonzero()[0]
-        rows = candidates.rows.take(places)
-        ranks = places + 1 - candidates.starts.take(rows)
-        return Found(rows, ranks, grades.take(places), self.retrieved)
+        rows = np.arange(len(self.retrieved)).repeat(np.diff(places.searchsorted(starts)))
+        return Found(rows, places + 1 - starts.take(rows), grades.take(places), self.retrieved)
 
-    def narrowed(self, region: Region, depth: int) -> "Group":
-        candidates, cells = self.candidates.narrowed(region, depth, ~np.isnan(self.grades))
-        return Group(candidates, self.grades[cells], self.retrieved)
+    def narrowed(self, region: Region) -> "Group":
+        candidates, cells = self.candidates.narrowed(region, self.depth, ~np.isnan(self.grades))
+        return self._replace(candidates=candidates, grades=self.grades[cells])
 
 
 def groups(
@@ -48,7 +48,7 @@ def groups(
     for candidates in source.candidates([query.text for query in queries], region, depth):
         retrieved = np.diff(candidates.starts)
         judged = [query.grades for query in queries[done : done + len(retrieved)]]
-        yield Group(candidates, candidates.grades(judged), retrieved)
+        yield Group(candidates, candidates.grades(judged), retrieved, depth)
         done += len(retrieved)
         progress(done / len(queries))
 
@@ -64,9 +64,8 @@ class Pool:
     ) -> None:
         self.source, self.queries, self.region = source, queries, region
         self._evaluator = Evaluator(queries, measures)
-        depth = self._evaluator.depth
-        gathered = groups(source, queries, region, depth, progress)
-        self._groups = [group.narrowed(region, depth) for group in gathered]
+        gathered = groups(source, queries, region, self._evaluator.depth, progress)
+        self._groups = [group.narrowed(region) for group in gathered]
 
     def scores(self, setting: Setting) -> Scores:
         found = Found.joined([group.found(setting) for group in self._groups])

@@ -65,8 +65,8 @@ class Analyzer:
                 yield Token(*match.span(), self._term(_folded(match[0]).removesuffix("'s")))
 
     def terms(self, text: str) -> list[str]:
-        if text.isascii() and text.isalnum():  # most of what the indexer asks for
-            return [term] if (term := self._term(text.lower())) else []
+        if text.isascii() and text.replace(" ", "").isalnum():  # plain words need no pattern
+            return list(filter(None, map(self._term, text.lower().split())))
         return [token.term for token in self.tokens(text) if token.term]
 
     def _term(self, word: str) -> str:

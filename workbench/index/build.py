@@ -74,7 +74,9 @@ def build(
     total = by_field.sum(axis=0)
     writer.add("length", total.astype(np.min_scalar_type(total.max())))
     writer.add("field_length", by_field.ravel())
-    segments.merge(writer, size, len(fields), lambda done: progress(_READING + done * (1 - _READING)))
+    segments.merge(
+        writer, size, len(fields), lambda done: progress(_READING + done * (1 - _READING))
+    )
     writer.finish(
         {"fields": fields, "tokens": by_field.sum(axis=1).tolist(), "skipped": dict(skipped)}
     )

@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.arrays import Ints, offsets
+from workbench.arrays import Ints, offsets, ranges
 from workbench.index.arrayfile import ArrayWriter
 
 
@@ -39,17 +39,23 @@ class Strings:
     """Each key is a string's hash above its number, so that a binary search finds both."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]], name: str) -> None:
-        self._sorted = arrays[f"{name}.keys"]
+        self.data = arrays[f"{name}.data"]
+        self._sorted, self._bounds = arrays[f"{name}.keys"], arrays[f"{name}.offsets"]
         # Memory views give plain integers and slices, several times faster than arrays do.
-        self._keys = self._sorted.data
-        self.data = arrays[f"{name}.data"].data
-        self._offsets = arrays[f"{name}.offsets"].data
+        self._text, self._keys, self._offsets = self.data.data, self._sorted.data, self._bounds.data
 
     def __len__(self) -> int:
         return len(self._keys)
 
     def __getitem__(self, number: int) -> str:
-        return str(self.data[self._offsets[number] : self._offsets[number + 1]], "utf-8")
+        return str(self._text[self._offsets[number] : self._offsets[number + 1]], "utf-8")
+
+    def take(self, numbers: Ints) -> list[str]:
+        starts = self._bounds.take(numbers)
+        sizes = self._bounds.take(numbers + 1) - starts + 1
+        text = self.data.take(ranges(starts, sizes), mode="clip")
+        text[sizes.cumsum() - 1] = 0xFF  # never part of UTF-8
+        return str(text.data, "utf-8", "surrogateescape").split("\udcff")[:-1]
 
     def find(self, strings: Sequence[str]) -> list[int]:
         """Each string's number, or -1."""

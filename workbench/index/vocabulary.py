@@ -43,7 +43,9 @@ class Vocabulary:
         cuts = sorted({*bounds.searchsorted(range(0, len(data), CHUNK)).tolist(), len(bounds) - 1})
         terms, owners = [], []
         for first, last in pairwise(cuts):
-            text, starts, sizes = _pieces(np.frombuffer(data, np.uint8)[bounds[first] : bounds[last]])
+            text, starts, sizes = _pieces(
+                np.frombuffer(data, np.uint8)[bounds[first] : bounds[last]]
+            )
             counts = np.diff(starts.searchsorted(bounds[first : last + 1] - bounds[first]))
             owner = np.arange(first, last, dtype=np.int32).repeat(counts)
             simple, at, compounds = self._look_up(text, starts, sizes)

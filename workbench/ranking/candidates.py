@@ -9,6 +9,8 @@ import numpy as np
 from workbench.arrays import Bools, Floats, Ints, changes
 from workbench.ranking.setting import Region, Setting
 
+FEW_CELLS = 500  # sorting this many plainly costs less than being clever
+
 
 class Candidates(ABC):
     """Query i owns the cells `starts[i]:starts[i + 1]`, one a document, by descending id."""
@@ -37,39 +39,53 @@ class Candidates(ABC):
     @cached_property
     def rows(self) -> Ints:
         """Each cell's query."""
-        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+        return np.arange(len(self.starts) - 1).repeat(self.starts[1:] - self.starts[:-1])
 
-    @cached_property
-    def _packing(self) -> tuple[Ints, int, int]:
-        cell_bits = int(self.starts[-1]).bit_length()
-        score_bits = min(52, 62 - cell_bits - (len(self.starts) - 2).bit_length())
-        keys = np.arange(self.starts[-1])
-        if len(self.starts) > 2:
-            keys |= self.rows << score_bits + cell_bits + 1
-        return keys, cell_bits, score_bits
+    def top(self, scores: Floats, depth: int) -> tuple[Ints, Ints]:
+        """Each query's best `depth` cells or more, best first, and where each query's start."""
+        sizes = self.starts[1:] - self.starts[:-1]
+        crowded = (sizes > depth + FEW_CELLS).nonzero()[0].tolist()
+        if not crowded:
+            return _order(self.rows, scores), self.starts
+        rough = scores.astype(np.float32)  # rounding keeps the order, and selects twice as fast
+        kept = np.ones(len(scores), bool)
+        for row in crowded:
+            part = slice(self.starts[row], self.starts[row + 1])
+            kept[part] = rough[part] >= nth_best(rough[part], depth)
+        cells = kept.nonzero()[0]
+        starts = cells.searchsorted(self.starts)
+        rows = np.arange(len(sizes)).repeat(starts[1:] - starts[:-1])
+        return cells.take(_order(rows, scores.take(cells))), starts
 
-    def order(self, scores: Floats) -> Ints:
-        """The cells by query, then by descending score, then by descending id.
 
-        Sorting integers that pack those three is many times faster than a stable argsort.
-        """
-        frame, cell_bits, score_bits = self._packing
-        if not len(scores):
-            return frame
-        top = scores.max()
-        scale = 2.0**score_bits / max(top - scores.min(), 1e-100)
-        keys = ((top - scores) * scale).astype(np.int64)
-        keys <<= cell_bits
-        keys |= frame
-        keys.sort()
-        order: Ints = keys & (1 << cell_bits) - 1
+def nth_best(scores: Floats, rank: int) -> float:
+    return float(np.partition(scores, -rank)[-rank])
 
-        # Packing drops a score's last bits. Where those decide, sort that stretch properly.
-        ranked = scores.take(order)
-        rises = np.flatnonzero(ranked[1:] > ranked[:-1])
-        wrong = rises[keys[rises] >> cell_bits == keys[rises + 1] >> cell_bits]
-        if len(wrong):
-            stretch = np.cumsum(changes(keys >> cell_bits))
-            at = np.flatnonzero(np.isin(stretch, stretch[wrong]))
-            order[at] = order[at][np.lexsort((-ranked[at], stretch[at]))]
-        return order
+
+def _order(rows: Ints, scores: Floats) -> Ints:
+    """The places by row, then by descending score, then as they stand.
+
+    Sorting integers that pack those three is many times faster than a stable argsort.
+    """
+    if len(scores) <= FEW_CELLS:
+        return np.lexsort((-scores, rows))
+    place_bits = len(scores).bit_length()
+    score_bits = min(52, 62 - place_bits - int(rows[-1]).bit_length())
+    top = scores.max()
+    scale = 2.0**score_bits / max(top - scores.min(), 1e-100)
+    keys = ((top - scores) * scale).astype(np.int64)
+    keys |= rows << score_bits + 1
+    keys <<= place_bits
+    keys |= np.arange(len(scores))
+    keys.sort()
+    order: Ints = keys & (1 << place_bits) - 1
+
+    # Packing drops a score's last bits. Where those decide, sort that stretch properly.
+    ranked = scores.take(order)
+    rises = (ranked[1:] > ranked[:-1]).nonzero()[0]
+    wrong = rises[keys[rises] >> place_bits == keys[rises + 1] >> place_bits]
+    if len(wrong):
+        stretch = np.cumsum(changes(keys >> place_bits))
+        at = np.flatnonzero(np.isin(stretch, stretch[wrong]))
+        order[at] = order[at][np.lexsort((-ranked[at], stretch[at]))]
+    return order

@@ -39,7 +39,7 @@ class Embedded(Source):
 
     @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(self.index.ids.data)
+        digest = hashlib.sha256(self.index.ids.data.data)
         digest.update(self.index.text.data)
         return digest.hexdigest()[:16]
 

@@ -1,7 +1,7 @@
 """Candidates from the embedded index: one entry for each term that a candidate holds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain
 from typing import Any
@@ -27,13 +27,17 @@ def bounds(region: Region, weight: Any, tf: Any, relative_length: Any) -> tuple[
 
 @dataclass
 class Matches(Candidates):
+    """The entries of each query's terms follow one another, in the narrowest types that serve."""
+
     index: Index
+    average_length: float
     starts: Ints
     docs: Ints  # by cell
-    cell: Ints  # this and the rest by entry, a query's terms in turn
-    weight: Floats
-    tf: Floats
-    relative_length: Floats
+    weights: Floats  # by term
+    sizes: Ints  # each term's number of entries
+    cell: Ints  # this and the rest by entry
+    tf: NDArray[Any]
+    length: NDArray[Any]
 
     @classmethod
     def gather(cls, reader: Reader, queries: Sequence[Sequence[Entries]]) -> "Matches":
@@ -41,10 +45,9 @@ class Matches(Candidates):
         entries = [*chain.from_iterable(queries), (index.docs[:0], index.tf[:0], 0.0)]
         docs_by_term, tf_by_term, weights = zip(*entries, strict=True)
         docs = np.concatenate(docs_by_term, dtype=np.intp)
-        keys = index.tie_order.take(docs).astype(np.int64)
-        sizes = [sum(len(docs) for docs, _, _ in query) for query in queries]
         firsts = np.arange(len(queries) + 1) * index.size
-        keys += firsts[:-1].repeat(sizes)
+        keys = firsts[:-1].repeat([sum(len(docs) for docs, _, _ in query) for query in queries])
+        keys += index.tie_order.take(docs)
         order = keys.argsort()
         keys = keys.take(order)
         first = changes(keys)
@@ -52,19 +55,22 @@ class Matches(Candidates):
         cell[order] = first.cumsum() - 1
         return cls(
             index,
-            keys[first].searchsorted(firsts),
-            docs.take(order[first]),
+            reader.average_length,
+            keys.compress(first).searchsorted(firsts),
+            docs.take(order.compress(first)),
+            np.array(weights),
+            np.array([len(docs) for docs in docs_by_term]),
             cell,
-            np.array(weights).repeat([len(docs) for docs in docs_by_term]),
-            np.concatenate(tf_by_term, dtype=float),
-            reader.length(docs) / reader.average_length,
+            np.concatenate(tf_by_term),
+            reader.length(docs),
         )
 
     def scores(self, setting: Setting) -> Floats:
-        return self._sum(self.weight * setting.saturation(self.tf, self.relative_length))
+        weight, tf, relative_length = self._entries()
+        return self._sum(weight * setting.saturation(tf, relative_length))
 
     def doc_ids(self, cells: Ints) -> list[str]:
-        return list(map(self.index.ids.__getitem__, self.docs[cells].tolist()))
+        return self.index.ids.take(self.docs.take(cells))
 
     def grades(self, judged: Sequence[Mapping[str, float]]) -> Floats:
         doc_ids = list(chain.from_iterable(judged))
@@ -81,28 +87,33 @@ class Matches(Candidates):
         return grades
 
     def narrowed(self, region: Region, depth: int, wanted: Bools) -> tuple["Matches", Ints]:
-        low, high = map(self._sum, bounds(region, self.weight, self.tf, self.relative_length))
+        low, high = map(self._sum, bounds(region, *self._entries()))
         high += 1e-9 * (1 + abs(high))  # rounding can step outside the corners
         # A document goes if `depth` others always beat it, or if it never beats a wanted one.
         bar = np.full(len(self.starts) - 1, -np.inf)
         full = np.diff(self.starts) > depth
         if full.any():
-            bar[full] = low[self.order(low)[self.starts[:-1][full] + depth - 1]]
+            order, starts = self.top(low, depth)
+            bar[full] = low[order[starts[:-1][full] + depth - 1]]
         wanted = wanted & (high >= bar[self.rows])
         lowest = np.full(len(bar), np.inf)
         np.minimum.at(lowest, self.rows[wanted], low[wanted])
         kept = high >= np.maximum(bar, lowest)[self.rows]
         cells, renumbered = np.flatnonzero(kept), offsets(kept.astype(np.int64))
         entries = np.flatnonzero(kept[self.cell])
-        return Matches(
-            self.index,
-            renumbered[self.starts],
-            self.docs[cells],
-            renumbered[self.cell[entries]],
-            self.weight[entries],
-            self.tf[entries],
-            self.relative_length[entries],
+        return replace(
+            self,
+            starts=renumbered[self.starts],
+            docs=self.docs[cells],
+            sizes=np.diff(entries.searchsorted(offsets(self.sizes))),
+            cell=renumbered[self.cell[entries]].astype(np.min_scalar_type(len(cells))),
+            tf=self.tf[entries],
+            length=self.length[entries],
         ), cells
+
+    def _entries(self) -> tuple[Floats, Floats, Floats]:
+        weight = self.weights.repeat(self.sizes)
+        return weight, self.tf.astype(float), self.length / self.average_length
 
     def _sum(self, by_entry: Floats) -> Floats:
         # bincount adds in the entries' order, so every path rounds alike and ties stay ties.

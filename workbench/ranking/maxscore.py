@@ -12,73 +12,101 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.arrays import Floats, Ints
+from workbench.ranking.candidates import nth_best
 from workbench.ranking.matches import Entries, bounds
 from workbench.ranking.postings import Postings, Reader, Term
 from workbench.ranking.setting import Region
 
-SEARCH_COST = 40  # a binary search takes about as long as scanning this many postings
+SEARCH_COST = 30  # a binary search takes about as long as scanning this many postings
+CALL_COST = 3_000  # and looking a term up at all, as scoring this many
 
 
 def contenders(reader: Reader, terms: Sequence[Term], region: Region, depth: int) -> list[Entries]:
     """Each term's entries for the documents that may be in the top `depth` within `region`."""
-    reach = [term.weight * _greatest(reader, term.postings, region) for term in terms]
-    gain = sum(most for most in reach if most > 0)  # what the unread terms can add
-    # Terms with negative idf are read last. Until then, any document may lose all that they take.
-    margin = gain - sum(reach)
-    margin += (gain + margin) * (len(terms) + 20) * 2e-7  # and rounding
-
-    high = np.zeros(reader.index.size, np.float32)
-    low = high if len(region.corners) == 1 else np.zeros(reader.index.size, np.float32)
-    alive, bar = np.zeros(0, np.intp), -np.inf
-    read: list[Entries] = [(term.postings.docs, term.postings.tf, term.weight) for term in terms]
-    for at in sorted(range(len(terms)), key=reach.__getitem__, reverse=True):
-        docs, tf, weight = read[at]
-        if len(alive) >= depth and len(alive) < 4 * len(docs):  # else it costs more than it saves
-            alive, bar = _raised(alive, low, high, depth, bar, margin, gain)
-        closed = gain < bar
-        if closed:
-            docs, tf = _among(terms[at].postings, alive, high, bar - gain)
-        if weight > 0:
-            gain -= reach[at]
-            docs = docs.astype(np.intp, copy=False)
-            lengths = np.multiply(reader.length(docs), 1 / reader.average_length, dtype=np.float32)
-            least, most = bounds(region, weight, tf.astype(np.float32), lengths)
-            before = high.take(docs)
-            most += before
-            if gain < bar and not closed:
-                kept = (most >= bar - gain).nonzero()[0]
-                docs, tf, least, most, before = (a.take(kept) for a in (docs, tf, least, most, before))
-            high[docs] = most
-            if low is not high:
-                np.add.at(low, docs, least)
-            if not closed:
-                alive = np.concatenate([alive, docs.compress(before == 0)])
-        read[at] = docs, tf, weight
-
-    if len(alive) > depth:
-        bar = _raised(alive, low, high, depth, bar, margin, 0)[1]
-    return [(*_over(docs, tf, high, bar), weight) for docs, tf, weight in read]
+    race = _Race(reader, terms, region, depth)
+    while race.unread:
+        race.read_next()
+    race.raise_bar()
+    if race.bar <= 0:  # a term with a negative idf is enough to get in
+        return [(term.postings.docs, term.postings.tf, term.weight) for term in terms]
+    return [(*race.held(term.postings), term.weight) for term in terms]
 
 
-def _greatest(reader: Reader, postings: Postings, region: Region) -> float:
-    """A document is at least as long as its tf, and even so saturation rises with tf."""
-    length = postings.max_tf / reader.average_length
-    return max(float(corner.saturation(postings.max_tf, length)) for corner in region.corners)
+class _Race:
+    """`depth` documents are sure to score over `bar`. Those that still might are `alive`."""
 
+    def __init__(self, reader: Reader, terms: Sequence[Term], region: Region, depth: int) -> None:
+        self._reader, self._region, self._depth = reader, region, depth
+        reach = [(term.weight * self._greatest(term.postings), term) for term in terms]
+        self.unread = sorted((pair for pair in reach if pair[0] > 0), key=lambda pair: pair[0])
+        self._gain = sum(most for most, _ in self.unread)  # what those can add
+        # Terms with a negative idf are not read, so any document may lose all that they can take.
+        loss = -sum(most for most, _ in reach if most < 0)
+        self._margin = loss + (self._gain + loss) * (len(terms) + 20) * 2e-7  # and rounding
+        self._high = np.zeros(reader.index.size, np.float32)
+        self._low = self._high.copy() if len(region.corners) > 1 else self._high
+        self._alive: Ints = np.zeros(0, np.intp)
+        self.bar = -np.inf
 
-def _raised(alive, low, high, depth, bar, margin, gain):
-    sums = high.take(alive)
-    bar = max(bar, float(np.partition(sums if low is high else low.take(alive), -depth)[-depth]) - margin)
-    return (alive.compress(sums >= bar - gain) if gain < bar else alive), bar
+    def read_next(self) -> None:
+        reach, term = self.unread[-1]
+        docs, tf = term.postings.docs, term.postings.tf
+        if len(self._alive) < 4 * len(docs):  # or else it costs more than it saves
+            self.raise_bar()
+        if self._gain >= self.bar and len(docs) > len(self.unread) * (CALL_COST + 4 * self._depth):
+            self._look_ahead()
+        entering = self._gain >= self.bar
+        docs, tf = (docs.astype(np.intp), tf) if entering else self.held(term.postings)
+        self.unread.pop()
+        self._gain -= reach
+        least, most = self._bounds(term, docs, tf)
+        before = self._high.take(docs)
+        most += before
+        if entering and self._gain < self.bar:
+            kept = (most >= self.bar - self._gain).nonzero()[0]
+            docs, least, most, before = (part.take(kept) for part in (docs, least, most, before))
+        self._high[docs] = most
+        if self._low is not self._high:
+            np.add.at(self._low, docs, least)
+        if entering:
+            self._alive = np.concatenate([self._alive, docs.compress(before == 0)])
 
+    def raise_bar(self) -> None:
+        high = self._high.take(self._alive)
+        low = high if self._low is self._high else self._low.take(self._alive)
+        self._clear(low.compress(low > self.bar))
+        if self._gain < self.bar:
+            self._alive = self._alive.compress(high >= self.bar - self._gain)
 
-def _among(postings: Postings, alive: Ints, high: Floats, bar: float) -> tuple[Ints, NDArray[Any]]:
-    if postings.dense is None and len(alive) * SEARCH_COST > len(postings.docs):
-        return _over(postings.docs, postings.tf, high, bar)
-    which, tf = postings.lookup(alive)
-    return alive.take(which), tf
+    def held(self, postings: Postings) -> tuple[Ints, NDArray[Any]]:
+        """The documents in contention that hold the term, and their tf."""
+        if postings.dense is None and len(self._alive) * SEARCH_COST > len(postings.docs):
+            kept = (self._high.take(postings.docs) >= self.bar - self._gain).nonzero()[0]
+            return postings.docs.take(kept), postings.tf.take(kept)
+        which, tf = postings.lookup(self._alive)
+        return self._alive.take(which), tf
 
+    def _look_ahead(self) -> None:
+        """Finish scoring the leaders, in the hope that a long list need not be read whole."""
+        if len(self._alive) >= self._depth:
+            low = self._low.take(self._alive)
+            kept = (low >= nth_best(low, min(len(low), self._depth + 200))).nonzero()[0]
+            docs, low = self._alive.take(kept), low.take(kept)
+            for _, term in self.unread:
+                which, tf = term.postings.lookup(docs)
+                low[which] += self._bounds(term, docs.take(which), tf)[0]
+            self._clear(low)
 
-def _over(docs: Ints, tf: NDArray[Any], high: Floats, bar: float) -> tuple[Ints, NDArray[Any]]:
-    kept = (high.take(docs) >= bar).nonzero()[0]
-    return docs.take(kept), tf.take(kept)
+    def _clear(self, sums: Floats) -> None:
+        if len(sums) >= self._depth:
+            self.bar = max(self.bar, nth_best(sums, self._depth) - self._margin)
+
+    def _bounds(self, term: Term, docs: Ints, tf: NDArray[Any]) -> tuple[Floats, Floats]:
+        lengths = self._reader.length(docs).astype(np.float32)
+        lengths *= 1 / self._reader.average_length
+        return bounds(self._region, term.weight, tf.astype(np.float32), lengths)
+
+    def _greatest(self, postings: Postings) -> float:
+        """A document is at least as long as its tf, and even so saturation rises with tf."""
+        tf, length = postings.max_tf, postings.max_tf / self._reader.average_length
+        return max([float(corner.saturation(tf, length)) for corner in self._region.corners])

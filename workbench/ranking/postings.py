@@ -54,7 +54,7 @@ class Reader:
         self._weights = [setting.weight(name) for name in index.fields] if setting.weights else []
         self._postings: dict[str, Postings | None] = {}
         tokens = self._weighted(index.field_tokens) if self._weights else sum(index.field_tokens)
-        self.average_length: float = tokens / index.size or 1.0
+        self.average_length: float = float(tokens) / index.size or 1.0
 
     def terms(self, query: str) -> list[Term]:
         """In the query's order, which is the order of adding on every path."""

@@ -112,8 +112,8 @@ class Source(ABC):
     def rankings(self, texts: Sequence[str], setting: Setting, depth: int) -> Iterator[Ranking]:
         for candidates in self.candidates(texts, Region.at(setting), depth):
             scores = candidates.scores(setting)
-            order = candidates.order(scores)
-            for start, end in pairwise(candidates.starts.tolist()):
+            order, starts = candidates.top(scores, depth)
+            for start, end in pairwise(starts.tolist()):
                 cells = order[start : min(end, start + depth)]
                 yield Ranking(scores[cells], partial(candidates.doc_ids, cells))
 
