@@ -35,6 +35,7 @@ from workbench.evaluation.comparison import TESTS, Comparison, compare, holm, wi
 from workbench.evaluation.measures import FAMILIES, Measure, parse_measure, parse_measures
 from workbench.files import replacing
 from workbench.formats.corpus import beir_files
+from workbench.formats.qrels import queries_beside
 from workbench.project import Project
 
 _FORMATS = {".json": "json", ".tsv": "tsv", ".md": "markdown", ".html": "html", ".htm": "html"}
@@ -138,7 +139,8 @@ def _check_output(args: argparse.Namespace, project: Project) -> None:
         raise WorkbenchError("is not a plain file. Name a file, or leave out -o.", path)
     inputs = [args.baseline, *args.systems, project.judgments_file, project.queries, project.corpus]
     inputs += [project.opensearch.get(key) for key in ("template", "ca_file")]
-    inputs += beir_files(project.judgments_file.parent.parent) or ()
+    inputs += [queries_beside(project.judgments_file)]
+    inputs += beir_files(project.judgments_file.absolute().parent.parent) or ()
     if not {path.resolve(), *path.resolve().parents}.isdisjoint(
         Path(name).resolve() for name in inputs if name
     ):

@@ -52,7 +52,10 @@ def print_heat_map(tuning: Tuning) -> None:
     key = ["[*] best", "[o] current"][: len(marks)]
     lines.append(Text.assemble(f"\n        {figure(low)} ", *scale, f" {figure(high)}   "))
     lines[-1].append("  ".join(key) + "\n")
-    Console().print(*lines, sep="\n", soft_wrap=True)
+    console = Console()
+    with console.capture() as drawn:  # left to write, Rich would exit with 1 on a closed pipe
+        console.print(*lines, sep="\n", soft_wrap=True)
+    print(drawn.get(), end="")
 
 
 def _thinned(values: Sequence[float], kept: Sequence[float]) -> list[float]:

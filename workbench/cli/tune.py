@@ -70,7 +70,8 @@ def main(args: argparse.Namespace) -> int:
             ranker, queries, measure, grid, folds=args.folds, seed=args.seed, progress=step
         )
     warn_caveats([ranker], queries)
-    best, applying = found.best.setting, source.applying(found.best.setting)
+    best = best_of([found.baseline, found.best], ranker.setting).setting  # never a step down
+    applying = source.applying(best)
 
     try:
         if args.format == "json":
