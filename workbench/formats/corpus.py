@@ -73,7 +73,7 @@ class Corpus:
                 path,
             )
         yield from _batches(gathered(folder.records(), folder), columns)
-        self.skipped = dict(folder.skipped)
+        self.skipped.update(folder.skipped)
 
     def _source(self) -> Path:
         if not self.path.exists():

@@ -82,7 +82,7 @@ class Workbench(App[None]):
                 if isinstance(event, events.Key) and event.is_printable:
                     text = event.character or ""
                 if text and isinstance(screen.focused, Box):
-                    screen.focused.type(text)
+                    screen.focused.take(text)
                     return
                 bound = isinstance(event, events.Key) and screen.active_bindings.get(event.key)
                 if bound and await self.run_action(bound.binding.action, bound.node):

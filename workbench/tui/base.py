@@ -49,8 +49,9 @@ def key(
     return Binding(keys, action, label, show=show, tooltip=about, key_display=as_ or None)
 
 
-CLOSE = key("escape,q", "app.pop_screen", "Close", "Go back", True, "esc")
-HELP = key("question_mark,f1", "app.help", "Help", "Show the keys", True, "?")
+CLOSE = key("escape,q", "app.pop_screen", "Close", "Go back", True)
+HELP = key("question_mark,f1", "app.help", "Help", "Show the keys", True)
+GRADES = "digits"  # stands for the project's scale
 
 
 class BenchScreen(Screen[None], OnBench):

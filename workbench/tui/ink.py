@@ -38,6 +38,7 @@ class Ink:
         back = colour("background")
         self.cursor = Style(bgcolor=back.blend(colour("primary"), 0.22).rich_color)
         self.resting = Style(bgcolor=back.blend(colour("foreground"), 0.06).rich_color)
+        self.faint = Style(color=back.blend(colour("foreground"), 0.25).rich_color)
         self._terms = [Style(color=c) for c in (_ON_DARK if dark else _ON_LIGHT)]
 
     def term(self, number: int) -> Style:
@@ -64,8 +65,8 @@ class Ink:
             return Segment("    ", PLAIN)
         if before is None:
             return Segment("new ", self.good)
-        distance = f"{abs(before - rank):<3}" if abs(before - rank) < 1000 else "1k+"
-        return self.signed(("▲" if rank < before else "▼") + distance, before - rank)
+        mark = f"{'▲' if rank < before else '▼'}{min(abs(before - rank), 999)}"
+        return self.signed(f"{mark:>3}".ljust(4), before - rank)
 
     def highlighted(self, marked: Marked, view: View, style: Style = PLAIN) -> Line:
         text, tokens = marked

@@ -9,7 +9,6 @@ from rich.style import Style
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
-from textual.widgets import Footer
 from textual_plot import HiResMode, PlotWidget
 
 from workbench.arrays import Floats
@@ -20,6 +19,7 @@ from workbench.evaluation.pool import Progress
 from workbench.tui.base import CLOSE, HELP, key
 from workbench.tui.ink import BOLD, Line
 from workbench.tui.screens.tuning import KnobKeys
+from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Painted
 from workbench.tui.widgets.queries import Queries
 
@@ -44,10 +44,13 @@ class CurvesScreen(KnobKeys):
         titles = "Precision by recall", "Discounted cumulative gain by rank"
         for plot, title in zip(self._plots, titles, strict=True):
             plot.border_title, plot.can_focus = title, False
-            plot.margin_left, plot.margin_bottom, plot.margin_top = 6, 2, 1
         yield Painted(self._legend, classes="line")
         yield Horizontal(*self._plots, classes="fill")
-        yield Footer(show_command_palette=False)
+        yield Hints()
+
+    def on_mount(self) -> None:
+        for plot in self._plots:
+            plot.margin_left, plot.margin_bottom, plot.margin_top = 6, 2, 1
 
     def action_all(self) -> None:
         self._all = not self._all

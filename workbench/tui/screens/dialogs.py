@@ -9,13 +9,14 @@ from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from workbench.errors import WorkbenchError
 from workbench.text import printable
 from workbench.tui.base import CLOSE, BenchScreen, key
 from workbench.tui.ink import Line
 from workbench.tui.widgets.box import Box
+from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Page, Rows
 
 
@@ -95,7 +96,7 @@ class Sheet(Dialog):
 
     def compose(self) -> ComposeResult:
         yield self.page
-        yield Footer(show_command_palette=False)
+        yield Hints()
 
     def write(self, text: Callable[[int], Iterable[Line]]) -> None:
         self.page.write(text, text)

@@ -4,11 +4,11 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.widgets import Footer
 
 from workbench.tui.base import HELP, key
 from workbench.tui.screens.dialogs import Dialog
 from workbench.tui.screens.grading import GradeKeys
+from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.reader import Reader
 
 
@@ -24,7 +24,7 @@ class DocumentScreen(Dialog, GradeKeys):
 
     def compose(self) -> ComposeResult:
         yield Reader(classes="dialog focus")
-        yield Footer(show_command_palette=False)
+        yield Hints()
 
     def show(self) -> None:
         self.live.load(list(filter(None, [self.bench.selected])))

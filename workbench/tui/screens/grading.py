@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 
 from workbench.errors import WorkbenchError
 from workbench.judgments.model import Detail, Query
-from workbench.tui.base import BenchScreen, key
+from workbench.tui.base import GRADES, BenchScreen, key
 from workbench.tui.screens.dialogs import Prompt
 
 
@@ -15,7 +15,7 @@ class GradeKeys(BenchScreen):
     """Grading."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("0", "grade(0)", "Grade", key_display="0-3"),
+        key("0", "grade(0)", "Grade", "Grade", True, GRADES),
         *(Binding(str(grade), f"grade({grade})", show=False) for grade in range(1, 10)),
         key("space", "toggle_relevant", "Relevant", "Mark as relevant (grade 1), or clear"),
         key("x", "grade(None)", "Clear", "Clear the grade"),
@@ -23,12 +23,6 @@ class GradeKeys(BenchScreen):
         key("u", "undo", "Undo", "Undo", True),
         key("U", "undo(True)", "Redo", "Redo"),
     ]
-
-    def on_mount(self) -> None:
-        low, *_, high = self.bench.project.scale
-        self._bindings.key_to_bindings["0"] = [
-            Binding("0", "grade(0)", "Grade", key_display=f"{low}-{high}")
-        ]
 
     async def target(self) -> tuple[Query, str] | None:
         """What a grade would go to."""

@@ -11,7 +11,6 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.color import Gradient
 from textual.containers import Horizontal
-from textual.widgets import Footer
 
 from workbench.bench.knobs import neighbour
 from workbench.evaluation.comparison import coverage
@@ -19,6 +18,7 @@ from workbench.evaluation.pool import Progress
 from workbench.evaluation.tuning import Cell, Grid, best_of, sweep
 from workbench.tui.base import CLOSE, HELP, BenchScreen, key
 from workbench.tui.ink import BOLD, DIM, Line, fit, number, wrapped
+from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.measures import verdict
 from workbench.tui.widgets.pane import Painted, Rows
 
@@ -132,7 +132,7 @@ class HeatMapScreen(BenchScreen):
         with Horizontal(classes="fill"):
             yield self._map
             yield Painted(self._notes, classes="notes")
-        yield Footer(show_command_palette=False)
+        yield Hints()
 
     def on_mount(self) -> None:
         self._lane = self.live.lane()

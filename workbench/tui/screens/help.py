@@ -15,7 +15,11 @@ def groups(screen: Screen[object]) -> Iterator[tuple[str, DOMNode, list[Binding]
     """The focused pane's keys and then the screen's, under the first line of each class's doc."""
     for node in filter(None, (screen.focused, screen)):
         for cls in type(node).__mro__:
-            own = [b for b in vars(cls).get("BINDINGS", ()) if isinstance(b, Binding) and b.tooltip]
+            own = [
+                b
+                for b in vars(cls).get("BINDINGS", ())
+                if isinstance(b, Binding) and b.tooltip and b.key != "0"
+            ]
             if own and cls.__module__.startswith("workbench"):
                 heading = (cls.__doc__ or "Here").partition("\n")[0].rstrip(".")
                 yield heading if node is screen else "In this pane", node, own

@@ -7,7 +7,6 @@ from typing import ClassVar
 from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.widgets import Footer
 
 from workbench.bench.rounds import Pooled, Review, Round
 from workbench.bench.standing import verdicts
@@ -22,6 +21,7 @@ from workbench.tui.base import HELP, key
 from workbench.tui.ink import BOLD, DIM, Line, number, wrapped
 from workbench.tui.screens.dialogs import Prompt
 from workbench.tui.screens.grading import GradeKeys
+from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.measures import verdict
 from workbench.tui.widgets.pane import Painted
 from workbench.tui.widgets.reader import Reader
@@ -55,7 +55,7 @@ class JudgeScreen(GradeKeys):
         yield Painted(self._brief, classes="brief")
         yield self._reader
         yield Painted(self._scale, classes="line")
-        yield Footer(show_command_palette=False)
+        yield Hints()
 
     def on_mount(self) -> None:
         self._lane, work = self.live.lane(), self._work

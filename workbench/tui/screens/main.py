@@ -5,7 +5,6 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.widgets import Footer
 
 from workbench.bench.knobs import knobs
 from workbench.errors import WorkbenchError
@@ -17,6 +16,7 @@ from workbench.tui.screens.querying import QueryKeys
 from workbench.tui.screens.tools import ToolKeys
 from workbench.tui.screens.tuning import KnobKeys, SystemKeys
 from workbench.tui.widgets.box import Box, shown
+from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.measures import Measures
 from workbench.tui.widgets.queries import Queries
 from workbench.tui.widgets.reader import Reader
@@ -26,19 +26,18 @@ from workbench.tui.widgets.status import CorpusLine, WordsLine
 from workbench.tui.widgets.why import Why
 
 
-class MainScreen(GradeKeys, QueryKeys, KnobKeys, SystemKeys, ToolKeys):
+class MainScreen(GradeKeys, KnobKeys, QueryKeys, SystemKeys, ToolKeys):
     """Getting around."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         key("slash", "focus_query", "Query", "Type a query", True),
-        key("enter", "enter", "Open", "Go to the results; there, open the document"),
-        Binding("down", "focus_results", "Results", key_display="⏎"),
+        key("enter", "enter", "Open", "Go to the results; there, open the document", True),
+        key("down", "focus_results", "Results", "Go to the results", True),
         Binding("escape", "focus_results", show=False),
-        key("tab", "pane(1)", "Pane", "Next pane"),
+        key("tab", "pane(1)", "Pane", "Next pane", True),
         key("shift+tab", "pane(-1)", "Pane", "Previous pane"),
         HELP,
-        Binding("f1", "app.help", "Help"),
-        key("q", "app.quit", "Quit", "Quit"),
+        key("q", "app.quit", "Quit", "Quit", True),
     ]
 
     def __init__(self) -> None:
@@ -60,12 +59,10 @@ class MainScreen(GradeKeys, QueryKeys, KnobKeys, SystemKeys, ToolKeys):
                     yield Why()
                     yield Reader()
         yield Measures()
-        yield Footer(show_command_palette=False)
+        yield Hints()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "focus_results":
-            return self.focused is not self.query_one(Results)
-        return True
+        return action != "focus_results" or not isinstance(self.focused, Results)
 
     def typed(self) -> bool:
         """Tell the bench of any text that it has not seen, ahead of the box's own message."""

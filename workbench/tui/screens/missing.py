@@ -8,13 +8,13 @@ from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Vertical
-from textual.widgets import Footer
 
 from workbench.bench.missing import Whereabouts, whereabouts
 from workbench.tui.base import key
 from workbench.tui.ink import BOLD, DIM, Line, wrapped
 from workbench.tui.screens.dialogs import Dialog
 from workbench.tui.widgets.box import Box
+from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Page
 from workbench.tui.widgets.why import breakdown
 
@@ -50,7 +50,7 @@ class MissingScreen(Dialog):
             frame.border_title, frame.border_subtitle = "Why is this missing?", hint
             yield self._box
             yield self._page
-        yield Footer(show_command_palette=False)
+        yield Hints()
 
     def action_relevant(self, step: int) -> None:
         if self._low:
@@ -86,4 +86,4 @@ class MissingScreen(Dialog):
             else:
                 said = "It holds none of the query's terms, so no k1 or b can find it."
             yield from wrapped(said, width)
-            yield from breakdown(explanation, view, ink, width)
+            yield from breakdown(explanation, view, ink, width, True)

@@ -6,13 +6,13 @@ from typing import ClassVar
 from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.widgets import Footer
 
 from workbench.ranking.source import Ranking
 from workbench.tui.base import CLOSE, HELP, key
 from workbench.tui.ink import BOLD, DIM, PLAIN, Line, fit, fitted
 from workbench.tui.screens.grading import GradeKeys
 from workbench.tui.screens.tuning import KnobKeys
+from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.measures import Measures
 from workbench.tui.widgets.pane import Painted
 from workbench.tui.widgets.queries import Queries
@@ -74,7 +74,7 @@ class SidesScreen(GradeKeys, KnobKeys):
         yield Painted(self._names, classes="line")
         yield Sides(classes="focus")
         yield Measures()
-        yield Footer(show_command_palette=False)
+        yield Hints()
 
     def action_next_query(self, direction: int) -> None:
         self.app.screen_stack[0].query_one(Queries).step(direction)

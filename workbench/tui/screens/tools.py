@@ -12,12 +12,12 @@ class ToolKeys(BenchScreen):
     """Looking closer."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("h", "heat_map", "Heat map", "Heat map of k1 by b"),
+        key("h", "heat_map", "Heat map", "Heat map of k1 by b", True),
         key("s", "side_by_side", "Sides", "The baseline's ranking and this one, side by side"),
         key("w", "why_above", "Why above", "Why is this result above or below another?"),
         key("m", "why_missing", "Missing", "Why is a document missing?"),
         key("v", "curves", "Curves", "Precision-recall and gain curves"),
-        key("J", "judge", "Judge", "Judge blind, starting with the grades that matter most"),
+        key("J", "judge", "Judge", "Judge blind, starting with the grades that matter most", True),
         key("C", "check", "Check", "Check for documents that are gone, changed or renamed"),
     ]
 

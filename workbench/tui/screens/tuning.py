@@ -55,7 +55,7 @@ class SystemKeys(BenchScreen):
         key("colon", "type_system", "Setting", "Type a setting, or the path of a run file"),
         key("L", "load", "Load", "Load a saved setting"),
         key("S", "save", "Save", "Save the setting to workbench.toml"),
-        key("b", "pin", "Baseline", "Pin what is shown as the baseline, or unpin it"),
+        key("b", "pin", "Baseline", "Pin what is shown as the baseline, or unpin it", True),
         key("B", "type_baseline", "Baseline", "Choose a setting or a run file as the baseline"),
         key("M", "choose_measures", "Measures", "Choose the measures"),
         key("y", "next_lead", "Lead", "Make the next measure the lead one"),

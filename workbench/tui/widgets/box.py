@@ -22,7 +22,7 @@ class Box(Input):
         self.value = shown(text)
         self.select_all()
 
-    def type(self, text: str) -> None:
+    def take(self, text: str) -> None:
         self.replace(shown(text), *self.selection)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

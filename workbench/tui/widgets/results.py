@@ -47,7 +47,13 @@ class Results(Rows):
         if not rows:
             why = "This query has no grades yet." if bench.all_judged else bench.view.why_empty
             yield []
-            yield from ([Segment("  "), *line] for line in wrapped(why, width - 4, DIM))
+            yield from ([Segment("  "), *line] for line in wrapped(why, width - 4))
+            if not bench.view.search.text and not bench.finding:
+                yield []
+                yield from (
+                    [fit(f"  {keys}", 11, self.ink.accent), Segment(use, DIM)]
+                    for keys, use in self._tour()
+                )
             return
         first, last = self.row_at(top), self.row_at(top + height - 1)
         self.live.load([*rows[first : last + 1], rows[cursor]])
@@ -57,6 +63,14 @@ class Results(Rows):
             if cut == 2 * row + 2:
                 lines.append([Segment(f" top {bench.k} ends ".center(width, "╌"), DIM)])
         yield from lines[top - 2 * first - (cut is not None and 2 * first >= cut) :]
+
+    def _tour(self) -> Iterator[tuple[str, str]]:
+        low, *_, high = self.bench.project.scale
+        saved = self.bench.grading.listing.by_id
+        yield "Enter", "goes to the results" + ", or the first query" * bool(saved)
+        yield f"{low} to {high}", "grades a result, and saves it at once"
+        yield "[ ] - =", "move k1 and b, and the measures follow"
+        yield "F1", "lists every key"
 
     def _label(self) -> None:
         bench = self.bench
@@ -79,7 +93,6 @@ class Results(Rows):
         changed = passage and detail and passage.document.differs_from(detail.fingerprint)
         head = [
             Segment(f"{rank or '–':>3} ", BOLD if rank and rank <= bench.k else DIM),
-            ink.move(rank, view.reference.ranks.get(doc_id)),
             ink.grade(query.grades.get(doc_id), max(bench.project.scale)),
             Segment("!" if changed else " ", ink.warning),
         ]
@@ -88,7 +101,7 @@ class Results(Rows):
             head.append(fit(f"{score:>6}", 7, DIM if rank else ink.bad))
             head += self._bar(doc_id, 7 if width < 70 else 12)
         room = width - 1 - sum(segment.cell_length for segment in head)
-        indent = Segment(" " * (4 if width < 70 else 12))
+        indent = ink.move(rank, view.reference.ranks.get(doc_id))
         if not passage:
             absent = "not in the corpus" if doc_id in view.passages else "…"
             return [*head, fit(doc_id, room, BOLD)], [indent, Segment(absent, ink.warning)]

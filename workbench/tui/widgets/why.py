@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rich.cells import cell_len
 from rich.segment import Segment
 
 from workbench.bench.view import View
@@ -36,17 +37,21 @@ class Why(Page):
         super().show()
 
     def _page(self, found: Explanation, view: View, ink: Ink, width: int, tall: bool) -> list[Line]:
-        lines = list(breakdown(found, view, ink, width))
+        lines = list(breakdown(found, view, ink, width, tall))
         if found.terms and (tall or len(lines) < self.size.height):
             best = max(found.terms, key=lambda term: abs(term.score))
             lines += [[]] * tall + list(_curve(best, found, view, ink, width, 4 if tall else 0))
         return lines
 
 
-def breakdown(found: Explanation, view: View, ink: Ink, width: int) -> Iterator[Line]:
+def breakdown(found: Explanation, view: View, ink: Ink, width: int, roomy: bool) -> Iterator[Line]:
     if found.note:
         yield from wrapped(found.note, width, ink.warning)
-    name_width, many = max(min(width - 33, 16), 6), len(view.search.ranker.source.fields) > 1
+    longest = max((cell_len(term.term) + 3 * (term.count > 1) for term in found.terms), default=0)
+    name_width, many = (
+        max(min(width - 33, longest + 1), 6),
+        len(view.search.ranker.source.fields) > 1,
+    )
     room = width - name_width - 32
     if found.terms:
         columns = f"{'tf':>5}{'df':>7}{'idf':>6}{'sat':>6}{'score':>7}"
@@ -60,9 +65,9 @@ def breakdown(found: Explanation, view: View, ink: Ink, width: int) -> Iterator[
             fit(name, name_width, ink.term(number) + BOLD),
             Segment(f"{term.tf:5.4g}{term.df:7}{term.idf:6.2f}{term.saturation:6.2f}"),
             Segment(f"{term.score:7.2f} ", BOLD),
-            ink.bar(number, round(max(min(room, 8), 0) * abs(term.score) / top)),
+            ink.bar(number, round(max(min(room, 16), 0) * abs(term.score) / top)),
         ]
-        if many and (view.search.ranker.setting.weights or room > 8 or len(term.fields) > 1):
+        if many and (roomy or view.search.ranker.setting.weights):
             yield [Segment(f"  {fields}", DIM)]
     if found.missing:
         yield from wrapped(f"lacks {', '.join(found.missing)}", width, ink.bad)
@@ -82,7 +87,11 @@ def _curve(
     def row(level: int, levels: int) -> Line:
         heights = [round(8 * (levels * value / values[-1] - level)) for value in values]
         text = "".join(_BLOCKS[max(0, min(height, 8))] for height in heights)
-        return [Segment(text[:at], DIM), Segment(text[at], style), Segment(text[at + 1 :], DIM)]
+        return [
+            Segment(text[:at], ink.faint),
+            Segment(text[at], style),
+            Segment(text[at + 1 :], ink.faint),
+        ]
 
     if not rows:
         yield [
