@@ -79,7 +79,10 @@ def generated(size, seed=1, length=60):
 
 def debian():
     """Passages of Debian's dict-gcide and linux-doc-6.1. A query is a few words from one."""
-    texts = [gzip.decompress(GCIDE.read_bytes()), *map(Path.read_bytes, sorted(LINUX.rglob("*.txt")))]
+    texts = [
+        gzip.decompress(GCIDE.read_bytes()),
+        *map(Path.read_bytes, sorted(LINUX.rglob("*.txt"))),
+    ]
     passages = []
     for text in texts:
         words = []

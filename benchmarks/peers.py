@@ -79,7 +79,9 @@ class Tantivy:
         searcher, schema, query = self.index.searcher(), self.index.schema, self.tantivy.Query
 
         def search(text, depth):
-            terms = (query.term_query(schema, "text", t, "freq") for t in self.analyzer.analyze(text))
+            terms = (
+                query.term_query(schema, "text", t, "freq") for t in self.analyzer.analyze(text)
+            )
             any_term = query.boolean_query([(self.tantivy.Occur.Should, term) for term in terms])
             return searcher.search(any_term, depth, count=False).hits
 

@@ -59,7 +59,9 @@ def report(name, own, peers=None):
 
 
 def heading(title):
-    print(f"\n## {title}\n\n| job | workbench | peers (their time over ours) |\n| --- | --- | --- |")
+    print(
+        f"\n## {title}\n\n| job | workbench | peers (their time over ours) |\n| --- | --- | --- |"
+    )
 
 
 def emptied(folder):

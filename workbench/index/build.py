@@ -127,5 +127,5 @@ def _tie_order(ids: StringsWriter, name: str) -> Ints:
             name,
         )
     places = np.empty(len(order), np.int32)
-    places[np.from_dlpack(order)] = np.arange(len(order), dtype=np.int32)
+    places[np.from_dlpack(order).view(np.int64)] = np.arange(len(order), dtype=np.int32)
     return places

@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from workbench.arrays import Bools, Ints, offsets, ranges
+from workbench.arrays import Bools, Ints, ranges
 from workbench.index.analysis import Analyzer
 
 CHUNK = 1_000_000  # bytes; a chunk's arrays stay in the processor's cache

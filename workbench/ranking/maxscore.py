@@ -64,7 +64,7 @@ class _Race:
         most += before
         if entering and self._gain < self.bar:
             kept = (most >= self.bar - self._gain).nonzero()[0]
-            docs, least, most, before = (part.take(kept) for part in (docs, least, most, before))
+            docs, least, most, before = docs[kept], least[kept], most[kept], before[kept]
         self._high[docs] = most
         if self._low is not self._high:
             np.add.at(self._low, docs, least)

@@ -73,7 +73,7 @@ class Source(ABC):
 
     @abstractmethod
     def candidates(self, texts: Sequence[str], region: Region, depth: int) -> Iterator[Candidates]:
-        """For consecutive groups of the queries, what is in the top `depth` anywhere in `region`."""
+        """For consecutive groups of queries, what is in the top `depth` anywhere in `region`."""
 
     @abstractmethod
     def explain(self, text: str, setting: Setting, doc_ids: Sequence[str]) -> list[Explanation]:

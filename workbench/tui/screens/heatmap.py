@@ -80,7 +80,7 @@ class HeatMap(Rows, inherit_bindings=False):
                     text, style = (marks + text)[:size], style + Style(bold=True, reverse=True)
                 line.append(Segment(text.rjust(size - (size in (3, 4))).ljust(size), style))
             yield line
-        every = -(-5 // size)
+        every = 2 if size > 3 else 4 if size > 1 else 10
         yield [
             Segment("b/k1 ", DIM),
             *(fit(f"{k1:g}", size * every, DIM) for k1 in GRID.k1[::every]),
@@ -190,7 +190,7 @@ class HeatMapScreen(BenchScreen):
                 [Segment("Against the baseline", DIM)],
                 verdict(comparison, self.ink)[:1],
             )
-        caution = "The best cell flatters itself: `workbench tune` checks it on held-out queries."
+        caution = "The best cell flatters itself. The tune command checks it on held-out queries."
         yield from ([], *wrapped(caution, width - 1, DIM), [])
         view, query = bench.view, bench.query
         yield [Segment(query.text, BOLD)]

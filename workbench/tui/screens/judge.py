@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import ceil
 from typing import ClassVar
 
 from rich.segment import Segment
@@ -155,7 +156,7 @@ class JudgeScreen(GradeKeys):
                     f"{c.system} against {self._round.compared[0].name}", width, BOLD
                 )
                 figures = f"{c.measure} {number(c.baseline)} → {number(c.value)}"
-                yield [Segment(f"{figures} · {c.wins} wins, {c.ties} ties, {c.losses} losses")]
+                yield [Segment(f"{figures} · won {c.wins}, tied {c.ties}, lost {c.losses}")]
                 yield from (verdict(c, self.ink), *wrapped(c.reason, width, DIM), [])
             yield from wrapped("Esc goes to the main screen, u undoes, and q quits.", width, DIM)
 
@@ -169,7 +170,8 @@ class JudgeScreen(GradeKeys):
             return
         status = self._round.status(self.bench.grading.store.judgments)
         done = round(12 * status.judged / max(status.total, 1))
-        still = f" · {status.open:.0%} of the comparison open" if self._round.compared else ""
+        share = ceil(100 * status.open)  # 0 only when nothing can move it
+        still = f" · {share}% of the comparison open" if self._round.compared else ""
         line = [
             Segment(f" {self._round.title} ", BOLD),
             Segment("━" * done, self.ink.accent),

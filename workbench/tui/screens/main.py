@@ -31,8 +31,8 @@ class MainScreen(GradeKeys, KnobKeys, QueryKeys, SystemKeys, ToolKeys):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         key("slash", "focus_query", "Query", "Type a query", True),
-        key("enter", "enter", "Open", "Go to the results; there, open the document", True),
-        key("down", "focus_results", "Results", "Go to the results", True),
+        key("enter,down", "enter", "Results", "Go to the results", True),
+        key("enter", "open", "Open", "Open the document", True),
         Binding("escape", "focus_results", show=False),
         key("tab", "pane(1)", "Pane", "Next pane", True),
         key("shift+tab", "pane(-1)", "Pane", "Previous pane"),
@@ -62,7 +62,7 @@ class MainScreen(GradeKeys, KnobKeys, QueryKeys, SystemKeys, ToolKeys):
         yield Hints()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "focus_results" or not isinstance(self.focused, Results)
+        return action != "enter" or isinstance(self.focused, Box | Queries)
 
     def typed(self) -> bool:
         """Tell the bench of any text that it has not seen, ahead of the box's own message."""
@@ -96,12 +96,13 @@ class MainScreen(GradeKeys, KnobKeys, QueryKeys, SystemKeys, ToolKeys):
         at = panes.index(self.focused) if self.focused in panes else 0
         self.set_focus(panes[(at + direction) % len(panes)])
 
-    async def action_enter(self) -> None:
-        if isinstance(self.focused, Box | Queries):
-            if not self.bench.text and not self.bench.finding:
-                self.query_one(Queries).step(1)
-            self.action_focus_results()
-        elif await self.live.ranked():
+    def action_enter(self) -> None:
+        if not self.bench.text and not self.bench.finding:
+            self.query_one(Queries).step(1)
+        self.action_focus_results()
+
+    async def action_open(self) -> None:
+        if await self.live.ranked():
             await self.app.push_screen(DocumentScreen())
 
     async def action_type_value(self) -> None:

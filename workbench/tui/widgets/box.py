@@ -26,7 +26,7 @@ class Box(Input):
         self.replace(shown(text), *self.selection)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "submit"  # Enter is the screen's
+        return not action.startswith(("submit", "scroll", "page"))  # those keys are the screen's
 
 
 def shown(text: str) -> str:

@@ -40,7 +40,8 @@ class Hints(Pane):
     def _fitting(self, width: int) -> list[tuple[str, str, str]]:
         """Help comes last, and stays when others must go."""
         low, *_, high = self.bench.project.scale
-        typing, hints = isinstance(self.screen.focused, Box), {}
+        typing = isinstance(self.screen.focused, Box)
+        hints: dict[str, tuple[str, str, str]] = {}
         for name, (_, binding, *_) in self.screen.active_bindings.items():
             if binding.show and binding.tooltip and (name in _TYPED or not typing):
                 keys = self.app.get_key_display(binding).replace(GRADES, f"{low}-{high}")

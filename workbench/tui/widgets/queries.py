@@ -52,5 +52,5 @@ class Queries(Rows):
                 if gain is not None:
                     figure = self.ink.signed(f"{gain:+.2f}"[:5] if gain else "    =", gain)
             style = BOLD if row == self.cursor else PLAIN if query.grades else DIM
-            line = [fit(query.text or query.id, width - 7, style), Segment(" "), figure]
+            line = [fit(query.text or query.id, width - 8, style), Segment(" "), figure]
             yield self.shaded(line, width, row == self.cursor)
