@@ -1,0 +1,44 @@
+"""Make the screenshots in docs/pictures, from a copy of the sample project."""
+
+import asyncio
+import os
+import re
+from contextlib import chdir
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from workbench.bench.bench import Bench
+from workbench.bench.grading import Grading
+from workbench.cli.demo import copy_sample
+from workbench.project import Project
+from workbench.tui.app import Workbench
+
+PICTURES = Path(__file__).resolve().parent.parent / "docs" / "pictures"
+QUERY = [*"sourdough not rising", "enter"]
+SCENES = {
+    "main": ((136, 36), [*QUERY, *"[[[[-----j"]),
+    "small": ((80, 24), [*QUERY, *"b[[[[[[--------"]),
+    "heat-map": ((120, 25), [*QUERY, "h"]),
+    "judge": ((80, 20), [*"rescue a split custard", "enter", "2", "J"]),
+}
+
+
+async def take(size, keys):
+    project = Project.load()
+    app = Workbench(Bench(project, project.open_source(), Grading(project)))
+    async with app.run_test(size=size) as pilot:
+        for key in [*keys, None]:
+            while not app.live.idle:
+                await pilot.pause(0.05)
+            await (pilot.press(key) if key else pilot.pause(0.3))
+        # Without the web font, a picture makes no request of its own.
+        return re.sub(r"(?s)@font-face \{.*?\}", "", app.export_screenshot(simplify=True))
+
+
+if __name__ == "__main__":
+    os.environ.pop("NO_COLOR", None)
+    for name, scene in SCENES.items():
+        with TemporaryDirectory() as folder, chdir(folder):
+            os.environ["WORKBENCH_CACHE"] = os.environ["WORKBENCH_STATE"] = folder
+            copy_sample(Path())
+            (PICTURES / f"{name}.svg").write_text(asyncio.run(take(*scene)), encoding="utf-8")
