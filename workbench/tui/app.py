@@ -1,13 +1,18 @@
 """The app: wiring only."""
 
-from collections.abc import Callable, Iterator, Mapping
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from rich.segment import Segment
+from rich.text import Text
 from textual import events
 from textual.actions import ActionParseResult
 from textual.app import App, SystemCommand
+from textual.color import Color
 from textual.dom import DOMNode
+from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.theme import Theme
 
@@ -15,7 +20,7 @@ from workbench.bench.bench import Bench
 from workbench.errors import WorkbenchError
 from workbench.text import printable
 from workbench.tui.base import BenchScreen
-from workbench.tui.ink import Ink
+from workbench.tui.ink import PLAIN, Ink
 from workbench.tui.live import Live
 from workbench.tui.screens.help import groups, help_sheet, key_names
 from workbench.tui.screens.main import MainScreen
@@ -34,6 +39,16 @@ THEME = Theme(
     surface="#1a202a",
     panel="#222a37",
 )
+
+
+class _Styled(LineFilter):
+    """Plots leave some segments with no style, on which Textual's NO_COLOR filter fails."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(text, style or PLAIN) for text, style, _ in segments]
+
+
+_STYLED = _Styled()
 
 
 class Workbench(App[None]):
@@ -57,6 +72,10 @@ class Workbench(App[None]):
             self._ink = theme.name, Ink(theme.to_color_system().generate(), theme.dark)
         return self._ink[1]
 
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        filters = super().get_line_filters()
+        return [_STYLED, *filters] if self.no_color else filters
+
     def get_default_screen(self) -> Screen[None]:
         return self._main
 
@@ -64,7 +83,7 @@ class Workbench(App[None]):
         self.theme_changed_signal.subscribe(self, lambda _: self._main.show())
         self.live.start()
         if self._first:
-            self._main.action_focus_results()
+            self._main.call_later(self._main.action_focus_results)
             await self.push_screen(self._first())
 
     def on_unmount(self) -> None:
@@ -124,6 +143,10 @@ class Workbench(App[None]):
                 yield SystemCommand(binding.tooltip, f"key: {key_names(screen, binding)}", run)
         stock = super().get_system_commands(screen)
         yield from (command for command in stock if command.title in ("Theme", "Screenshot"))
+
+    def _fatal_error(self) -> None:
+        """Textual's own report lists local variables, which may hold a cluster's credentials."""
+        self.panic(Text(printable(traceback.format_exc(), lines=True)))
 
     def _show(self) -> None:
         for screen in self.screen_stack[-2:]:  # the one below shows through a dialog

@@ -17,7 +17,7 @@ from workbench.evaluation.comparison import coverage
 from workbench.evaluation.pool import Progress
 from workbench.evaluation.tuning import Cell, Grid, best_of, sweep
 from workbench.tui.base import CLOSE, HELP, BenchScreen, key
-from workbench.tui.ink import BOLD, DIM, Line, fit, number, wrapped
+from workbench.tui.ink import BOLD, DIM, Line, number, wrapped
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.measures import verdict
 from workbench.tui.widgets.pane import Painted, Rows
@@ -81,10 +81,8 @@ class HeatMap(Rows, inherit_bindings=False):
                 line.append(Segment(text.rjust(size - (size in (3, 4))).ljust(size), style))
             yield line
         every = 2 if size > 3 else 4 if size > 1 else 10
-        yield [
-            Segment("b/k1 ", DIM),
-            *(fit(f"{k1:g}", size * every, DIM) for k1 in GRID.k1[::every]),
-        ]
+        labels = "".join(f"{k1:<{size * every}g}" for k1 in GRID.k1[::every])
+        yield [Segment(f"b/k1 {labels.rstrip()}", DIM)]
 
     def action_step(self, across: int, up: int) -> None:
         k1, b = _nearest(self.bench.setting.k1, self.bench.setting.b)
