@@ -62,14 +62,15 @@ class Analyzer:
                     yield Token(last.start, token.end, last.term + token.term)
                 yield (last := token)
             else:
-                yield Token(*match.span(), self._term(_folded(match[0]).removesuffix("'s")))
+                yield Token(*match.span(), self.term(_folded(match[0]).removesuffix("'s")))
 
     def terms(self, text: str) -> list[str]:
         if text.isascii() and text.replace(" ", "").isalnum():  # plain words need no pattern
-            return list(filter(None, map(self._term, text.lower().split())))
+            return list(filter(None, map(self.term, text.lower().split())))
         return [token.term for token in self.tokens(text) if token.term]
 
-    def _term(self, word: str) -> str:
+    def term(self, word: str) -> str:
+        """Of a folded word. It is empty for a stop word."""
         return "" if word in self._stop_words else self._stem(word) or word
 
 

@@ -1,9 +1,8 @@
 """Writing an index from a stream of documents, in memory that barely grows with their number."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import BinaryIO
 
@@ -20,8 +19,8 @@ from workbench.index.inverted import FIELD_END
 from workbench.index.segments import Segment, Segments, invert
 from workbench.index.strings import StringsWriter
 from workbench.index.vocabulary import Vocabulary
+from workbench.threads import in_threads
 
-THREADS = 2
 _READING = 0.85  # of the whole job; merging is the rest
 
 
@@ -51,7 +50,7 @@ def build(
     fields: list[str] = []
     sizes, lengths, size = [], [], 0
     writer.reserve("text", np.uint8)
-    for part in _invert_all(batches, fields, vocabulary):
+    for part in in_threads(partial(_invert, vocabulary), _aligned(batches, fields)):
         writer.extend("text", np.frombuffer(part.text, np.uint8))
         segments.add(part.segment, size)
         ids.extend(part.ids)
@@ -82,22 +81,17 @@ def build(
     )
 
 
-def _invert_all(
-    batches: Iterable[Batch], fields: list[str], vocabulary: Vocabulary
-) -> Iterator[_Inverted]:
-    """Invert on a few threads, in order, reading only a little ahead. Adds to `fields`."""
-    pending: deque[Future[_Inverted]] = deque()
-    with ThreadPoolExecutor(THREADS) as threads:
-        for batch in batches:
-            fields += [field for field in batch.fields if field not in fields]
-            columns = [batch.fields.get(field) or [""] * len(batch.ids) for field in fields]
-            pending.append(threads.submit(_invert, batch, columns, vocabulary))
-            if len(pending) > THREADS:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+def _aligned(
+    batches: Iterable[Batch], fields: list[str]
+) -> Iterator[tuple[Batch, list[list[str]]]]:
+    """With a column for each field so far, in the order of `fields`, which this adds to."""
+    for batch in batches:
+        fields += [field for field in batch.fields if field not in fields]
+        yield batch, [batch.fields.get(field) or [""] * len(batch.ids) for field in fields]
 
 
-def _invert(batch: Batch, columns: list[list[str]], vocabulary: Vocabulary) -> _Inverted:
+def _invert(vocabulary: Vocabulary, aligned: tuple[Batch, list[list[str]]]) -> _Inverted:
+    batch, columns = aligned
     columns = columns or [[""] * len(batch.ids)]
     cells = list(map(str.encode, chain.from_iterable(zip(*columns, strict=True))))
     sizes = np.fromiter(map(len, cells), np.int64, len(cells)) + 1

@@ -1,8 +1,8 @@
 """Postings sorted batch by batch, kept on disk, and merged a range of terms at a time."""
 
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from workbench.arrays import Ints, changes, offsets, ranges
 from workbench.index.arrayfile import ArrayWriter
+from workbench.threads import in_threads
 
-MERGE_POSTINGS = 4_000_000
+MERGE_POSTINGS = 3_000_000
 DENSE_SHARE, DENSE_DF = 16, 5_000  # a term is common in one document of 16, if that is this many
 
 
@@ -35,12 +36,14 @@ def invert(terms: Ints, docs: Ints, fields: Ints, field_count: int) -> Segment:
     runs = np.flatnonzero(changes(keys))
     counts = np.diff(runs, append=len(keys))
     keys = keys.take(runs)
-    fields = keys & (1 << bits) - 1
+    places = keys & (1 << bits) - 1
     keys >>= bits
     first = changes(keys)
-    keys = keys[first]
+    keys = keys.compress(first)
+    places *= len(keys)
+    places += first.view(np.uint8).astype(np.int64).cumsum() - 1
     tf = np.zeros((field_count, len(keys)), np.min_scalar_type(counts.max(initial=0)))
-    tf[fields, np.cumsum(first) - 1] = counts
+    tf.ravel()[places] = counts.astype(tf.dtype)
     terms = keys >> 32 - bits
     starts = np.flatnonzero(changes(terms))
     docs = keys & (1 << 32 - bits) - 1
@@ -56,6 +59,8 @@ def invert(terms: Ints, docs: Ints, fields: Ints, field_count: int) -> Segment:
 class _Stored:
     """An array in the scratch file. Reading slices, unlike mapping, leaves nothing in memory."""
 
+    _seeking = threading.Lock()
+
     def __init__(self, file: BinaryIO, values: NDArray[Any]) -> None:
         self._file, self._start = file, file.tell()
         self._dtype, self._length = values.dtype, len(values)
@@ -63,8 +68,11 @@ class _Stored:
 
     def __getitem__(self, part: slice) -> NDArray[Any]:
         start, stop, _ = part.indices(self._length)
-        self._file.seek(self._start + start * self._dtype.itemsize)
-        return np.frombuffer(self._file.read((stop - start) * self._dtype.itemsize), self._dtype)
+        with self._seeking:
+            self._file.seek(self._start + start * self._dtype.itemsize)
+            return np.frombuffer(
+                self._file.read((stop - start) * self._dtype.itemsize), self._dtype
+            )
 
 
 class Segments:
@@ -119,7 +127,9 @@ class Segments:
         edges = np.unique(np.append(marks, len(self._df)))
         cuts = [terms[:].searchsorted(edges) for _, (terms, *_) in self._stored]
         cursors = starts.copy()
-        for step, (low, high) in enumerate(pairwise(starts[edges])):
+
+        def merged(step: int) -> tuple[int, Ints, Ints]:
+            low, high = starts[edges[step : step + 2]]
             docs = np.empty(high - low, np.int32)
             tf = np.zeros((fields, high - low), dtype)
             for cut, (first_doc, columns) in zip(cuts, self._stored, strict=True):
@@ -131,4 +141,6 @@ class Segments:
                 docs[places] = np.add(columns[2][part], first_doc, dtype=np.int32)
                 for row, column in zip(tf, columns[3:], strict=False):
                     row[places] = column[part]
-            yield int(low), docs, tf
+            return int(low), docs, tf
+
+        return in_threads(merged, range(len(edges) - 1))

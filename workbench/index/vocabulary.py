@@ -13,7 +13,7 @@ from workbench.arrays import Bools, Ints, ranges
 from workbench.index.analysis import Analyzer
 
 CHUNK = 1_000_000  # bytes; a chunk's arrays stay in the processor's cache
-SLOT_BITS = 21
+SLOT_BITS = 23
 
 _KEY = np.dtype("V16")
 _MASKS = (np.tri(17, 16, -1, np.uint8) * 255).view(_KEY).ravel()  # by length
@@ -76,7 +76,12 @@ class Vocabulary:
     def _analyse(self, pieces: set[bytes]) -> dict[bytes, list[int]]:
         compounds = {}
         numbers, terms_of = self.numbers, self._analyzer.terms
-        for piece in pieces:
+        plain = list(filter(bytes.isalnum, pieces))  # ASCII, and so one word each
+        for piece, term in zip(
+            plain, map(self._analyzer.term, map(bytes.decode, plain)), strict=True
+        ):
+            self._simple[piece] = numbers.setdefault(term, len(numbers)) if term else _STOPPED
+        for piece in pieces.difference(plain):
             terms = [numbers.setdefault(term, len(numbers)) for term in terms_of(piece.decode())]
             if len(terms) > 1:
                 compounds[piece] = terms  # not remembered: in Chinese these are whole sentences
