@@ -9,6 +9,10 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
+# Once a block this large has been freed, glibc recycles smaller ones. Until then each temporary
+# array is mapped afresh, and its page faults cost more than the arithmetic.
+np.empty(16_000_000, np.uint8)
+
 
 def offsets(counts: Ints) -> Ints:
     """Where each of consecutive groups starts, and where the last one ends."""

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.formats.corpus import Corpus
 from workbench.index.analysis import Analyzer
@@ -22,13 +23,14 @@ from workbench.ranking.setting import Region, Setting
 from workbench.ranking.source import Source, Word
 
 GROUP_ENTRIES = 50_000  # a group's arrays stay in the processor's cache
-FEW_POSTINGS = 4_000  # scoring this many costs less than pruning them
+FEW_POSTINGS = 2_000  # scoring this many costs less than pruning them
 
 
 class Embedded(Source):
     def __init__(self, index: Index, name: str, stale: Callable[[], bool] = bool) -> None:
         self.index, self.name, self._stale = index, name, stale
         self.size, self.fields, self.analyzer = index.size, index.fields, index.analyzer
+        self._spare: list[Floats] = []
 
     @classmethod
     def open(cls, corpus: Corpus, language: str, progress: Progress) -> "Embedded":
@@ -47,7 +49,7 @@ class Embedded(Source):
         reader = Reader(self.index, region.low)
         group, size = [], 0
         for text in texts:
-            group.append(entries := _entries(reader, reader.terms(text), region, depth))
+            group.append(entries := self._entries(reader, reader.terms(text), region, depth))
             size += sum(len(docs) for docs, _, _ in entries)
             if size >= GROUP_ENTRIES:
                 yield Matches.gather(reader, group)
@@ -115,11 +117,12 @@ class Embedded(Source):
             return self._stale()
         return False
 
-
-def _entries(reader: Reader, terms: list[Term], region: Region, depth: int) -> list[Entries]:
-    if sum(len(term.postings.docs) for term in terms) <= FEW_POSTINGS + 4 * depth:
-        return [(term.postings.docs, term.postings.tf, term.weight) for term in terms]
-    return contenders(reader, terms, region, depth)
+    def _entries(
+        self, reader: Reader, terms: list[Term], region: Region, depth: int
+    ) -> list[Entries]:
+        if sum(len(term.postings.docs) for term in terms) <= FEW_POSTINGS + 2 * depth:
+            return [(term.postings.docs, term.postings.tf, term.weight) for term in terms]
+        return contenders(reader, terms, region, depth, self._spare)
 
 
 def _explanation(
