@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+from collections import Counter
 from itertools import islice, product
 from pathlib import Path
 
@@ -99,6 +100,50 @@ def debian():
             yield " ".join(asked), [(doc, 3), *((doc + n, n % 2) for n in range(1, 5))]
 
     return (("", passage) for passage in passages), queries()
+
+
+def shapes(work):
+    """Options for inputs of unusual shapes, by name. Each starts with its --corpus."""
+    from workbench.formats.export import write_judgments
+    from workbench.judgments.model import Judgments, Query
+
+    top, base, random = Path(work, "shapes"), collection("200000", work), np.random.default_rng(1)
+    with (base / "corpus.jsonl").open() as lines:
+        texts = [json.loads(line)["text"] for line in islice(lines, 50_000)]
+    common = [word for word, _ in Counter(" ".join(texts[:2000]).split()).most_common(80)]
+
+    def judged(name, corpus, queries, size=50_000, grades=20, doc_id="d{}".format):
+        listed = {
+            f"q{n}": Query(f"q{n}", text, "", {doc_id((n + d) % size): 1 for d in range(grades)})
+            for n, text in enumerate(queries)
+        }
+        write_judgments(Judgments(listed), top / f"{name}.toml", overwrite=True)
+        return ["--corpus", corpus, "--judgments", top / f"{name}.toml"]
+
+    shares = 1 / np.arange(10, 4010)
+    codes = random.choice(np.arange(0x4E00, 0x4E00 + 4000), 10**7, p=shares / shares.sum())
+    codes[::15] = ord("，")
+    chinese = re.findall(".{200}", "".join(map(chr, codes.tolist())))
+    write(top / "chinese", (("", text) for text in chinese), [])
+    write(top / "long", (("", " ".join(texts[n::10])) for n in [*range(10)] * 5), [])
+    for number, text in enumerate(texts):
+        (top / "files" / f"{number % 100}").mkdir(parents=True, exist_ok=True)
+        (top / "files" / f"{number % 100}" / f"{number}.md").write_text(text)
+    short = [" ".join(text.split()[:4]) for text in texts]
+    paragraphs = [" ".join(texts[n : n + 2]) for n in range(QUERIES)]
+    frequent = [" ".join(random.choice(common, 5)) for _ in range(QUERIES)]
+    return {
+        "paragraph-long queries": judged("paragraphs", base, paragraphs),
+        "queries of common words": judged("common", base, frequent),
+        "100,000 judgments in TOML": judged("many", base, short[:2000], grades=50),
+        "a folder of 50,000 files": judged(
+            "files", top / "files", short[:QUERIES], doc_id=lambda n: f"{n % 100}/{n}.md"
+        ),
+        "50,000 Chinese documents": judged(
+            "chinese", top / "chinese", [text[:8] for text in chinese[:QUERIES]]
+        ),
+        "50 documents of 2 MB": judged("long", top / "long", short[:QUERIES], size=50),
+    }
 
 
 def trec_run(work, queries=6980, depth=1000):

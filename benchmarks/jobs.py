@@ -87,6 +87,23 @@ def sweep(folder):
     return timed(lambda: list(tuning.sweep(ranker, queries, measure, tuning.Grid(), quiet)), 3)
 
 
+def app(folder=None):
+    """The app on a copy of a collection's judgments, or else a bare Textual app."""
+    from tempfile import TemporaryDirectory
+
+    from benchmarks import screen
+    from workbench.formats.export import write_judgments
+    from workbench.project import Project
+
+    if not folder:
+        return screen.bare()
+    judgments = Project(corpus=Path(folder)).read_judgments()
+    with TemporaryDirectory() as scratch:
+        write_judgments(judgments, copy := Path(scratch, "copy.toml"), overwrite=False)
+        texts = [query.text for query in judgments.judged]
+        return screen.workbench(texts, "--corpus", folder, "--judgments", copy)
+
+
 def pytrec_eval(run, qrels):
     import pytrec_eval as peer
 

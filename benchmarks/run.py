@@ -112,6 +112,13 @@ class Collection:
         for command in ["score"], ["tune"], ["compare", "current", "k1=0.9,b=0.4"]:
             report(f"`workbench {command[0]}`", workbench(*command, "--corpus", self.folder))
 
+    def app(self):
+        workbench("index", "--corpus", self.folder, passes=1)
+        own, bare = job("app", self.folder), job("app")
+        report("start to first screen", own.part("start"), {"bare Textual": bare.part("start")})
+        for name, seconds in own.result["keys"].items():
+            report(name, Cost(seconds, own.memory), {"bare Textual": bare.part("key")})
+
     def _build(self, peer):
         draft = emptied(self.indexes[peer].with_suffix(".draft"))
         cost = job("build", peer, self.folder, draft)
@@ -146,10 +153,11 @@ def shapes(work):
     for name, options in job("make", "shapes", work).result.items():
         report(f"{name}: index", first_index(*options[:2], passes=1))
         report(f"{name}: check that the index is fresh", workbench("index", *options[:2]))
+        report(f"{name}: tune", workbench("tune", *options, passes=1))
         report(f"{name}: score", workbench("score", *options))
 
 
-BY_COLLECTION = ["index", "query", "step", "sweep", "commands"]
+BY_COLLECTION = ["index", "query", "step", "sweep", "commands", "app"]
 OTHERS = {"runfile": runfile, "start": start, "shapes": shapes}
 
 

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 T, R = TypeVar("T"), TypeVar("R")
@@ -11,6 +10,8 @@ THREADS = 2
 
 def in_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Like `map`. Unlike an executor's, it reads only a little ahead."""
+    from concurrent.futures import Future, ThreadPoolExecutor  # slow to import, and often unused
+
     pending: deque[Future[R]] = deque()
     with ThreadPoolExecutor(THREADS) as threads:
         for item in items:

@@ -30,6 +30,7 @@ def draw(request, monkeypatch):
         "ranking.embedded.GROUP_ENTRIES": [1, 200, 10**6],
         "ranking.embedded.FEW_POSTINGS": [-(10**6)],
         "ranking.maxscore.CALL_COST": [-(10**6), 10**6],
+        "evaluation.pool.THREAD_CELLS": [0, 10**6],
         "ranking.maxscore.FEW_LEFT": [-(10**6), 3, 10**6],
         "ranking.maxscore.SHORT": [-(10**6), -10, 0, 10**6],
         "ranking.maxscore.SEARCH_COST": [0, 3, 10**6],

@@ -13,8 +13,10 @@ from workbench.judgments.model import Query
 from workbench.ranking.candidates import Candidates
 from workbench.ranking.setting import Region, Setting
 from workbench.ranking.source import Source
+from workbench.threads import THREADS, in_threads
 
 Progress = Callable[[float], None]
+THREAD_CELLS = 20_000  # a group this large is worth handing to a thread
 
 
 def quiet(done: float) -> None:
@@ -65,8 +67,14 @@ class Pool:
         self.source, self.queries, self.region = source, queries, region
         self._evaluator = Evaluator(queries, measures)
         gathered = groups(source, queries, region, self._evaluator.depth, progress)
-        self._groups = [group.narrowed(region) for group in gathered]
+        kept = [group.narrowed(region) for group in gathered]
+        large = sum(len(group.grades) for group in kept) > THREAD_CELLS * len(kept)
+        size = -(-len(kept) // THREADS) if large else len(kept) or 1
+        self._shares = [kept[at : at + size] for at in range(0, len(kept), size)]
 
     def scores(self, setting: Setting) -> Scores:
-        found = Found.joined([group.found(setting) for group in self._groups])
-        return self._evaluator.scores(found)
+        def found(share: list[Group]) -> Found:
+            return Found.joined([group.found(setting) for group in share])
+
+        each = in_threads if len(self._shares) > 1 else map
+        return self._evaluator.scores(Found.joined(list(each(found, self._shares))))

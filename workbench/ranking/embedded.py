@@ -22,7 +22,7 @@ from workbench.ranking.postings import Reader, Term
 from workbench.ranking.setting import Region, Setting
 from workbench.ranking.source import Source, Word
 
-GROUP_ENTRIES = 50_000  # a group's arrays stay in the processor's cache
+GROUP_ENTRIES = 100_000  # a group's arrays stay in the processor's cache
 FEW_POSTINGS = 2_000  # scoring this many costs less than pruning them
 
 
