@@ -117,6 +117,12 @@ def _record(document: object) -> Record:
     return document
 
 
+def _bulk(texts: list[str]) -> float:
+    """Their characters, weighted by a sample: one of three bytes, as in Chinese, makes two terms."""
+    sample = "".join(text[:200] for text in texts[:20]) or " "
+    return sum(map(len, texts)) * (len(sample.encode()) / len(sample)) ** 2
+
+
 def _batches(groups: Iterable[Records], columns: Columns) -> Iterator[Batch]:
     batch, size = Batch([], {}, 0), 0
     for records in groups:
@@ -127,7 +133,7 @@ def _batches(groups: Iterable[Records], columns: Columns) -> Iterator[Batch]:
             column += fields.get(name) or [""] * len(ids)
         batch.ids += ids
         batch.fields = dict(sorted(batch.fields.items(), key=lambda f: plain(f[0]) not in TITLES))
-        size += sum(sum(map(len, column)) for column in (ids, *fields.values()))
+        size += sum(map(_bulk, (ids, *fields.values())))
         if size >= _BATCH_CHARACTERS:
             batch.done = records.done
             yield batch

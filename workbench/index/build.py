@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import BinaryIO
 
 import numpy as np
@@ -63,8 +63,10 @@ def build(
         raise WorkbenchError(f"nothing could be indexed: {cause}.", name)
 
     terms = StringsWriter()
-    terms.extend(list(vocabulary.numbers))
-    del vocabulary
+    words = iter(vocabulary.numbers)
+    while some := list(islice(words, 100_000)):  # all at once would double their memory
+        terms.extend(some)
+    del vocabulary, words
     terms.write(writer, "terms")
     ids.write(writer, "ids")
     writer.add("tie_order", _tie_order(ids, name))

@@ -5,7 +5,8 @@ bytes is its own key in a table that numpy can search. The rest, and new ones, g
 """
 
 import threading
-from itertools import chain, pairwise
+from collections import defaultdict
+from itertools import chain, count, pairwise
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Vocabulary:
     """Numbers terms in the order that they are met. Threads may share it."""
 
     def __init__(self, analyzer: Analyzer) -> None:
-        self.numbers: dict[str, int] = {}
+        self.numbers: dict[str, int] = defaultdict(count().__next__)
         self._analyzer = analyzer
         self._simple: dict[bytes, int] = {}  # pieces that give one term or none
         self._lock = threading.Lock()
@@ -80,9 +81,9 @@ class Vocabulary:
         for piece, term in zip(
             plain, map(self._analyzer.term, map(bytes.decode, plain)), strict=True
         ):
-            self._simple[piece] = numbers.setdefault(term, len(numbers)) if term else _STOPPED
+            self._simple[piece] = numbers[term] if term else _STOPPED
         for piece in pieces.difference(plain):
-            terms = [numbers.setdefault(term, len(numbers)) for term in terms_of(piece.decode())]
+            terms = list(map(numbers.__getitem__, terms_of(piece.decode())))
             if len(terms) > 1:
                 compounds[piece] = terms  # not remembered: in Chinese these are whole sentences
             else:
