@@ -1,6 +1,7 @@
 """Time the workbench beside its peers. From the checkout: python -m benchmarks.run"""
 
 import argparse
+import compileall
 import json
 import os
 import shutil
@@ -179,6 +180,7 @@ def main():
         help="keeps collections and the peers' indexes between runs",
     )
     args = parser.parse_args()
+    compileall.compile_dir(ROOT / "workbench", quiet=1)  # as an installer does
     work = args.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
     if rows := [row for row in BY_COLLECTION if row in args.rows]:

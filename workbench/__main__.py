@@ -1,3 +1,3 @@
-from workbench.cli import main
+from workbench.cli import script
 
-raise SystemExit(main())
+raise SystemExit(script())

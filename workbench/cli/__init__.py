@@ -1,6 +1,7 @@
 """The `workbench` command. Each subcommand is a module with `arguments` and `main`."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -49,6 +50,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"workbench: {printable(message, lines=True)}", file=sys.stderr)
         return 2
     return status
+
+
+def script() -> int:
+    """`main`, for a process of its own."""
+    gc.set_threshold(100_000)  # imports and indexing make many objects, and almost no garbage
+    return main()
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:

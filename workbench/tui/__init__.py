@@ -1,1 +1,6 @@
 """The terminal app. Nothing outside this package imports Textual."""
+
+import os
+
+# Textual reads this on import. At its own 60, a result that just misses a frame waits 17 ms.
+os.environ.setdefault("TEXTUAL_FPS", "500")

@@ -81,7 +81,7 @@ class Workbench(App[None]):
 
     async def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, lambda _: self._main.show())
-        self.live.start()
+        self._main.call_after_refresh(self.live.start)  # its threads would delay the first paint
         if self._first:
             self._main.call_later(self._main.action_focus_results)
             await self.push_screen(self._first())
@@ -102,6 +102,7 @@ class Workbench(App[None]):
                     text = event.character or ""
                 if text and isinstance(screen.focused, Box):
                     screen.focused.take(text)
+                    self._main.on_input_changed()
                     return
                 bound = isinstance(event, events.Key) and screen.active_bindings.get(event.key)
                 if bound and await self.run_action(bound.binding.action, bound.node):
@@ -115,8 +116,7 @@ class Workbench(App[None]):
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
         """Any action may change the bench, or refuse with a message."""
-        if self._main.typed():
-            self.live.update()
+        self._main.on_input_changed()
         try:
             return await super().run_action(action, default_namespace, namespaces)
         except WorkbenchError as error:

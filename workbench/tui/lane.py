@@ -15,7 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.pool import Progress
 
 T = TypeVar("T")
-QUICK = 0.02  # waiting this long for a result is better than painting twice
+QUICK = 0.03  # waiting this long for a result is better than painting twice
 
 
 class Superseded(Exception):

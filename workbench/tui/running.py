@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 from collections.abc import Sequence
 
@@ -33,5 +34,6 @@ def run(bench: Bench, judging: Round | Sequence[System] | None = None) -> int:
             signal.signal(
                 getattr(signal, name), lambda *_, h=handler: threading.Thread(target=h).start()
             )
+    sys.setswitchinterval(0.001)  # how long a lane may keep a key waiting for the interpreter
     app.run()
     return app.return_code or 0

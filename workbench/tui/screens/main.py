@@ -72,8 +72,8 @@ class MainScreen(GradeKeys, KnobKeys, QueryKeys, SystemKeys, ToolKeys):
         return changed
 
     def on_input_changed(self) -> None:
-        self.typed()
-        self.live.update()
+        if self.typed():
+            self.live.update()
 
     def show(self) -> None:
         self.typed()

@@ -1,5 +1,7 @@
 """A line of text input."""
 
+from textual.geometry import Size
+from textual.reactive import reactive
 from textual.widgets import Input
 
 from workbench.ranking.source import MAX_QUERY_CHARACTERS
@@ -8,6 +10,8 @@ from workbench.text import printable
 
 class Box(Input):
     """The app hands it text directly, so that keys typed ahead keep their order."""
+
+    virtual_size = reactive(Size(0, 0))  # without Textual's new layout of the screen at each key
 
     def __init__(self, value: str = "", placeholder: str = "", *, classes: str = "") -> None:
         super().__init__(placeholder=placeholder, classes=classes, select_on_focus=False)

@@ -9,6 +9,7 @@ from textual import events
 from textual.binding import BindingType
 from textual.content import Content
 from textual.geometry import Region, Size
+from textual.reactive import reactive
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -19,11 +20,13 @@ from workbench.tui.ink import PLAIN, Line, fitted
 
 class Pane(ScrollView, OnBench, can_focus=False, inherit_bindings=False):
     ABOUT: ClassVar[str] = ""  # for the help, while it has the focus
+    virtual_size = reactive(Size(0, 0), repaint=False)  # without Textual's new layout of the screen
 
     def __init__(self, *, classes: str = "") -> None:
         super().__init__(classes=classes)
         self._lines: list[Line] = []
         self._titles = "", ""
+        self._canvas = 0, PLAIN
 
     @property
     def width(self) -> int:
@@ -51,10 +54,16 @@ class Pane(ScrollView, OnBench, can_focus=False, inherit_bindings=False):
 
     def extent(self, lines: int) -> None:
         self.virtual_size = Size(0, lines)
+        self.vertical_scrollbar.window_virtual_size = lines
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._canvas = self.width, self.rich_style  # too slow to ask for at each line
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        line = fitted(self._lines[y] if y < len(self._lines) else [], self.width)
-        return Strip(Segment.apply_style((s for s in line if s.text), self.rich_style + PLAIN))
+        width, base = self._canvas
+        line = fitted(self._lines[y] if y < len(self._lines) else [], width)
+        return Strip([Segment(text, base + style) for text, style, _ in line if text], width)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
