@@ -118,7 +118,7 @@ def _record(document: object) -> Record:
 
 
 def _bulk(texts: list[str]) -> float:
-    """Their characters, weighted by a sample: one of three bytes, as in Chinese, makes two terms."""
+    """Their characters. Wide ones count for more, since in Chinese each makes two terms."""
     sample = "".join(text[:200] for text in texts[:20]) or " "
     return sum(map(len, texts)) * (len(sample.encode()) / len(sample)) ** 2
 

@@ -22,7 +22,8 @@ class Document:
     def title(self) -> str:
         """The title, or else the opening words, or else the id."""
         text = self.fields[self.title_field] if self.title_field else self.body
-        return " ".join(text.lstrip()[:_TITLE_LENGTH].split()) or self.id
+        paragraph = text.lstrip()[:_TITLE_LENGTH].partition("\n\n")[0]
+        return " ".join(paragraph.split()) or self.id
 
     @property
     def body(self) -> str:
