@@ -124,7 +124,7 @@ def _bulk(texts: list[str]) -> float:
 
 
 def _batches(groups: Iterable[Records], columns: Columns) -> Iterator[Batch]:
-    batch, size = Batch([], {}, 0), 0
+    batch, size = Batch([], {}, 0), 0.0
     for records in groups:
         ids, fields = columns.pick(records)
         for name in fields:
@@ -137,7 +137,7 @@ def _batches(groups: Iterable[Records], columns: Columns) -> Iterator[Batch]:
         if size >= _BATCH_CHARACTERS:
             batch.done = records.done
             yield batch
-            batch, size = Batch([], {}, 0), 0
+            batch, size = Batch([], {}, 0), 0.0
     columns.finish()
     if batch.ids:
         batch.done = 1
