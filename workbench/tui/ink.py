@@ -65,7 +65,8 @@ class Ink:
             return Segment("    ", PLAIN)
         if before is None:
             return Segment("new ", self.good)
-        mark = f"{'▲' if rank < before else '▼'}{min(abs(before - rank), 999)}"
+        arrow, places = "▲" if rank < before else "▼", abs(before - rank)
+        mark = f"{arrow}{places if places < 100 else arrow}"
         return self.signed(f"{mark:>3}".ljust(4), before - rank)
 
     def highlighted(self, marked: Marked, view: View, style: Style = PLAIN) -> Line:

@@ -16,6 +16,7 @@ from workbench.evaluation.pool import Progress
 
 T = TypeVar("T")
 QUICK = 0.03  # waiting this long for a result is better than painting twice
+NOTICEABLE = 0.15
 
 
 class Superseded(Exception):
@@ -30,7 +31,7 @@ class Lane:
     ) -> None:
         self.progress = 0.0
         self.seconds = 0.0  # that the last job took
-        self._post, self._fail = post, fail
+        self._post, self._fail, self._since = post, fail, 0.0
         self._newest: Future[Any] | None = None
         self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._serve, daemon=True)
@@ -39,11 +40,17 @@ class Lane:
     def busy(self) -> bool:
         return self._newest is not None
 
+    @property
+    def slow(self) -> bool:
+        """Whether it has been busy for long enough to say so."""
+        return self.busy and time.monotonic() - self._since > NOTICEABLE
+
     def run(
         self, job: Callable[[Progress], T], then: Callable[[T], object], *, patient: bool = False
     ) -> None:
         """`then` runs on the screen's thread: before this returns, if `patient` and it is quick."""
         future: Future[T] = Future()
+        self._since = self._since if self.busy else time.monotonic()
         self._newest, self.progress = future, 0.0
 
         def progress(done: float) -> None:

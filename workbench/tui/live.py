@@ -191,7 +191,7 @@ class Live:
             self._save()  # retries a failed save, and picks up changes made outside
         if time.monotonic() > self._next_look and not self.indexing.busy:
             self._look()
-        if any(lane.busy and lane.progress for lane in self._lanes):
+        if self.scoring.slow or any(lane.busy and lane.progress for lane in self._lanes):
             self._paint()
 
     def _look(self) -> None:

@@ -60,6 +60,10 @@ class HeatMap(Rows, inherit_bindings=False):
     def _cell_width(self) -> int:
         return max(1, min((self.width - _AXIS) // len(GRID.k1), 6))
 
+    @property
+    def _tall(self) -> bool:
+        return self.size.height > 2 * len(GRID.b)
+
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
         setting, values, best, size = self.bench.setting, self.values, self.best, self._cell_width
         low, high = min(values.values(), default=0), max(values.values(), default=0)
@@ -80,6 +84,8 @@ class HeatMap(Rows, inherit_bindings=False):
                     text, style = (marks + text)[:size], style + Style(bold=True, reverse=True)
                 line.append(Segment(text.rjust(size - (size in (3, 4))).ljust(size), style))
             yield line
+            if self._tall:
+                yield [Segment(" " * len(text), style) for text, style, _ in line]
         every = 2 if size > 3 else 4 if size > 1 else 10
         labels = "".join(f"{k1:<{size * every}g}" for k1 in GRID.k1[::every])
         yield [Segment(f"b/k1 {labels.rstrip()}", DIM)]
@@ -95,6 +101,7 @@ class HeatMap(Rows, inherit_bindings=False):
     def on_mouse_down(self, event: events.MouseEvent) -> None:
         if event.button and (offset := event.get_content_offset(self)):
             column, row = (offset.x - _AXIS) // self._cell_width, offset.y + round(self.scroll_y)
+            row //= 1 + self._tall
             if 0 <= column < len(GRID.k1) and row < len(GRID.b):
                 self._tune(GRID.k1[column], GRID.b[-1 - row])
                 self.live.update()

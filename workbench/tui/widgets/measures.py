@@ -38,11 +38,11 @@ class Measures(Pane):
 
         yield row("", (Segment(name, ink.accent if name == lead else DIM) for name in names))
         yield row("this query", figures(own))
-        judged, busy = len(bench.grading.listing.judged), live.scoring.busy
+        judged = len(bench.grading.listing.judged)
         if live.score_error:
             yield [Segment(f" {live.score_error}", ink.bad)]
             return
-        label = f"scoring {live.scoring.progress:.0%}" if busy and live.scoring.progress else ""
+        label = f"scoring {live.scoring.progress:.0%}" if live.scoring.slow else ""
         means = standing.scores.mean if standing and judged else {}
         yield row(label or f"all {judged:,}", figures(means, not label))
         if not bench.baseline:

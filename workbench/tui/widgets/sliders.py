@@ -26,7 +26,7 @@ class Sliders(Rows):
 
     @property
     def _name_width(self) -> int:
-        return min(max(len(knob.name) for knob in knobs(self.bench)), self.width // 4) + 1
+        return min(max(len(knob.name) for knob in knobs(self.bench)), self.width // 3) + 1
 
     def go(self, row: int) -> None:
         self.cursor = max(0, min(row, len(knobs(self.bench)) - 1))
