@@ -43,6 +43,7 @@ class Project:
     encoding: str = "utf-8"
     language: str = "english"
     fields: Mapping[str, float] = field(default_factory=dict)
+    weights: Mapping[str, float] = field(default_factory=dict)  # these choose no fields
     ranker: str | None = None
     k1: float | None = None
     b: float | None = None
@@ -75,10 +76,17 @@ class Project:
             root = folder
         if "judgments" in options and not _same(options["judgments"], config.get("judgments", "")):
             config.pop("grade_column", None)  # it names a column of the project's own file
+        weights = {}
+        if name := options.pop("setting", None):
+            if name not in config.get("settings", {}):
+                raise WorkbenchError(unknown("setting", name, config.get("settings", {})))
+            named_setting = dict(config["settings"][name])
+            weights = named_setting.pop("fields", {})
+            config.update(named_setting)
         options["opensearch"] = {**config.get("opensearch", {}), **options.get("opensearch", {})}
         project = cls(file, typed=bool(named), root=root, **{**config, **options})
         project.setting_from(Setting(), tuple(project.fields))  # refuse before any slow work
-        return project
+        return project if "fields" in options else replace(project, weights=weights)
 
     @property
     def name(self) -> str:
@@ -109,8 +117,8 @@ class Project:
     def setting_from(self, default: Setting, fields: tuple[str, ...]) -> Setting:
         given = {"ranker": self.ranker, "k1": self.k1, "b": self.b}
         changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
-        weights = {**default.weights, **{field_named(n, fields): w for n, w in self.fields.items()}}
-        return replace(default, **changes, weights=weights)
+        weights = {field_named(n, fields): w for n, w in {**self.fields, **self.weights}.items()}
+        return replace(default, **changes, weights={**default.weights, **weights})
 
     def system(self, text: str, sources: Callable[["Project"], Source]) -> System:
         """A named setting, a run file, a ranker's name, or an inline setting such as `k1=0.9`."""
@@ -185,7 +193,7 @@ class Project:
             target.update(table)
         if name:
             return replace(self, settings={**self.settings, name: table})
-        return replace(self, **table)
+        return replace(self, **table, weights={})
 
     def save_measures(self, names: tuple[str, ...]) -> None:
         with self._editing() as config:

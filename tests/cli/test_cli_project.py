@@ -164,3 +164,14 @@ def test_a_damaged_file_is_named_and_left_alone(cli, content, message):
     assert result.status == 2
     assert "workbench.toml" in result.err and message in result.err
     assert Path("workbench.toml").read_bytes() == content
+
+
+def test_a_named_setting_is_chosen_and_options_override_it(cli):
+    Path("c.jsonl").write_text('{"id": "a", "title": "cat", "text": "dog"}\n')
+    named = "[settings.soft]\nk1 = 0.5\nb = 0.1\nfields = {title = 3}\n"
+    Path("workbench.toml").write_text(f'corpus = "c.jsonl"\n{named}')
+    found = cli("search", "dog", "--setting", "soft", "--b", 0.2, "--format", "json").json()
+    assert found["setting"] == {"ranker": "bm25", "k1": 0.5, "b": 0.2, "fields": {"title": 3}}
+    assert [hit["doc_id"] for hit in found["hits"]] == ["a"]
+    refused = cli("search", "dog", "--setting", "sofa")
+    assert refused.status == 2 and "soft" in refused.err

@@ -103,7 +103,7 @@ def test_the_heat_map_fits_and_needs_no_colour(cli, sample, ranges):
     best = cli("tune", *ranges, "--format", "json").json()["best"]
     assert max(map(len, out.splitlines())) <= 80 and "\x1b" not in out
     rows = {float(line.split("│")[0]): line for line in out.splitlines() if "│" in line}
-    assert "[*]" in rows[best["k1"]] and "[o]" in rows[1.2]
+    assert "[*]" in rows[best["b"]] and "[o]" in rows[0.75]
     assert {"·", "█"} <= set("".join(rows.values()))
 
 

@@ -8,7 +8,7 @@ from workbench.cli.report import figure
 from workbench.evaluation.tuning import Tuning
 
 SHADES = "·░▒▓█"
-MOST_LINES = 22  # of rows or of columns, which with the marked ones fit 80 characters
+MOST_LINES = 21  # of rows or of columns, which with the marked ones fit 80 characters
 _RAMP = np.array([(94, 79, 162), (50, 136, 189), (53, 183, 121), (240, 200, 40)])
 
 
@@ -27,7 +27,7 @@ def print_heat_map(tuning: Tuning) -> None:
         marks.setdefault((start.k1, start.b), "o")
     k1s, bs = (_thinned([at[n] for at in plane], [at[n] for at in marks]) for n in (0, 1))
     low, high = min(plane.values()), max(plane.values())
-    width = 3 if len(bs) > 11 else 6
+    width = 3 if len(k1s) > 11 else 6
 
     def shade(share: float, width: int) -> Text:
         stops = np.linspace(0, 1, len(_RAMP))
@@ -36,18 +36,18 @@ def print_heat_map(tuning: Tuning) -> None:
             SHADES[min(int(share * len(SHADES)), len(SHADES) - 1)] * width, f"rgb({colour})"
         )
 
-    lines = [Text("    k1")]
-    for k1 in reversed(k1s):
+    lines = [Text("     b")]
+    for b in reversed(bs):
         row = [
             Text(f"[{marks[k1, b]}]".center(width), "bold")
             if (k1, b) in marks
             else shade((plane[k1, b] - low) / (high - low or 1), width)
-            for b in bs
+            for k1 in k1s
         ]
-        lines.append(Text.assemble(f"{k1:6.4g} │", *row))
+        lines.append(Text.assemble(f"{b:6.4g} │", *row))
     every = 1 if width > 3 else 4
-    ticks = "".join(f"{b:.3g}".ljust(width * every) for b in bs[::every])
-    lines += [Text(f"       └{'─' * width * len(bs)} b"), Text(f"         {ticks}".rstrip())]
+    ticks = "".join(f"{k1:.3g}".ljust(width * every) for k1 in k1s[::every])
+    lines += [Text(f"       └{'─' * width * len(k1s)} k1"), Text(f"         {ticks}".rstrip())]
     scale = [shade(n / 19, 1) for n in range(20)]
     key = ["[*] best", "[o] current"][: len(marks)]
     lines.append(Text.assemble(f"\n        {figure(low)} ", *scale, f" {figure(high)}   "))

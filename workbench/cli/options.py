@@ -13,7 +13,7 @@ from workbench.ranking.formulas import FORMULAS
 from workbench.ranking.source import Source
 
 _PROJECT = ("corpus", "id_field", "encoding", "language", "judgments", "queries", "grade_column")
-_SETTING = ("ranker", "k1", "b", "judge")
+_SETTING = ("setting", "ranker", "k1", "b", "judge")
 _OPENSEARCH = ("template", "search_type", "window", "ca_file")
 
 
@@ -46,6 +46,7 @@ def add_judgments(parser: ArgumentParser) -> None:
 
 def add_setting(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("ranking (default: from workbench.toml)")
+    group.add_argument("--setting", metavar="NAME", help="start from one named in workbench.toml")
     group.add_argument("--ranker", help=f"{', '.join(FORMULAS)} (default: bm25)")
     group.add_argument("--k1", type=float, help="how slowly repeats saturate (default: 1.2)")
     group.add_argument("--b", type=float, help="how much length counts, 0 to 1 (default: 0.75)")
