@@ -19,4 +19,4 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     names = {candidate.lower(): candidate for candidate in known}
     nearest = get_close_matches(name.lower(), names, n=1)
     hint = f" Did you mean {names[nearest[0]]}?" if nearest else ""
-    return f"unknown {kind} {name!r}.{hint} Choose from: {', '.join(names.values())}."
+    return f"unknown {kind} {name!r}.{hint} Choose from: {', '.join(names.values()) or '(none)'}."

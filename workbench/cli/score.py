@@ -86,7 +86,7 @@ def _system(project: Project, args: argparse.Namespace) -> System:
     if args.run is None:
         source = options.open_source(project)
         return Ranker(source, project.setting(source))
-    for name in "ranker", "k1", "b", "field", "language":
+    for name in "setting", "ranker", "k1", "b", "field", "language":
         if vars(args)[name] is not None:
             raise WorkbenchError(f"a run is ranked already. Leave out --{name} or --run.")
     return RunFile.read(args.run, project.encoding)
