@@ -32,11 +32,11 @@ NODE = np.dtype(
 )
 _BOOSTING = "weight(FunctionScoreQuery("  # reads like a term, but multiplies its children
 _NO_TERM = (-1, 0, 0, 0, 0, 0)
-_COMBINE: dict[int, np.ufunc] = {
-    SUM: np.add,
-    MAX: np.maximum,
-    MIN: np.minimum,
-    PRODUCT: np.multiply,
+_COMBINE: dict[int, tuple[np.ufunc, float]] = {
+    SUM: (np.add, 0.0),
+    MAX: (np.maximum, -np.inf),
+    MIN: (np.minimum, np.inf),
+    PRODUCT: (np.multiply, 1.0),
 }
 
 
@@ -110,7 +110,7 @@ class Forest:
     """Evaluates many trees at once, a level at a time from the deepest."""
 
     def __init__(self, nodes: Nodes, schema: Schema) -> None:
-        kind, depth = nodes["kind"], nodes["depth"]
+        kind, depth = nodes["kind"].copy(), nodes["depth"].copy()
         self.roots = np.flatnonzero(depth == 0)
         self._values = nodes["value"].astype(float)
         self._terms = np.flatnonzero(kind == TERM)
@@ -123,12 +123,12 @@ class Forest:
         parents = np.arange(len(nodes)) - nodes["up"]
         level = np.where(depth, depth.astype(int) * 8 + kind[parents], 0)
         self._steps = []
-        for key in np.unique(level[level > 0])[::-1].tolist():
+        for key in np.flatnonzero(np.bincount(level))[:0:-1].tolist():
             children = np.flatnonzero(level == key)
-            starts = np.flatnonzero(changes(parents[children]))
-            targets = parents[children[starts]]
+            first = changes(parents[children])
+            targets, family = parents[children[first]], first.cumsum() - 1
             ties = self._values[targets]
-            self._steps.append((key % 8, children, starts, targets, ties if ties.any() else None))
+            self._steps.append((key % 8, children, family, targets, ties if ties.any() else None))
 
     def values(self, setting: Setting) -> Floats:
         """Every node's score."""
@@ -138,11 +138,13 @@ class Forest:
         if schema.legacy:
             scores *= (setting.k1 + 1) / (schema.default.k1 + 1)
         values[self._terms] = scores
-        for kind, children, starts, targets, ties in self._steps:
+        for kind, children, family, targets, ties in self._steps:
             parts = values.take(children)
-            scores = _COMBINE[kind].reduceat(parts, starts)
+            combine, start = _COMBINE[kind]
+            scores = np.full(len(targets), start)
+            combine.at(scores, family, parts)  # quicker than reduceat, since families are small
             if ties is not None:
-                scores += ties * (np.add.reduceat(parts, starts) - scores)
+                scores += ties * (np.bincount(family, parts) - scores)
             values[targets] = scores
         return values
 

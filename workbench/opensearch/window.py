@@ -39,6 +39,7 @@ class Window:
         self.served = served  # the setting under which the server ranked
         self.opaque = opaque  # why the scores cannot move, if they cannot
         self._schema = schema
+        self._narrow: tuple[object, bool] = None, False  # the last answer of `too_narrow`
         order = sorted(range(len(hits)), key=lambda rank: hits[rank].id, reverse=True)
         self.doc_ids = [hits[rank].id for rank in order]
         self._in_tail = np.array(order) >= size * (1 - TAIL)
@@ -95,9 +96,11 @@ class Window:
         """Whether a top hit comes from the tail, which suggests that more lie beyond it."""
         if self.complete or not self._labels:
             return False
-        forest = Forest(self.weighted(settings[0]), self._schema)
-        best = (np.argsort(-forest.scores(s), kind="stable")[:top] for s in settings)
-        return any(self._in_tail[cells].any() for cells in best)
+        if (asked := (settings, top)) != (known := self._narrow)[0]:
+            forest = Forest(self.weighted(settings[0]), self._schema)
+            best = (np.argsort(-forest.scores(s), kind="stable")[:top] for s in settings)
+            self._narrow = known = asked, any(self._in_tail[cells].any() for cells in best)
+        return known[1]
 
     def explain(self, setting: Setting, doc_ids: Sequence[str]) -> dict[str, Explanation]:
         """Those of the documents that are in the window."""
