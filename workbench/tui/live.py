@@ -150,7 +150,8 @@ class Live:
     def _prepare(self) -> None:
         """Gather the judged queries' candidates, so that steps of k1 and b are quick."""
         bench, standings, ranker = self.bench, self._standings, self.bench.system
-        if isinstance(ranker, Ranker):
+        untuned = bench.source.remote and bench.setting == bench.source.default
+        if isinstance(ranker, Ranker) and not untuned:  # spare a cluster until it is needed
             queries, region = bench.grading.listing.judged, Region.around(ranker.setting)
 
             def still_useful(done: float) -> None:  # a grade or a step is no reason to start over
