@@ -97,6 +97,10 @@ class Bench:
         else:
             self.other = system
 
+    def pin(self, baseline: System | None) -> None:
+        """With a baseline, the queries that lost most come first."""
+        self.baseline, self.order = baseline, ORDERS[bool(baseline)]
+
     def reopen(self, source: Source) -> None:
         """Go on with a new index of the corpus, whose fields may differ."""
 

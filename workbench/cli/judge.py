@@ -36,6 +36,6 @@ def main(args: Namespace) -> int:
         if system.whole:
             system.check(queries)
     bench.use(systems[-1])
-    bench.baseline = systems[0] if len(systems) > 1 else None
+    bench.pin(systems[0] if len(systems) > 1 else None)
     bench.k = min(args.depth or bench.k, 1000)
     return show(bench, systems)

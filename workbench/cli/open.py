@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.bench.bench import ORDERS, Bench
+from workbench.bench.bench import Bench
 from workbench.bench.grading import Grading
 from workbench.bench.rounds import Round, disputes
 from workbench.cli import options
@@ -39,8 +39,7 @@ def main(args: Namespace) -> int:
     if args.run:
         bench.use(*options.open_systems(bench.project, [args.run], bench.source))
     if args.baseline:
-        (bench.baseline,) = options.open_systems(bench.project, [args.baseline], bench.source)
-        bench.order = ORDERS[1]
+        bench.pin(*options.open_systems(bench.project, [args.baseline], bench.source))
     return show(bench)
 
 

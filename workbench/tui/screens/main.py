@@ -62,7 +62,7 @@ class MainScreen(GradeKeys, KnobKeys, QueryKeys, SystemKeys, ToolKeys):
         yield Hints()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "enter" or isinstance(self.focused, Box | Queries)
+        return action != "enter" or isinstance(self.focused, Box | Queries) or not self.bench.text
 
     def typed(self) -> bool:
         """Tell the bench of any text that it has not seen, ahead of the box's own message."""

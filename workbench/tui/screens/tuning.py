@@ -7,7 +7,6 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from workbench.bench.bench import ORDERS
 from workbench.bench.knobs import knobs
 from workbench.errors import WorkbenchError
 from workbench.evaluation.pool import Progress
@@ -66,7 +65,7 @@ class SystemKeys(BenchScreen):
         await self._ask_system("Rank by", value, self.bench.use)
 
     async def action_type_baseline(self) -> None:
-        await self._ask_system("Baseline", "current", self._pin)
+        await self._ask_system("Baseline", "current", self.bench.pin)
 
     async def action_load(self) -> None:
         bench = self.bench
@@ -88,7 +87,7 @@ class SystemKeys(BenchScreen):
         await self.app.push_screen(Prompt(f"Save {bench.setting}", hint, "", save))
 
     def action_pin(self) -> None:
-        self._pin(None if self.bench.baseline else self.bench.system)
+        self.bench.pin(None if self.bench.baseline else self.bench.system)
 
     async def action_choose_measures(self) -> None:
         bench = self.bench
@@ -104,9 +103,6 @@ class SystemKeys(BenchScreen):
 
     def action_next_lead(self) -> None:
         self.bench.next_lead()
-
-    def _pin(self, system: System | None) -> None:
-        self.bench.baseline, self.bench.order = system, ORDERS[bool(system)]
 
     async def _ask_system(self, title: str, value: str, use: Callable[[System], None]) -> None:
         hint = "k1=0.9,b=0.4 or tfidf or title=2, a saved setting's name, or a run file's path."

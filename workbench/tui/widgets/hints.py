@@ -21,7 +21,7 @@ class Hints(Pane):
         self.watch(self.screen, "focused", self.show, init=False)
 
     def paint(self, width: int, top: int, height: int) -> list[Line]:
-        if (state := (self.screen.focused, width)) != self._hints[0]:
+        if (state := (self.screen.focused, width, not self.bench.text)) != self._hints[0]:
             self._hints = state, self._fitting(width)
         style = self.ink.warning + BOLD
         pairs = (

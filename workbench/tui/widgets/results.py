@@ -108,6 +108,8 @@ class Results(Rows):
         label = f" {doc_id} " if room - cell_len(doc_id) >= 40 else ""
         title = fitted(ink.highlighted(passage.title, view, BOLD), room - cell_len(label))
         noted = [Segment(f"✎ {detail.note}  ", ink.warning)] if detail and detail.note else []
+        if not (label or passage.document.title_field):  # opening words may not tell which it is
+            noted.append(Segment(f"{doc_id}  "))
         return (
             [*head, *title, Segment(label, DIM)],
             [indent, *noted, *ink.highlighted(passage.snippet, view, DIM)],
