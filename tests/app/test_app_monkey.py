@@ -96,7 +96,11 @@ async def test_the_file_matches_a_model_of_what_was_graded(seed, monkeypatch):
     documents = {f"{text(2)}#{n}": {"title": text(4), "text": text(60)} for n in range(40)}
     async with opened(documents) as user:
         app, bench = user.app, user.bench
-        for _ in range(EVENTS):
+        for event in range(EVENTS):
+            if event % 50 == 0:  # left alone, it can wander where there is nothing to grade
+                while len(app.screen_stack) > 1:
+                    await user.keys("<escape>")
+                await user.keys("<escape>", f"/{chance.choice(['cat', 'dog', '天気'])}", "<enter>")
             screen, roll, key = app.screen, chance.random(), chance.choice(KEYS)
             if isinstance(screen, CommandPalette):
                 await user.keys(chance.choice(["[/", "a", "<escape>", "<escape>"]))
@@ -120,4 +124,4 @@ async def test_the_file_matches_a_model_of_what_was_graded(seed, monkeypatch):
                 (q, d): g for q, t in stored().items() for d, g in t.get("grades", {}).items()
             }
             assert on_disk == model.grades, key
-    assert model.past or model.future
+    assert len(model.past + model.future) > 5
