@@ -188,7 +188,7 @@ def test_typed_text_is_a_json_value(fake, tmp_path):
     ("body", "message"),
     [
         ('{\n"match": {"text": {{query}}}}', "line 2: not valid JSON"),
-        ("[" * 5000, "nested too deeply"),
+        ("[" * 5000 + "]" * 5000, "nested too deeply"),
         (["{{query}}"], "a JSON object"),
         ({"match": {"text": "cat"}}, "as a whole value"),
         ({"match": {"text": "a {{query}}"}}, "longer string"),
