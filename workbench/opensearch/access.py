@@ -38,10 +38,6 @@ class Origin(NamedTuple):
             pass
         raise WorkbenchError(f"{what} must look like https://host:9200/index, with no ? or #.")
 
-    @property
-    def loopback(self) -> bool:
-        return bool(_LOOPBACK.fullmatch(self.host))
-
     def __str__(self) -> str:
         return f"{self.scheme}://{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}"
 
@@ -85,7 +81,7 @@ class Access:
 
 
 def _objection(origin: Origin, typed: bool, ca_file: Path | str | None) -> str:
-    if origin.scheme == "http" and not origin.loopback:
+    if origin.scheme == "http" and not _LOOPBACK.fullmatch(origin.host):
         return "plain http would expose them. Use https."
     if named := _variable("URL"):
         if Origin.of(named, f"{PREFIX}URL") != origin:

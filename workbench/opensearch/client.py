@@ -34,9 +34,7 @@ class Client:
         self._pools = urllib3.PoolManager(  # one connection is spare, for the query being typed
             maxsize=CONNECTIONS + 1, block=True, ca_certs=access.ca_file and str(access.ca_file)
         )
-        self._headers = {"Content-Type": "application/x-ndjson"}
-        if not access.origin.loopback:  # there, packing costs more than it saves
-            self._headers["Accept-Encoding"] = "gzip"
+        self._headers = {"Accept-Encoding": "gzip", "Content-Type": "application/x-ndjson"}
         if access.authorization:
             self._headers["Authorization"] = access.authorization
         # Replicas differ in their statistics, so every search asks for the same ones.
