@@ -158,3 +158,9 @@ def test_a_failed_run_leaves_the_earlier_one(name):
 def test_mistakes(call, message):
     with pytest.raises(WorkbenchError, match=message):
         call()
+
+
+def test_a_title_is_whole_and_a_missing_one_is_the_first_paragraph():
+    documents = {"a": {"title": "Cats\n\nand dogs", "text": "x"}, "b": {"text": "Cats\n\nsleep"}}
+    titles = {hit.doc_id: hit.title for hit in Workbench(documents).search("cats")}
+    assert titles == {"a": "Cats and dogs", "b": "Cats"}

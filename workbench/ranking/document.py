@@ -21,9 +21,9 @@ class Document:
     @property
     def title(self) -> str:
         """The title, or else the opening words, or else the id."""
-        text = self.fields[self.title_field] if self.title_field else self.body
-        paragraph = text.lstrip()[:_TITLE_LENGTH].partition("\n\n")[0]
-        return " ".join(paragraph.split()) or self.id
+        field = self.title_field
+        text = self.fields[field] if field else self.body.lstrip().partition("\n\n")[0]
+        return " ".join(text.lstrip()[:_TITLE_LENGTH].split()) or self.id
 
     @property
     def body(self) -> str:
