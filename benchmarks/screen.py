@@ -51,8 +51,12 @@ class Screen:
 
 
 def start(*arguments):
-    screens = (Screen(*arguments) for _ in range(5))
-    return min((screen.process.close(force=True), screen.start)[1] for screen in screens)
+    times = []
+    for _ in range(5):
+        screen = Screen(*arguments)
+        screen.process.close(force=True)
+        times.append(screen.start)
+    return min(times)
 
 
 def bare():

@@ -1,4 +1,4 @@
-"""Array work on a few threads, which numpy lets run side by side."""
+"""Work that threads can do side by side: numpy's, and waiting for a server."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -9,15 +9,19 @@ R = TypeVar("R")
 THREADS = 2
 
 
-def in_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Like `map`. Unlike an executor's, it reads only a little ahead."""
+def in_threads(
+    function: Callable[[T], R], items: Iterable[T], threads: int = THREADS
+) -> Iterator[R]:
+    """Like `map`. Unlike an executor's, it reads only a little ahead, and leaving never waits."""
     from concurrent.futures import Future, ThreadPoolExecutor  # slow to import, and often unused
 
-    pending: deque[Future[R]] = deque()
-    with ThreadPoolExecutor(THREADS) as threads:
+    pool, pending = ThreadPoolExecutor(threads), deque[Future[R]]()
+    try:
         for item in items:
-            pending.append(threads.submit(function, item))
-            if len(pending) > THREADS:
+            pending.append(pool.submit(function, item))
+            if len(pending) > threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -41,7 +41,7 @@ def invert(terms: Ints, docs: Ints, fields: Ints, field_count: int) -> Segment:
     first = changes(keys)
     keys = keys.compress(first)
     places *= len(keys)
-    places += first.view(np.uint8).astype(np.int64).cumsum() - 1
+    places += first.view(np.uint8).astype(np.int64).cumsum() - 1  # quicker than on booleans
     tf = np.zeros((field_count, len(keys)), np.min_scalar_type(counts.max(initial=0)))
     tf.ravel()[places] = counts.astype(tf.dtype)
     terms = keys >> 32 - bits

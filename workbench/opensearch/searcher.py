@@ -1,8 +1,6 @@
 """Queries to windows: fetched in batches, widened where needed, and kept."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +15,7 @@ from workbench.opensearch.template import Template
 from workbench.opensearch.window import Window
 from workbench.ranking.setting import Region, Setting
 from workbench.ranking.source import checked_query
+from workbench.threads import in_threads
 
 BATCH_HITS = 2_000  # about 7 MB of explanations
 CACHE_BYTES = 256_000_000
@@ -50,17 +49,11 @@ class Searcher:
         plain = depth > self._window and region.corners == [self._served(region.low)]
         extra = {"explain": False} if plain else {}
         step = max(BATCH_HITS // size, 1)
-        pool, running = ThreadPoolExecutor(CONNECTIONS), deque[Future[list[Window]]]()
-        try:
-            for at in range(0, len(texts), step):
-                batch = texts[at : at + step]
-                running.append(pool.submit(self._wide_enough, batch, region, depth, size, extra))
-                if len(running) > CONNECTIONS:
-                    yield running.popleft().result()
-            while running:
-                yield running.popleft().result()
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        yield from in_threads(
+            lambda batch: self._wide_enough(batch, region, depth, size, extra),
+            (texts[at : at + step] for at in range(0, len(texts), step)),
+            CONNECTIONS,
+        )
 
     def holding(self, text: str, setting: Setting, doc_ids: Sequence[str]) -> list[Window]:
         """Windows that between them hold each of the documents that matches the query."""

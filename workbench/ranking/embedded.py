@@ -121,7 +121,7 @@ class Embedded(Source):
         self, reader: Reader, terms: list[Term], region: Region, depth: int
     ) -> list[Entries]:
         if sum(len(term.postings.docs) for term in terms) <= FEW_POSTINGS + 2 * depth:
-            return [(term.postings.docs, term.postings.tf, term.weight) for term in terms]
+            return [term.entries for term in terms]
         return contenders(reader, terms, region, depth, self._spare)
 
 

@@ -37,7 +37,7 @@ def contenders(
     race = _Race(reader, terms, region, depth, sums)
     race.run()
     if race.bar <= 0:  # a term with a negative idf is enough to get in
-        entries = [(term.postings.docs, term.postings.tf, term.weight) for term in terms]
+        entries = [term.entries for term in terms]
     else:
         entries = [(*race.held(term.postings), term.weight) for term in terms]
     race.wipe()

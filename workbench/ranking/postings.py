@@ -41,6 +41,11 @@ class Term(NamedTuple):
     postings: Postings
     weight: float  # repeats * idf
 
+    @property
+    def entries(self) -> tuple[Ints, NDArray[Any], float]:
+        """All of them, with none pruned."""
+        return self.postings.docs, self.postings.tf, self.weight
+
 
 class Reader:
     """Reads for one ranker and one set of weights, and remembers the terms that it has read."""

@@ -48,10 +48,8 @@ def breakdown(found: Explanation, view: View, ink: Ink, width: int, roomy: bool)
     if found.note:
         yield from wrapped(found.note, width, ink.warning)
     longest = max((cell_len(term.term) + 3 * (term.count > 1) for term in found.terms), default=0)
-    name_width, many = (
-        max(min(width - 33, longest + 1), 6),
-        len(view.search.ranker.source.fields) > 1,
-    )
+    name_width = max(min(width - 33, longest + 1), 6)
+    many = len(view.search.ranker.source.fields) > 1
     room = width - name_width - 32
     if found.terms:
         columns = f"{'tf':>5}{'df':>7}{'idf':>6}{'sat':>6}{'score':>7}"
