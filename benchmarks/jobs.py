@@ -80,7 +80,7 @@ def sweep(folder):
     """The heat map's 21 by 21 cells, set-up included."""
     from workbench.evaluation import tuning
     from workbench.evaluation.measures import parse_measure
-    from workbench.evaluation.pool import quiet
+    from workbench.progress import quiet
 
     ranker, queries = opened(folder)
     measure = parse_measure("nDCG@10")

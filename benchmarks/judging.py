@@ -15,7 +15,7 @@ from workbench.evaluation.queue import Pair, Queue
 from workbench.evaluation.systems import Function, Ranker
 from workbench.judgments.model import Judgments, Query
 from workbench.project import Project
-from workbench.ranking.setting import Setting
+from workbench.settings.setting import Setting
 
 DEPTH = 10
 DISCOUNTS = discount(np.arange(1, DEPTH + 1)).tolist()

@@ -7,10 +7,10 @@ from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from workbench.bench.bench import Bench
-from workbench.bench.grading import Grading
 from workbench.cli.demo import copy_sample
 from workbench.project import Project
+from workbench.session.grading import Grading
+from workbench.session.session import Session
 from workbench.tui.app import Workbench
 
 PICTURES = Path(__file__).resolve().parent.parent / "docs" / "pictures"
@@ -25,7 +25,7 @@ SCENES = {
 
 async def take(size, keys):
     project = Project.load()
-    app = Workbench(Bench(project, project.open_source(), Grading(project)))
+    app = Workbench(Session(project, project.open_source(), Grading(project)))
     async with app.run_test(size=size) as pilot:
         for key in [*keys, None]:
             while not app.live.idle:

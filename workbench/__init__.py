@@ -17,7 +17,7 @@ _MODULES = {
     "Tuning": "evaluation.tuning",
     "Judgments": "judgments.model",
     "Explanation": "ranking.explanation",
-    "Setting": "ranking.setting",
+    "Setting": "settings.setting",
 }
 __all__ = list(_MODULES)
 

@@ -9,6 +9,6 @@ from workbench.evaluation.tuning import Grid as Grid
 from workbench.evaluation.tuning import Tuning as Tuning
 from workbench.judgments.model import Judgments as Judgments
 from workbench.ranking.explanation import Explanation as Explanation
-from workbench.ranking.setting import Setting as Setting
+from workbench.settings.setting import Setting as Setting
 
 __version__: str

@@ -26,8 +26,8 @@ from workbench.project import Project, field_named
 from workbench.ranking.document import Document
 from workbench.ranking.embedded import Embedded
 from workbench.ranking.explanation import Explanation
-from workbench.ranking.setting import Setting
 from workbench.ranking.source import Source
+from workbench.settings.setting import Setting
 
 File = str | os.PathLike[str]
 Documents = Mapping[str, str | Mapping[str, Any]] | Iterable[Mapping[str, Any]]

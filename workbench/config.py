@@ -7,7 +7,7 @@ from typing import Any
 from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.measures import parse_measures
 from workbench.files import parse_toml, read_toml_text
-from workbench.ranking.setting import Setting
+from workbench.settings.setting import Setting
 
 NAME = "workbench.toml"
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from workbench.bm25 import FORMULAS
 from workbench.config import NAME, SETTING_KEYS, nearest_config, read_config
 from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.measures import DEFAULT_MEASURES
-from workbench.evaluation.pool import Progress, quiet
 from workbench.evaluation.systems import Ranker, RunFile, System
 from workbench.files import FORMAT
 from workbench.formats.corpus import Corpus, beir_files
@@ -21,10 +21,10 @@ from workbench.formats.qrels import is_toml, read_judgments
 from workbench.formats.queries import read_queries
 from workbench.formats.textfile import stem_of
 from workbench.judgments.model import Judgments, Query
+from workbench.progress import Progress, quiet
 from workbench.ranking.embedded import Embedded
-from workbench.ranking.formulas import FORMULAS
-from workbench.ranking.setting import Setting
 from workbench.ranking.source import Source
+from workbench.settings.setting import Setting
 
 SCALE = {0: "not relevant", 1: "marginal", 2: "relevant", 3: "ideal"}
 _PATHS = ("corpus", "judgments", "queries")

@@ -1,8 +1,8 @@
 import os
 
 import pytest
-from opensearch_fake import Fake
 
+from tests.opensearch.fake import Fake
 from workbench.opensearch import client
 
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import workbench
-from workbench.cli.open import open_bench, show
+from workbench.cli.open import open_session, show
 from workbench.config import NAME
 from workbench.errors import WorkbenchError
 from workbench.project import Project
@@ -20,7 +20,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     copy_sample(args.folder)
-    return show(open_bench(Project.load(args.folder)))
+    return show(open_session(Project.load(args.folder)))
 
 
 def copy_sample(folder: Path) -> None:

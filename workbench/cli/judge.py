@@ -6,12 +6,12 @@ With one system, the gaps in its ranking are filled from the top down.
 
 from argparse import ArgumentParser, Namespace
 
-from workbench.bench.rounds import changed_documents
 from workbench.cli import options
-from workbench.cli.open import add_shared, open_bench, show
+from workbench.cli.open import add_shared, open_session, show
 from workbench.cli.output import warn
 from workbench.errors import WorkbenchError
 from workbench.evaluation.audit import audit
+from workbench.session.judging_tasks import changed_documents
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -22,20 +22,23 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    bench = open_bench(options.load_project(args))
-    judgments, queries = bench.grading.store.judgments, list(bench.grading.listing.by_id.values())
+    session = open_session(options.load_project(args))
+    judgments, queries = (
+        session.grading.store.judgments,
+        list(session.grading.listing.by_id.values()),
+    )
     if args.changed:
-        if not (changed := audit(judgments, bench.source).changed):
+        if not (changed := audit(judgments, session.source).changed):
             warn("No judged document has changed.")
             return 0
-        return show(bench, changed_documents(changed, judgments))
+        return show(session, changed_documents(changed, judgments))
     if not any(query.text for query in queries):
         raise WorkbenchError("there are no queries to judge. Name a file of them with --queries.")
-    systems = options.open_systems(bench.project, args.systems or ["current"], bench.source)
+    systems = options.open_systems(session.project, args.systems or ["current"], session.source)
     for system in systems:
         if system.whole:
             system.check(queries)
-    bench.use(systems[-1])
-    bench.pin(systems[0] if len(systems) > 1 else None)
-    bench.k = min(args.depth or bench.k, 1000)
-    return show(bench, systems)
+    session.use(systems[-1])
+    session.pin(systems[0] if len(systems) > 1 else None)
+    session.k = min(args.depth or session.k, 1000)
+    return show(session, systems)

@@ -10,15 +10,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.bench.bench import Bench
-from workbench.bench.grading import Grading
-from workbench.bench.rounds import Round, disputes
 from workbench.cli import options
 from workbench.cli.output import warn
 from workbench.errors import WorkbenchError
 from workbench.evaluation.systems import System
 from workbench.judgments.merge import Disagreement
 from workbench.project import Project
+from workbench.session.grading import Grading
+from workbench.session.judging_tasks import Round, disputes
+from workbench.session.session import Session
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -35,37 +35,37 @@ def add_shared(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    bench = open_bench(options.load_project(args))
+    session = open_session(options.load_project(args))
     if args.run:
-        bench.use(*options.open_systems(bench.project, [args.run], bench.source))
+        session.use(*options.open_systems(session.project, [args.run], session.source))
     if args.baseline:
-        bench.pin(*options.open_systems(bench.project, [args.baseline], bench.source))
-    return show(bench)
+        session.pin(*options.open_systems(session.project, [args.baseline], session.source))
+    return show(session)
 
 
 def launch(args: Namespace, judgments: Path, disagreements: Sequence[Disagreement]) -> int:
     """Walk through judges' disagreements, and settle them in the merged file."""
-    bench = open_bench(replace(options.load_project(args), judgments=judgments))
-    return show(bench, disputes(disagreements, bench.grading.store.judgments))
+    session = open_session(replace(options.load_project(args), judgments=judgments))
+    return show(session, disputes(disagreements, session.grading.store.judgments))
 
 
-def open_bench(project: Project) -> Bench:
+def open_session(project: Project) -> Session:
     project.name  # noqa: B018 (says how to start if there is no corpus)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise WorkbenchError("the app needs a terminal. For scripts, see `workbench --help`.")
     grading = Grading(project)
-    return Bench(project, options.open_source(project), grading)
+    return Session(project, options.open_source(project), grading)
 
 
-def show(bench: Bench, judging: Round | Sequence[System] | None = None) -> int:
+def show(session: Session, judging: Round | Sequence[System] | None = None) -> int:
     from workbench.tui.running import run
 
     try:
-        status = run(bench, judging)
+        status = run(session, judging)
     finally:
-        if trouble := bench.grading.close():
+        if trouble := session.grading.close():
             for line in trouble.splitlines():
                 warn(line)
-    if bench.grading.touched and not trouble:
-        warn(f"Grades are saved in {bench.grading.store.path}")
+    if session.grading.touched and not trouble:
+        warn(f"Grades are saved in {session.grading.store.path}")
     return 2 if trouble else status

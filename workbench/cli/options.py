@@ -4,12 +4,12 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from workbench.bm25 import FORMULAS
 from workbench.cli.output import progress, warn
 from workbench.errors import WorkbenchError
 from workbench.evaluation.systems import System
 from workbench.project import Project
 from workbench.ranking.embedded import Embedded
-from workbench.ranking.formulas import FORMULAS
 from workbench.ranking.source import Source
 
 _PROJECT = ("corpus", "id_field", "encoding", "language", "judgments", "queries", "grade_column")

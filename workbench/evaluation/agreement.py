@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, pairwise
 
-from workbench.judgments.lineup import line_up
+from workbench.judgments.alignment import align
 from workbench.judgments.model import Judgments
 
 
@@ -78,7 +78,7 @@ class Agreement:
 
 
 def agreement(files: Mapping[str, Judgments]) -> Agreement:
-    units = [grades for topic in line_up(files) for grades in topic.grades().values()]
+    units = [grades for topic in align(files) for grades in topic.grades().values()]
     pairs = [
         Pair(a, b, Counter((unit[a], unit[b]) for unit in units if a in unit and b in unit))
         for a, b in combinations(files, 2)

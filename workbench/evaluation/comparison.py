@@ -10,7 +10,7 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation import formulas
-from workbench.evaluation.found import Found
+from workbench.evaluation.judged_ranks import JudgedRanks
 from workbench.evaluation.measures import Family, Measure, parse_measure
 from workbench.evaluation.scores import Scores
 from workbench.judgments.model import Query
@@ -139,7 +139,7 @@ def holm(comparisons: Sequence[Comparison]) -> list[Comparison]:
 def _gaps(measure: Measure) -> Measure:
     """1 - Judged@k, but for a query with no results: that is a failure, and no lack of grades."""
 
-    def unjudged(ideal: Found, k: int | None) -> formulas.Scorer:
+    def unjudged(ideal: JudgedRanks, k: int | None) -> formulas.Scorer:
         return lambda found: (found.retrieved - found.total()) / np.maximum(found.retrieved, 1)
 
     cutoff = coverage(measure).cutoff

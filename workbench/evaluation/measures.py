@@ -13,7 +13,7 @@ from workbench.arrays import Floats
 from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation import formulas
 from workbench.evaluation.formulas import ELEVEN_POINTS, Scorer
-from workbench.evaluation.found import Found
+from workbench.evaluation.judged_ranks import JudgedRanks
 
 DEPTH = 1000  # of a ranker's results, for measures with no cut-off
 MAX_CUTOFF = 10**9 - 1
@@ -94,10 +94,10 @@ class Measure:
             return f"{self.family.trec_cut}_{self.cutoff}" if self.family.trec_cut else self.name
         return self.family.trec or self.name
 
-    def scorer(self, ideal: Found) -> Scorer:
+    def scorer(self, ideal: JudgedRanks) -> Scorer:
         formula = self.family.formula(ideal, self.cutoff, **self.options)
 
-        def score(found: Found) -> Floats:
+        def score(found: JudgedRanks) -> Floats:
             found = found.condensed() if self.judged_only else found
             return formula(found.cut(self.cutoff) if self.cutoff else found)
 

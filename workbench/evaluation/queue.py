@@ -16,9 +16,9 @@ from zlib import crc32
 import numpy as np
 
 from workbench.evaluation.formulas import discount
-from workbench.evaluation.pool import Progress, quiet
 from workbench.evaluation.systems import System
 from workbench.judgments.model import Judgments, Query
+from workbench.progress import Progress, quiet
 from workbench.ranking.source import Ranking
 
 STAY = 2  # another query must be this many times as telling to be worth the jump

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from workbench.evaluation.candidate_cache import CandidateCache
 from workbench.evaluation.measures import Measure
-from workbench.evaluation.pool import Pool, Progress, quiet
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.systems import Ranker, System
 from workbench.judgments.model import Query
-from workbench.ranking.setting import Region
+from workbench.progress import Progress, quiet
+from workbench.settings.setting import Region
 
 MAX_POOLS = 8
 
@@ -20,7 +21,7 @@ class Scoreboard:
     def __init__(self, measures: Sequence[Measure]) -> None:
         self.measures = measures
         self._last: tuple[System, Scores] | None = None
-        self._pools: list[Pool] = []
+        self._pools: list[CandidateCache] = []
 
     def scores(
         self, system: System, queries: Sequence[Query], progress: Progress = quiet
@@ -45,9 +46,9 @@ class Scoreboard:
         self._pools = pools = pools[:1] if len(pools) >= MAX_POOLS else pools
         if missing := _uncovered(queries, (pool.queries for pool in pools)):
             region = Region.around(ranker.setting)
-            pools.append(Pool(ranker.source, missing, self.measures, region, progress))
+            pools.append(CandidateCache(ranker.source, missing, self.measures, region, progress))
 
-    def _fitting(self, ranker: Ranker) -> list[Pool]:
+    def _fitting(self, ranker: Ranker) -> list[CandidateCache]:
         return [p for p in self._pools if p.source is ranker.source and ranker.setting in p.region]
 
     def _assembled(self, queries: Sequence[Query], parts: Sequence[Scores]) -> Scores:

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError, unknown
-from workbench.evaluation.found import Found
+from workbench.evaluation.judged_ranks import JudgedRanks
 from workbench.evaluation.measures import Measure
 from workbench.judgments.model import Query
 
@@ -52,10 +52,10 @@ class Evaluator:
     def __init__(self, queries: Sequence[Query], measures: Sequence[Measure]) -> None:
         self.queries, self.measures = queries, measures
         self.depth = max(measure.depth for measure in measures)
-        ideal = Found.ideal(queries)
+        ideal = JudgedRanks.ideal(queries)
         self._scorers = [(measure.depth, measure.scorer(ideal)) for measure in measures]
 
-    def scores(self, found: Found, *, whole: bool = False) -> Scores:
+    def scores(self, found: JudgedRanks, *, whole: bool = False) -> Scores:
         """A `whole` ranking, such as a run file's, counts however deep it is."""
         cuts = {depth: found if whole else found.cut(depth) for depth in dict(self._scorers)}
         values = np.array([score(cuts[depth]) for depth, score in self._scorers])

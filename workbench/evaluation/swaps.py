@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench.ranking.setting import MAX_K1, Setting
 from workbench.ranking.source import Source
+from workbench.settings.setting import MAX_K1, Setting
 
 # Close together near the ends, where documents that tie at k1 = 0 or b = 0 draw apart.
 _PROBES = {

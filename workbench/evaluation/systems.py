@@ -14,15 +14,16 @@ from typing import TYPE_CHECKING, TextIO
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.found import Found
+from workbench.evaluation.candidate_cache import groups
+from workbench.evaluation.judged_ranks import JudgedRanks
 from workbench.evaluation.measures import Measure
-from workbench.evaluation.pool import Progress, groups, quiet
 from workbench.evaluation.scores import Evaluator, Scores
 from workbench.files import replacing
 from workbench.formats.textfile import TextFile
 from workbench.judgments.model import Query
-from workbench.ranking.setting import Region, Setting
+from workbench.progress import Progress, quiet
 from workbench.ranking.source import Ranking, Source
+from workbench.settings.setting import Region, Setting
 
 if TYPE_CHECKING:
     from workbench.formats.runs import Run
@@ -37,12 +38,12 @@ class System(ABC):
     @abstractmethod
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]: ...
 
-    def found(self, queries: Sequence[Query], depth: int, progress: Progress) -> Found:
+    def found(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
         parts = []
         for query, ranking in zip(queries, self.rankings(queries, depth), strict=True):
             parts.append(found_in(ranking, query))
             progress(len(parts) / len(queries))
-        return Found.joined(parts)
+        return JudgedRanks.joined(parts)
 
     def scores(
         self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress = quiet
@@ -77,9 +78,9 @@ class System(ABC):
         return sizes
 
 
-def found_in(ranking: Ranking, query: Query) -> Found:
+def found_in(ranking: Ranking, query: Query) -> JudgedRanks:
     ranks = np.array([ranking.ranks.get(doc_id, 0) for doc_id in query.grades], np.int64)
-    return Found.at([query], ranks, np.array([len(ranking)]))
+    return JudgedRanks.at([query], ranks, np.array([len(ranking)]))
 
 
 @dataclass(frozen=True)
@@ -94,9 +95,9 @@ class Ranker(System):
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
         return self.source.rankings([query.text for query in queries], self.setting, depth)
 
-    def found(self, queries: Sequence[Query], depth: int, progress: Progress) -> Found:
+    def found(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
         gathered = groups(self.source, queries, Region.at(self.setting), depth, progress)
-        return Found.joined([group.found(self.setting) for group in gathered])
+        return JudgedRanks.joined([group.found(self.setting) for group in gathered])
 
     def check(self, queries: Sequence[Query]) -> list[str]:
         warnings = check_texts(queries)
@@ -134,10 +135,10 @@ class RunFile(System):
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
         return (Ranking.of(self.run.ranking(query.id, depth)) for query in queries)
 
-    def found(self, queries: Sequence[Query], depth: int, progress: Progress) -> Found:
+    def found(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
         query_ids = [query.id for query in queries for _ in query.grades]
         ranks = self.run.ranks(query_ids, [doc_id for query in queries for doc_id in query.grades])
-        return Found.at(queries, ranks, np.array([self.run.retrieved(q.id) for q in queries]))
+        return JudgedRanks.at(queries, ranks, np.array([self.run.retrieved(q.id) for q in queries]))
 
     def check(self, queries: Sequence[Query]) -> list[str]:
         own, judged = self.run.query_ids, {query.id for query in queries}

@@ -8,13 +8,14 @@ from math import prod
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.candidate_cache import CandidateCache
 from workbench.evaluation.comparison import Comparison, compare, coverage, with_coverage
 from workbench.evaluation.measures import Measure
-from workbench.evaluation.pool import Pool, Progress, quiet
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.systems import Ranker
 from workbench.judgments.model import Query
-from workbench.ranking.setting import USUAL_K1, Region, Setting
+from workbench.progress import Progress, quiet
+from workbench.settings.setting import USUAL_K1, Region, Setting
 
 MAX_CELLS = 50_000
 STEPS = 21
@@ -81,7 +82,7 @@ def sweep(
     done = 0
     for plane in planes:
         low, high = (replace(plane, k1=end(grid.k1), b=end(grid.b)) for end in (min, max))
-        pool = Pool(
+        pool = CandidateCache(
             ranker.source,
             queries,
             with_coverage([measure]),

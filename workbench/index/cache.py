@@ -6,7 +6,7 @@ A file's name holds all that its content depends on, so a stale index is simply 
 import hashlib
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,13 +14,12 @@ from workbench import __version__
 from workbench.formats.corpus import Batch, Corpus
 from workbench.index.analysis import Analyzer
 from workbench.index.inverted import Index
+from workbench.progress import Progress
 
 LAYOUT = 2  # raise it with any change to the file's arrays, to analysis or to what a reader gives
 MAX_INDEXES = 20
 MAX_BYTES = 20 * 2**30
 MAX_IDLE_SECONDS = 60 * 24 * 3600
-
-Progress = Callable[[float], None]
 
 
 def cache_folder() -> Path:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from statistics import mean, median_low
 
 from workbench.errors import WorkbenchError, unknown
+from workbench.judgments.alignment import Topic, align
 from workbench.judgments.change import Judgment, with_judgments
-from workbench.judgments.lineup import Topic, line_up
 from workbench.judgments.model import Detail, Judgments, Query
 
 RULES: dict[str, Callable[[Sequence[float]], float]] = {
@@ -33,7 +33,7 @@ def merge(files: Mapping[str, Judgments], rule: str = "median") -> Judgments:
         raise WorkbenchError(unknown("rule", rule, RULES))
     head = Judgments({}, ", ".join(files), all(file.model for file in files.values()))
     queries = {}
-    for topic in line_up(files):
+    for topic in align(files):
         decided = {
             doc_id: _decide(files, topic, doc_id, grades, rule, head)
             for doc_id, grades in topic.grades().items()
@@ -52,7 +52,7 @@ def disagreements(files: Mapping[str, Judgments]) -> list[Disagreement]:
 
     found = (
         Disagreement(topic.id, topic.text, doc_id, grades)
-        for topic in line_up(files)
+        for topic in align(files)
         for doc_id, grades in topic.grades().items()
         if len(set(grades.values())) > 1
     )

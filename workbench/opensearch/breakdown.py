@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from math import prod
 
+from workbench.bm25 import length_factor
 from workbench.opensearch.trees import CONSTANT, MAX, PRODUCT, SUM, TERM, Label, Nodes
 from workbench.ranking.explanation import Explanation, TermScore
-from workbench.ranking.formulas import length_factor
-from workbench.ranking.setting import Setting
+from workbench.settings.setting import Setting
 
 OTHER = "(other)"  # constant scores and functions that are added to the terms'
 

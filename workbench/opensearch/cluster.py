@@ -18,8 +18,8 @@ from workbench.opensearch.template import Template
 from workbench.opensearch.window import Rescored, Window
 from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation
-from workbench.ranking.setting import Region, Setting
 from workbench.ranking.source import Source
+from workbench.settings.setting import Region, Setting
 from workbench.text import count
 
 

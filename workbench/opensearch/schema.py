@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.opensearch.replies import Definition, Version
-from workbench.ranking.setting import Setting
+from workbench.settings.setting import Setting
 
 _TEXT = ("text", "match_only_text", "search_as_you_type")
 _METADATA = ("_id", "_index", "_routing")

@@ -13,8 +13,8 @@ from workbench.opensearch.replies import Hit
 from workbench.opensearch.schema import Schema
 from workbench.opensearch.template import Template
 from workbench.opensearch.window import Window
-from workbench.ranking.setting import Region, Setting
 from workbench.ranking.source import checked_query
+from workbench.settings.setting import Region, Setting
 from workbench.threads import in_threads
 
 BATCH_HITS = 2_000  # about 7 MB of explanations

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.arrays import Floats, changes
+from workbench.bm25 import length_factor
 from workbench.opensearch.replies import Step
 from workbench.opensearch.schema import Schema
-from workbench.ranking.formulas import length_factor
-from workbench.ranking.setting import Setting
+from workbench.settings.setting import Setting
 
 # A TERM follows k1 and b. A FIXED term has another similarity, and follows only its field's weight.
 CONSTANT, FIXED, TERM, SUM, MAX, MIN, PRODUCT = range(7)

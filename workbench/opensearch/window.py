@@ -23,7 +23,7 @@ from workbench.opensearch.trees import (
 )
 from workbench.ranking.candidates import Candidates
 from workbench.ranking.explanation import Explanation
-from workbench.ranking.setting import Setting
+from workbench.settings.setting import Setting
 
 TOLERANCE = 1e-5  # the server computes in float32
 TAIL = 0.25  # of a window

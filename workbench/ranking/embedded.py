@@ -8,19 +8,20 @@ from functools import cached_property
 import numpy as np
 
 from workbench.arrays import Floats
+from workbench.bm25 import length_factor
 from workbench.errors import WorkbenchError
 from workbench.formats.corpus import Corpus
 from workbench.index.analysis import Analyzer
-from workbench.index.cache import Progress, index_path, open_index
+from workbench.index.cache import index_path, open_index
 from workbench.index.inverted import Index
+from workbench.progress import Progress
 from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation, TermScore
-from workbench.ranking.formulas import length_factor
-from workbench.ranking.matches import Entries, Matches
-from workbench.ranking.maxscore import contenders
-from workbench.ranking.postings import Reader, Term
-from workbench.ranking.setting import Region, Setting
+from workbench.ranking.lexical.matches import Entries, Matches
+from workbench.ranking.lexical.maxscore import contenders
+from workbench.ranking.lexical.postings import Reader, Term
 from workbench.ranking.source import Source, Word
+from workbench.settings.setting import Region, Setting
 
 GROUP_ENTRIES = 100_000  # a group's arrays stay in the processor's cache
 FEW_POSTINGS = 2_000  # scoring this many costs less than pruning them

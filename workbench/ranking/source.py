@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.arrays import Floats
+from workbench.bm25 import FORMULAS
 from workbench.errors import WorkbenchError
 from workbench.index.analysis import Analyzer
 from workbench.ranking.candidates import Candidates
 from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation
-from workbench.ranking.formulas import FORMULAS
-from workbench.ranking.setting import Region, Setting
+from workbench.settings.setting import Region, Setting
 
 MAX_QUERY_CHARACTERS = 50_000
 

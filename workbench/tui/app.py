@@ -16,12 +16,12 @@ from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.theme import Theme
 
-from workbench.bench.bench import Bench
 from workbench.errors import WorkbenchError
+from workbench.session.session import Session
 from workbench.text import printable
-from workbench.tui.base import BenchScreen
-from workbench.tui.ink import PLAIN, Ink
+from workbench.tui.base import SessionScreen
 from workbench.tui.live import Live
+from workbench.tui.palette import PLAIN, Palette
 from workbench.tui.screens.help import groups, help_sheet, key_names
 from workbench.tui.screens.main import MainScreen
 from workbench.tui.widgets.box import Box
@@ -57,20 +57,20 @@ class Workbench(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (66, "-medium"), (130, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-low"), (20, "-short"), (32, "-tall")]  # noqa: RUF012
 
-    def __init__(self, bench: Bench, first: Callable[[], Screen[None]] | None = None) -> None:
+    def __init__(self, session: Session, first: Callable[[], Screen[None]] | None = None) -> None:
         super().__init__()
-        self.bench, self._first, self._main = bench, first, MainScreen()
-        self.live = Live(bench, self._main, self._show)
+        self.session, self._first, self._main = session, first, MainScreen()
+        self.live = Live(session, self._main, self._show)
         self.register_theme(THEME)
         self.theme = THEME.name if self.theme == "textual-dark" else self.theme
-        self._ink: tuple[str, Ink] | None = None
+        self._palette: tuple[str, Palette] | None = None
 
     @property
-    def ink(self) -> Ink:
-        if not self._ink or self._ink[0] != self.theme:
+    def palette(self) -> Palette:
+        if not self._palette or self._palette[0] != self.theme:
             theme = self.current_theme
-            self._ink = theme.name, Ink(theme.to_color_system().generate(), theme.dark)
-        return self._ink[1]
+            self._palette = theme.name, Palette(theme.to_color_system().generate(), theme.dark)
+        return self._palette[1]
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()
@@ -96,7 +96,7 @@ class Workbench(App[None]):
         """
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             screen = self.screen
-            if isinstance(screen, BenchScreen):
+            if isinstance(screen, SessionScreen):
                 text = event.text if isinstance(event, events.Paste) else ""
                 if isinstance(event, events.Key) and event.is_printable:
                     text = event.character or ""
@@ -115,7 +115,7 @@ class Workbench(App[None]):
         default_namespace: DOMNode | None = None,
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
-        """Any action may change the bench, or refuse with a message."""
+        """Any action may change the session, or refuse with a message."""
         self._main.on_input_changed()
         try:
             return await super().run_action(action, default_namespace, namespaces)
@@ -130,11 +130,11 @@ class Workbench(App[None]):
         super().notify(printable(message[:600], lines=True), **{**options, "markup": False})
 
     async def action_help(self) -> None:
-        await self.push_screen(help_sheet(self.screen, self.ink, self.bench.project.scale))
+        await self.push_screen(help_sheet(self.screen, self.palette, self.session.project.scale))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
         if screen is self._main:
-            for grade, label in self.bench.project.scale.items():
+            for grade, label in self.session.project.scale.items():
                 run = partial(self.run_action, f"grade({grade})", screen)
                 yield SystemCommand(f"Grade {grade}", printable(label).replace("[", "("), run)
         for _, node, bindings in groups(screen):
@@ -150,5 +150,5 @@ class Workbench(App[None]):
 
     def _show(self) -> None:
         for screen in self.screen_stack[-2:]:  # the one below shows through a dialog
-            if isinstance(screen, BenchScreen) and screen.is_mounted and screen.is_current:
+            if isinstance(screen, SessionScreen) and screen.is_mounted and screen.is_current:
                 screen.show()

@@ -7,21 +7,21 @@ from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.screen import Screen
 
-from workbench.bench.bench import Bench
-from workbench.tui.ink import Ink
+from workbench.session.session import Session
 from workbench.tui.live import Live
+from workbench.tui.palette import Palette
 
 if TYPE_CHECKING:
     from textual.app import App
 
 
 class Host(Protocol):
-    bench: Bench
+    session: Session
     live: Live
-    ink: Ink
+    palette: Palette
 
 
-class OnBench:
+class SessionNode:
     """Mixed into nodes of the app."""
 
     if TYPE_CHECKING:
@@ -30,16 +30,16 @@ class OnBench:
         def app(self) -> App[object]: ...
 
     @property
-    def bench(self) -> Bench:
-        return cast(Host, self.app).bench
+    def session(self) -> Session:
+        return cast(Host, self.app).session
 
     @property
     def live(self) -> Live:
         return cast(Host, self.app).live
 
     @property
-    def ink(self) -> Ink:
-        return cast(Host, self.app).ink
+    def palette(self) -> Palette:
+        return cast(Host, self.app).palette
 
 
 def key(
@@ -54,7 +54,7 @@ HELP = key("question_mark,f1", "app.help", "Help", "Show the keys", True)
 GRADES = "digits"  # stands for the project's scale
 
 
-class BenchScreen(Screen[None], OnBench):
+class SessionScreen(Screen[None], SessionNode):
     AUTO_FOCUS = ""  # `on_mount` sets it at once, ahead of any keys that were typed ahead
     ALLOW_SELECT = False
 
@@ -65,8 +65,8 @@ class BenchScreen(Screen[None], OnBench):
         self.show()
 
     def show(self) -> None:
-        """Bring everything on screen up to date with the bench."""
+        """Bring everything on screen up to date with the session."""
         for node in self.walk_children(DOMNode):
             show: Callable[[], None] | None = getattr(node, "show", None)
-            if isinstance(node, OnBench) and show:
+            if isinstance(node, SessionNode) and show:
                 show()

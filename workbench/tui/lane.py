@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.pool import Progress
+from workbench.progress import Progress
 
 T = TypeVar("T")
 QUICK = 0.03  # waiting this long for a result is better than painting twice

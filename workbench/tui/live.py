@@ -1,4 +1,4 @@
-"""Keeps the bench's view, standing, file and index up to date, without making a key wait."""
+"""Keeps the session's view, evaluation, file and index up to date, without making a key wait."""
 
 import asyncio
 import time
@@ -7,15 +7,15 @@ from typing import Any
 
 from textual.screen import Screen
 
-from workbench.bench.bench import Bench
-from workbench.bench.standing import Standing, Standings
-from workbench.bench.view import Search, View
 from workbench.errors import WorkbenchError
 from workbench.evaluation.audit import Audit, audit
-from workbench.evaluation.pool import Progress
 from workbench.evaluation.systems import Ranker
-from workbench.ranking.setting import Region
+from workbench.progress import Progress
 from workbench.ranking.source import Source
+from workbench.session.evaluation import Evaluation, Evaluations
+from workbench.session.session import Session
+from workbench.session.view import Search, View
+from workbench.settings.setting import Region
 from workbench.text import count
 from workbench.tui.lane import Lane, Superseded
 
@@ -24,16 +24,16 @@ PATIENCE = 5.0  # how long a key may wait for the ranking that it is meant for
 
 
 class Live:
-    def __init__(self, bench: Bench, home: Screen[Any], paint: Callable[[], None]) -> None:
-        self.bench, self._home, self._paint = bench, home, paint
+    def __init__(self, session: Session, home: Screen[Any], paint: Callable[[], None]) -> None:
+        self.session, self._home, self._paint = session, home, paint
         self.page = 10  # how many results are on screen
         self.save_error = self.score_error = ""
         self._lanes: list[Lane] = []
         self.searching, self.indexing, self.errands = self.lane(), self.lane(), self.lane()
         self.scoring, self._saving = self.lane(self._score_failed), self.lane(self._save_failed)
         self._loading, self._preparing = self.lane(), False
-        self._standings = Standings(bench.measures)
-        self._search: Search | None = bench.search
+        self._evaluations = Evaluations(session.measures)
+        self._search: Search | None = session.search
         self._scored: object = None
         self._wanted: set[str] = set()
         self._updating = False
@@ -58,19 +58,19 @@ class Live:
         return not any(lane.busy for lane in self._lanes)
 
     def update(self) -> None:
-        """Call after any change to the bench."""
-        bench, self._updating = self.bench, True
+        """Call after any change to the session."""
+        session, self._updating = self.session, True
         try:
-            if (search := bench.search) != self._search:
+            if (search := session.search) != self._search:
                 self._rank(search)
-            wanted = bench.system, bench.baseline, bench.measures, bench.grading.listing
+            wanted = session.system, session.baseline, session.measures, session.grading.listing
             if wanted != self._scored:
                 self._scored = wanted
                 self._score()
         finally:
             self._updating = False
         self._paint()
-        if bench.grading.store.unsaved and not self.save_error:
+        if session.grading.store.unsaved and not self.save_error:
             self._save()
 
     async def until(self, ready: Callable[[], object]) -> None:
@@ -83,19 +83,19 @@ class Live:
 
     async def ranked(self) -> str | None:
         """The selected document, once the results are those of the query as typed."""
-        bench = self.bench
+        session = self.session
 
         def ready() -> bool:
-            if bench.ranked and bench.selected:
-                self.load([bench.selected])
-                return bench.selected in bench.view.passages
-            return bench.ranked
+            if session.ranked and session.selected:
+                self.load([session.selected])
+                return session.selected in session.view.passages
+            return session.ranked
 
         await self.until(ready)
-        return bench.selected
+        return session.selected
 
     def load(self, doc_ids: Sequence[str]) -> None:
-        view = self.bench.view
+        view = self.session.view
         new = [doc_id for doc_id in doc_ids if doc_id not in view.explanations]
         if not self._wanted.issuperset(new):
             self._wanted, updating, self._updating = set(new), self._updating, True
@@ -111,7 +111,7 @@ class Live:
         self._changed()
 
     def _rank(self, search: Search) -> None:
-        last, page, selected = self.bench.view, self.page, self.bench.selected
+        last, page, selected = self.session.view, self.page, self.session.selected
         pause = search.ranker.source.remote and search.text != last.search.text
 
         def job(progress: Progress) -> View:
@@ -124,44 +124,44 @@ class Live:
             return view
 
         def then(view: View) -> None:
-            self.bench.view, self._wanted = view, set()
+            self.session.view, self._wanted = view, set()
             self._changed()
 
         self._search = search
         self.searching.run(job, then, patient=not pause)
 
     def _score(self) -> None:
-        bench = self.bench
-        if self._standings.measures != bench.measures:
-            self._standings = Standings(bench.measures)
-        standings, system, baseline = self._standings, bench.system, bench.baseline
-        queries = bench.grading.listing.judged
+        session = self.session
+        if self._evaluations.measures != session.measures:
+            self._evaluations = Evaluations(session.measures)
+        evaluations, system, baseline = self._evaluations, session.system, session.baseline
+        queries = session.grading.listing.judged
 
-        def then(standing: Standing) -> None:
-            bench.standing, self.score_error, self._preparing = standing, "", True
+        def then(evaluation: Evaluation) -> None:
+            session.evaluation, self.score_error, self._preparing = evaluation, "", True
             self._changed()
 
-        self.scoring.run(lambda p: standings.of(system, baseline, queries, p), then, patient=True)
+        self.scoring.run(lambda p: evaluations.of(system, baseline, queries, p), then, patient=True)
 
     def _score_failed(self, message: str) -> None:
-        self.bench.standing, self.score_error = None, message
+        self.session.evaluation, self.score_error = None, message
         self._changed()
 
     def _prepare(self) -> None:
         """Gather the judged queries' candidates, so that steps of k1 and b are quick."""
-        bench, standings, ranker = self.bench, self._standings, self.bench.system
-        untuned = bench.source.remote and bench.setting == bench.source.default
+        session, evaluations, ranker = self.session, self._evaluations, self.session.system
+        untuned = session.source.remote and session.setting == session.source.default
         if isinstance(ranker, Ranker) and not untuned:  # spare a cluster until it is needed
-            queries, region = bench.grading.listing.judged, Region.around(ranker.setting)
+            queries, region = session.grading.listing.judged, Region.around(ranker.setting)
 
             def still_useful(done: float) -> None:  # a grade or a step is no reason to start over
-                if bench.ranker.setting not in region or standings is not self._standings:
+                if session.ranker.setting not in region or evaluations is not self._evaluations:
                     raise Superseded
 
-            self.scoring.aside(lambda: standings.board.prepare(ranker, queries, still_useful))
+            self.scoring.aside(lambda: evaluations.board.prepare(ranker, queries, still_useful))
 
     def _save(self) -> None:
-        store = self.bench.grading.store
+        store = self.session.grading.store
         before = store.judgments, store.unsaved, self.save_error
 
         def job(_: Progress) -> None:
@@ -197,15 +197,15 @@ class Live:
 
     def _look(self) -> None:
         """See whether the corpus has changed, the less often the longer that takes."""
-        bench, source = self.bench, self.bench.source
+        session, source = self.session, self.session.source
 
         def job(progress: Progress) -> Source | None:
-            return bench.project.open_source(progress) if source.stale() else None
+            return session.project.open_source(progress) if source.stale() else None
 
         def then(new: Source | None) -> None:
             self._next_look = time.monotonic() + (1 if new else 1 + 50 * self.indexing.seconds)
             if new:
-                bench.reopen(new)
+                session.reopen(new)
                 self._home.notify("The corpus changed, and has been indexed again.")
                 self._audit()
                 self.update()
@@ -214,7 +214,7 @@ class Live:
         self.indexing.run(job, then)
 
     def _audit(self) -> None:
-        judgments, source = self.bench.grading.store.judgments, self.bench.source
+        judgments, source = self.session.grading.store.judgments, self.session.source
 
         def then(found: Audit) -> None:
             if grades := len(found.gone) + len(found.changed):

@@ -8,25 +8,25 @@ from collections.abc import Sequence
 
 from textual.screen import Screen
 
-from workbench.bench.bench import Bench
-from workbench.bench.rounds import Round
 from workbench.evaluation.systems import System
+from workbench.session.judging_tasks import Round
+from workbench.session.session import Session
 from workbench.tui.app import Workbench
 
 
-def run(bench: Bench, judging: Round | Sequence[System] | None = None) -> int:
+def run(session: Session, judging: Round | Sequence[System] | None = None) -> int:
     def judge_screen() -> Screen[None]:
         from workbench.tui.screens.judge import JudgeScreen
 
-        return JudgeScreen(judging or [bench.system])
+        return JudgeScreen(judging or [session.system])
 
     def hang_up() -> None:
         try:
-            bench.grading.close()
+            session.grading.close()
         finally:
             os._exit(129)  # with no terminal left, an orderly exit can wait for ever
 
-    app = Workbench(bench, judge_screen if judging else None)
+    app = Workbench(session, judge_screen if judging else None)
     # Each handler starts a thread, since the code that it interrupts may hold the store's lock.
     handlers = {"SIGHUP": hang_up, "SIGTERM": lambda: app.call_from_thread(app.exit)}
     for name, handler in handlers.items():

@@ -7,12 +7,12 @@ from typing import ClassVar
 from rich.segment import Segment
 from textual.binding import BindingType
 
-from workbench.bench.view import View
-from workbench.evaluation.pool import Progress
 from workbench.evaluation.swaps import swaps
+from workbench.progress import Progress
 from workbench.ranking.explanation import Explanation
+from workbench.session.view import View
 from workbench.tui.base import key
-from workbench.tui.ink import BOLD, DIM, Line, fit, wrapped
+from workbench.tui.palette import BOLD, DIM, Line, fit, wrapped
 from workbench.tui.screens.dialogs import Sheet
 from workbench.tui.screens.tuning import KnobKeys
 
@@ -26,7 +26,7 @@ class AboveScreen(Sheet, KnobKeys):
     ]
 
     def on_mount(self) -> None:
-        rows, cursor = self.bench.rows, self.bench.cursor
+        rows, cursor = self.session.rows, self.session.cursor
         self._others = [doc_id for doc_id in rows if doc_id != rows[cursor]]
         self._own, self._rival = rows[cursor], max(cursor - 1, 0)
         self._asked: object = None
@@ -36,7 +36,7 @@ class AboveScreen(Sheet, KnobKeys):
         self._rival = max(0, min(self._rival + step, len(self._others) - 1))
 
     def show(self) -> None:
-        view, pair = self.bench.view, [self._own, self._others[self._rival]]
+        view, pair = self.session.view, [self._own, self._others[self._rival]]
         if (asked := (view.search, pair)) != self._asked:
             self._asked = asked
             self._compare(view, pair)
@@ -57,13 +57,13 @@ class AboveScreen(Sheet, KnobKeys):
     def _text(
         self, view: View, a: Explanation, b: Explanation, places: dict[str, list[float]], width: int
     ) -> Iterator[Line]:
-        ink, setting, query = self.ink, view.search.ranker.setting, self.bench.query
+        palette, setting, query = self.palette, view.search.ranker.setting, self.session.query
         for name, side in ("A", a), ("B", b):
             passage, rank = view.passages[side.doc_id], view.ranking.ranks.get(side.doc_id, "–")
-            badge = ink.grade(query.grades.get(side.doc_id), max(self.bench.project.scale))
-            title = ink.highlighted(passage.title, view, BOLD) if passage else []
+            badge = palette.grade(query.grades.get(side.doc_id), max(self.session.project.scale))
+            title = palette.highlighted(passage.title, view, BOLD) if passage else []
             yield [
-                Segment(f"{name} ", ink.accent),
+                Segment(f"{name} ", palette.accent),
                 Segment(f"#{rank:<4}"),
                 badge,
                 Segment(" "),
@@ -77,16 +77,16 @@ class AboveScreen(Sheet, KnobKeys):
             cells = "".join(f"{t.tf:9.4g}{t.score:7.2f}" if t else f"{'–':>9}{'–':>7}" for t in own)
             first, second = (t.score if t else 0 for t in own)
             yield [
-                fit(name, 16, ink.term(view.terms.get(name, 0)) + BOLD),
+                fit(name, 16, palette.term(view.terms.get(name, 0)) + BOLD),
                 Segment(f"{term.idf:6.2f}{cells}"),
-                ink.signed(f"{first - second:+z9.2f}", first - second),
+                palette.signed(f"{first - second:+z9.2f}", first - second),
             ]
         total = f"{a.score:16.2f}{b.score:16.2f}{a.score - b.score:+9.2f}"
         yield [fit("total", 22, BOLD), Segment(total, BOLD)]
         lengths = f"{a.length:16g}{b.length:16g}   average {a.average_length:.0f}"
         yield from ([fit("length", 22, DIM), Segment(lengths, DIM)], [])
         if a.score == b.score:
-            yield from wrapped("They tie, and ties go by descending id.", width, ink.warning)
+            yield from wrapped("They tie, and ties go by descending id.", width, palette.warning)
         yield [Segment(f"Under {setting}:", DIM)]
         for name in "k1", "b":
             values = " and at ".join(f"{name} = {value:.3g}" for value in places.get(name, ()))

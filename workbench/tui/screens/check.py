@@ -6,13 +6,13 @@ from typing import ClassVar
 from rich.segment import Segment
 from textual.binding import BindingType
 
-from workbench.bench.grading import Step
-from workbench.bench.rounds import changed_documents
 from workbench.errors import WorkbenchError
 from workbench.evaluation.audit import Audit, audit, moves
+from workbench.session.grading import Step
+from workbench.session.judging_tasks import changed_documents
 from workbench.text import count
 from workbench.tui.base import key
-from workbench.tui.ink import BOLD, DIM, Line
+from workbench.tui.palette import BOLD, DIM, Line
 from workbench.tui.screens.dialogs import Sheet
 from workbench.tui.screens.judge import JudgeScreen
 
@@ -34,12 +34,12 @@ class CheckScreen(Sheet):
     async def action_judge(self) -> None:
         if not self._found.changed:
             raise WorkbenchError("No judged document has changed.")
-        work = changed_documents(self._found.changed, self.bench.grading.store.judgments)
+        work = changed_documents(self._found.changed, self.session.grading.store.judgments)
         self.app.pop_screen()
         await self.app.push_screen(JudgeScreen(work))
 
     def action_move(self) -> None:
-        grading = self.bench.grading
+        grading = self.session.grading
         if not (changes := moves(grading.store.judgments, self._found.renamed)):
             raise WorkbenchError("No grade can be moved.")
         grading.do(Step(changes))
@@ -47,7 +47,7 @@ class CheckScreen(Sheet):
         self._check()
 
     def _check(self) -> None:
-        judgments, source = self.bench.grading.store.judgments, self.bench.source
+        judgments, source = self.session.grading.store.judgments, self.session.source
 
         def then(found: Audit) -> None:
             self._found = found
@@ -57,8 +57,10 @@ class CheckScreen(Sheet):
 
     def _text(self, found: Audit) -> Iterator[Line]:
         if not (found.gone or found.changed):
-            yield [Segment("✓ Every judged document is in the corpus, unchanged.", self.ink.good)]
-        queries = self.bench.grading.listing.by_id
+            yield [
+                Segment("✓ Every judged document is in the corpus, unchanged.", self.palette.good)
+            ]
+        queries = self.session.grading.listing.by_id
         renamed = [pair for pair in found.gone if pair[1] in found.renamed]
         gone = [pair for pair in found.gone if pair[1] not in found.renamed]
         for pairs, fate, offer in (

@@ -12,12 +12,12 @@ from textual.containers import Horizontal
 from textual_plot import HiResMode, PlotWidget
 
 from workbench.arrays import Floats
-from workbench.bench.curves import Curves, curves, gain
 from workbench.evaluation.formulas import ELEVEN_POINTS
-from workbench.evaluation.found import Found
-from workbench.evaluation.pool import Progress
+from workbench.evaluation.judged_ranks import JudgedRanks
+from workbench.progress import Progress
+from workbench.session.curves import Curves, curves, gain
 from workbench.tui.base import CLOSE, HELP, key
-from workbench.tui.ink import BOLD, Line
+from workbench.tui.palette import BOLD, Line
 from workbench.tui.screens.tuning import KnobKeys
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Painted
@@ -61,17 +61,17 @@ class CurvesScreen(KnobKeys):
 
     @property
     def _single(self) -> bool:
-        return bool(self.bench.query.grades) and not self._all
+        return bool(self.session.query.grades) and not self._all
 
     def show(self) -> None:
-        bench = self.bench
-        queries = [bench.query] if self._single else bench.grading.listing.judged
-        systems = {"baseline": bench.baseline, "current": bench.system}
-        depth = min(max(2 * bench.k, 20), 200)
+        session = self.session
+        queries = [session.query] if self._single else session.grading.listing.judged
+        systems = {"baseline": session.baseline, "current": session.system}
+        depth = min(max(2 * session.k, 20), 200)
 
         def job(progress: Progress) -> tuple[Floats, dict[str, Curves]]:
             drawn = {name: curves(s, queries, depth, progress) for name, s in systems.items() if s}
-            return gain(Found.ideal(queries), depth), drawn
+            return gain(JudgedRanks.ideal(queries), depth), drawn
 
         if queries and (asked := (queries, systems, depth)) != self._asked:
             self._asked = asked
@@ -102,14 +102,14 @@ class CurvesScreen(KnobKeys):
         right.set_ylimits(0, 1.05 * float(ideal.mean(axis=0).max()) or 1)
 
     def _style(self, name: str) -> Style:
-        return self.ink.term({"current": 0, "baseline": 1, "ideal": 3}[name])
+        return self.palette.term({"current": 0, "baseline": 1, "ideal": 3}[name])
 
     def _legend(self, width: int) -> Iterator[Line]:
-        bench = self.bench
-        subject = bench.query.text[:28] if self._single else "Mean of all queries"
+        session = self.session
+        subject = session.query.text[:28] if self._single else "Mean of all queries"
         names = {
-            "current": bench.system.name,
-            "baseline": bench.baseline and "baseline",
+            "current": session.system.name,
+            "baseline": session.baseline and "baseline",
             "ideal": "ideal",
         }
         keys = [

@@ -13,14 +13,14 @@ from textual.widgets import Static
 
 from workbench.errors import WorkbenchError
 from workbench.text import printable
-from workbench.tui.base import CLOSE, BenchScreen, key
-from workbench.tui.ink import Line
+from workbench.tui.base import CLOSE, SessionScreen, key
+from workbench.tui.palette import Line
 from workbench.tui.widgets.box import Box
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Page, Rows
 
 
-class Dialog(BenchScreen, ModalScreen[None]):
+class Dialog(SessionScreen, ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [CLOSE]
 
 

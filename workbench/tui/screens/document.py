@@ -27,8 +27,8 @@ class DocumentScreen(Dialog, GradeKeys):
         yield Hints()
 
     def show(self) -> None:
-        self.live.load(list(filter(None, [self.bench.selected])))
+        self.live.load(list(filter(None, [self.session.selected])))
         super().show()
 
     def action_step(self, rows: int) -> None:
-        self.bench.select(self.bench.cursor + rows)
+        self.session.select(self.session.cursor + rows)

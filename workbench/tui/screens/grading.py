@@ -7,11 +7,11 @@ from textual.binding import Binding, BindingType
 
 from workbench.errors import WorkbenchError
 from workbench.judgments.model import Detail, Query
-from workbench.tui.base import GRADES, BenchScreen, key
+from workbench.tui.base import GRADES, SessionScreen, key
 from workbench.tui.screens.dialogs import Prompt
 
 
-class GradeKeys(BenchScreen):
+class GradeKeys(SessionScreen):
     """Grading."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -27,15 +27,15 @@ class GradeKeys(BenchScreen):
     async def target(self) -> tuple[Query, str] | None:
         """What a grade would go to."""
         doc_id = await self.live.ranked()
-        return (self.bench.query, doc_id) if doc_id else None
+        return (self.session.query, doc_id) if doc_id else None
 
     def give(self, query: Query, doc_id: str, grade: int | None, advance: bool) -> None:
-        bench = self.bench
-        bench.grading.grade(query, doc_id, grade, bench.document(doc_id))
-        bench.select(bench.cursor + advance)
+        session = self.session
+        session.grading.grade(query, doc_id, grade, session.document(doc_id))
+        session.select(session.cursor + advance)
 
     async def action_grade(self, grade: int | None) -> None:
-        scale = self.bench.project.scale
+        scale = self.session.project.scale
         if grade is not None and grade not in scale:
             raise WorkbenchError(f"The grades are {', '.join(f'{g} {scale[g]}' for g in scale)}.")
         if target := await self.target():
@@ -44,7 +44,7 @@ class GradeKeys(BenchScreen):
     async def action_toggle_relevant(self) -> None:
         if target := await self.target():
             query, doc_id = target
-            least = min(grade for grade in self.bench.project.scale if grade)
+            least = min(grade for grade in self.session.project.scale if grade)
             self.give(*target, None if query.grades.get(doc_id, 0) >= 1 else least, advance=False)
 
     async def action_annotate(self) -> None:
@@ -53,9 +53,9 @@ class GradeKeys(BenchScreen):
             if doc_id not in query.grades:
                 raise WorkbenchError("A note belongs to a grade. Grade the document first.")
             note = query.details.get(doc_id, Detail()).note
-            accept = partial(self.bench.grading.annotate, query, doc_id)
+            accept = partial(self.session.grading.annotate, query, doc_id)
             await self.app.push_screen(Prompt(f"Note on {doc_id}", "Why this grade?", note, accept))
 
     def action_undo(self, redo: bool = False) -> None:
-        grading = self.bench.grading
-        self.bench.revisit(grading.redo() if redo else grading.undo())
+        grading = self.session.grading
+        self.session.revisit(grading.redo() if redo else grading.undo())

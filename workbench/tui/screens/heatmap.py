@@ -12,12 +12,12 @@ from textual.binding import BindingType
 from textual.color import Gradient
 from textual.containers import Horizontal
 
-from workbench.bench.knobs import neighbour
 from workbench.evaluation.comparison import coverage
-from workbench.evaluation.pool import Progress
 from workbench.evaluation.tuning import Cell, Grid, best_of, sweep
-from workbench.tui.base import CLOSE, HELP, BenchScreen, key
-from workbench.tui.ink import BOLD, DIM, Line, number, wrapped
+from workbench.progress import Progress
+from workbench.session.sliders import neighbour
+from workbench.tui.base import CLOSE, HELP, SessionScreen, key
+from workbench.tui.palette import BOLD, DIM, Line, number, wrapped
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.measures import verdict
 from workbench.tui.widgets.pane import Painted, Rows
@@ -50,7 +50,7 @@ class HeatMap(Rows, inherit_bindings=False):
 
     @property
     def best(self) -> Cell | None:
-        return best_of(cells, self.bench.saved) if (cells := list(self.cells.values())) else None
+        return best_of(cells, self.session.saved) if (cells := list(self.cells.values())) else None
 
     @property
     def values(self) -> dict[tuple[float, float], float]:
@@ -65,7 +65,7 @@ class HeatMap(Rows, inherit_bindings=False):
         return self.size.height > 2 * len(GRID.b)
 
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
-        setting, values, best, size = self.bench.setting, self.values, self.best, self._cell_width
+        setting, values, best, size = self.session.setting, self.values, self.best, self._cell_width
         low, high = min(values.values(), default=0), max(values.values(), default=0)
         here = _nearest(setting.k1, setting.b)
         rows = GRID.b[::-1]
@@ -91,7 +91,7 @@ class HeatMap(Rows, inherit_bindings=False):
         yield [Segment(f"b/k1 {labels.rstrip()}", DIM)]
 
     def action_step(self, across: int, up: int) -> None:
-        k1, b = _nearest(self.bench.setting.k1, self.bench.setting.b)
+        k1, b = _nearest(self.session.setting.k1, self.session.setting.b)
         k1 = neighbour(GRID.k1, k1, across) if across else k1
         self._tune(k1, neighbour(GRID.b, b, up) if up else b)
 
@@ -109,14 +109,14 @@ class HeatMap(Rows, inherit_bindings=False):
     on_mouse_move = on_mouse_down
 
     def _tune(self, k1: float, b: float) -> None:
-        self.bench.tune(replace(self.bench.setting, k1=k1, b=b))
+        self.session.tune(replace(self.session.setting, k1=k1, b=b))
 
 
 def _nearest(k1: float, b: float) -> tuple[float, float]:
     return min(GRID.k1, key=lambda x: abs(x - k1)), min(GRID.b, key=lambda y: abs(y - b))
 
 
-class HeatMapScreen(BenchScreen):
+class HeatMapScreen(SessionScreen):
     """The heat map."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -148,18 +148,18 @@ class HeatMapScreen(BenchScreen):
 
     def action_best(self) -> None:
         if best := self._map.best:
-            self.bench.tune(best.setting)
+            self.session.tune(best.setting)
 
     def action_next_measure(self) -> None:
-        self.bench.next_lead()
+        self.session.next_lead()
         self._sweep()
 
     def action_coverage(self) -> None:
         self._map.judged = not self._map.judged
 
     def _sweep(self) -> None:
-        bench = self.bench
-        ranker, queries, measure = bench.ranker, bench.grading.listing.judged, bench.lead
+        session = self.session
+        ranker, queries, measure = session.ranker, session.grading.listing.judged, session.lead
         cells = self._map.cells = {}
 
         def job(progress: Progress) -> None:
@@ -169,18 +169,18 @@ class HeatMapScreen(BenchScreen):
         self._lane.run(job, lambda _: self.show())
 
     def _heading(self, width: int) -> Iterator[Line]:
-        bench, values = self.bench, self._map.values.values()
-        name = (coverage(bench.lead) if self._map.judged else bench.lead).name
+        session, values = self.session, self._map.values.values()
+        name = (coverage(session.lead) if self._map.judged else session.lead).name
         span = f" · from {number(min(values))} to {number(max(values))}" if values else ""
         state = f" · {self._lane.progress:.0%} done" if self._lane.busy else ""
-        about = f" over {len(bench.grading.listing.judged):,} queries{span}{state}"
-        yield [Segment(f" {name}", self.ink.accent), Segment(about, DIM)]
+        about = f" over {len(session.grading.listing.judged):,} queries{span}{state}"
+        yield [Segment(f" {name}", self.palette.accent), Segment(about, DIM)]
 
     def _notes(self, width: int) -> Iterator[Line]:
-        bench, best = self.bench, self._map.best
-        lead, judged = bench.lead.name, coverage(bench.lead).name
-        means = bench.standing.scores.mean if bench.standing else {}
-        here = Cell(bench.setting, means[lead], means[judged]) if lead in means else None
+        session, best = self.session, self._map.best
+        lead, judged = session.lead.name, coverage(session.lead).name
+        means = session.evaluation.scores.mean if session.evaluation else {}
+        here = Cell(session.setting, means[lead], means[judged]) if lead in means else None
         for label, cell in ("◆ current", here), ("★ best", best):
             if cell:
                 place = f"  k1 {cell.setting.k1:g}, b {cell.setting.b:g}"
@@ -189,18 +189,18 @@ class HeatMapScreen(BenchScreen):
                     Segment(f"  {number(cell.value)}", BOLD),
                     Segment(f" · {cell.judged:.0%} judged", DIM),
                 ]
-        if bench.standing and (comparison := bench.standing.comparisons.get(lead)):
+        if session.evaluation and (comparison := session.evaluation.comparisons.get(lead)):
             yield from (
                 [],
                 [Segment("Against the baseline", DIM)],
-                verdict(comparison, self.ink)[:1],
+                verdict(comparison, self.palette)[:1],
             )
         caution = "The best cell flatters itself. The tune command checks it on held-out queries."
         yield from ([], *wrapped(caution, width - 1, DIM), [])
-        view, query = bench.view, bench.query
+        view, query = session.view, session.query
         yield [Segment(query.text, BOLD)]
         self.live.load(top := view.ranking.doc_ids[:10])
         for doc_id in top:
             passage = view.passages.get(doc_id)
-            badge = self.ink.grade(query.grades.get(doc_id), max(bench.project.scale))
+            badge = self.palette.grade(query.grades.get(doc_id), max(session.project.scale))
             yield [badge, Segment(f" {passage.title[0] if passage else doc_id}")]

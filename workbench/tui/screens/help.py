@@ -7,7 +7,7 @@ from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.screen import Screen
 
-from workbench.tui.ink import BOLD, DIM, Ink, Line, fit, wrapped
+from workbench.tui.palette import BOLD, DIM, Line, Palette, fit, wrapped
 from workbench.tui.screens.dialogs import Sheet
 
 
@@ -25,7 +25,7 @@ def groups(screen: Screen[object]) -> Iterator[tuple[str, DOMNode, list[Binding]
                 yield heading if node is screen else "In this pane", node, own
 
 
-def help_sheet(screen: Screen[object], ink: Ink, scale: Mapping[int, str]) -> Sheet:
+def help_sheet(screen: Screen[object], palette: Palette, scale: Mapping[int, str]) -> Sheet:
     about, keys = getattr(screen.focused, "ABOUT", ""), list(groups(screen))
 
     def text(width: int) -> Iterator[Line]:
@@ -40,7 +40,7 @@ def help_sheet(screen: Screen[object], ink: Ink, scale: Mapping[int, str]) -> Sh
                     (str(g), f"Grade as {label}, and move on") for g, label in scale.items()
                 ]
             for names, tooltip in rows:
-                yield [fit(f"  {names}", 13, ink.accent), Segment(tooltip)]
+                yield [fit(f"  {names}", 13, palette.accent), Segment(tooltip)]
         yield from (
             [],
             *wrapped("Ctrl+P finds any action by name, and changes the theme.", width, DIM),

@@ -9,17 +9,17 @@ from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from workbench.bench.rounds import Pooled, Review, Round
-from workbench.bench.standing import verdicts
-from workbench.bench.view import View
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import Comparison
 from workbench.evaluation.queue import Pair
 from workbench.evaluation.systems import System
 from workbench.judgments.model import Query
 from workbench.ranking.document import Document
+from workbench.session.evaluation import verdicts
+from workbench.session.judging_tasks import Pooled, Review, Round
+from workbench.session.view import View
 from workbench.tui.base import HELP, key
-from workbench.tui.ink import BOLD, DIM, Line, number, wrapped
+from workbench.tui.palette import BOLD, DIM, Line, number, wrapped
 from workbench.tui.screens.dialogs import Prompt
 from workbench.tui.screens.grading import GradeKeys
 from workbench.tui.widgets.hints import Hints
@@ -63,8 +63,8 @@ class JudgeScreen(GradeKeys):
         if isinstance(work, Pooled | Review):
             self._start(work)
         else:
-            queries = [query for query in self.bench.grading.listing.by_id.values() if query.text]
-            self._lane.run(lambda p: Pooled(work, queries, self.bench.k, p), self._start)
+            queries = [query for query in self.session.grading.listing.by_id.values() if query.text]
+            self._lane.run(lambda p: Pooled(work, queries, self.session.k, p), self._start)
 
     def on_unmount(self) -> None:
         self._lane.close()
@@ -78,7 +78,7 @@ class JudgeScreen(GradeKeys):
 
     def give(self, query: Query, doc_id: str, grade: int | None, advance: bool) -> None:
         if grade is not None:
-            self.bench.grading.grade(query, doc_id, grade, self._document, self._note)
+            self.session.grading.grade(query, doc_id, grade, self._document, self._note)
             self._history.append((Pair(query.id, doc_id), False))
             self._ask()
 
@@ -95,7 +95,7 @@ class JudgeScreen(GradeKeys):
         if skipped:
             self._round.unskip(pair)
         else:
-            self.bench.grading.undo()
+            self.session.grading.undo()
         self._ask(pair)
 
     async def action_annotate(self) -> None:
@@ -105,7 +105,7 @@ class JudgeScreen(GradeKeys):
 
     async def action_find_more(self) -> None:
         if target := await self.target():
-            self.bench.pick(target[0])
+            self.session.pick(target[0])
             self.app.pop_screen()
             await self.app.run_action("find_more", self.app.screen)
 
@@ -114,25 +114,25 @@ class JudgeScreen(GradeKeys):
 
     def _query(self, pair: Pair) -> Query:
         """A query that was deleted meanwhile comes back with its next grade."""
-        return self.bench.grading.listing.by_id.get(pair.query_id) or replace(
+        return self.session.grading.listing.by_id.get(pair.query_id) or replace(
             self._queries[pair.query_id], grades={}, details={}
         )
 
     def _start(self, work: Round) -> None:
-        self._round, self._queries = work, self.bench.grading.listing.by_id
+        self._round, self._queries = work, self.session.grading.listing.by_id
         self._ask()
 
     def _ask(self, pair: Pair | None = None) -> None:
         """Show this pair or the next, or else the outcome."""
         assert self._round
-        bench, work, current = self.bench, self._round, self._pair
-        pair = pair or work.next(bench.grading.store.judgments, current and current.query_id)
+        session, work, current = self.session, self._round, self._pair
+        pair = pair or work.next(session.grading.store.judgments, current and current.query_id)
         self._pair, self._note = None, ""
         if not pair:
-            judged, measure = bench.grading.listing.judged, bench.lead
+            judged, measure = session.grading.listing.judged, session.lead
             self._lane.run(lambda p: verdicts(work.compared, judged, measure, p), self._finish)
             return
-        source, text = bench.source, self._query(pair).text
+        source, text = session.source, self._query(pair).text
 
         def then(loaded: tuple[Document | None, View]) -> None:
             self._pair, (self._document, view) = pair, loaded
@@ -142,7 +142,7 @@ class JudgeScreen(GradeKeys):
             self.show()
 
         self._lane.run(
-            lambda _: (source.document(pair.doc_id), View(bench.view.search, source.words(text))),
+            lambda _: (source.document(pair.doc_id), View(session.view.search, source.words(text))),
             then,
             patient=True,
         )
@@ -157,7 +157,7 @@ class JudgeScreen(GradeKeys):
                 )
                 figures = f"{c.measure} {number(c.baseline)} → {number(c.value)}"
                 yield [Segment(f"{figures} · won {c.wins}, tied {c.ties}, lost {c.losses}")]
-                yield from (verdict(c, self.ink), *wrapped(c.reason, width, DIM), [])
+                yield from (verdict(c, self.palette), *wrapped(c.reason, width, DIM), [])
             yield from wrapped("Esc goes to the main screen, u undoes, and q quits.", width, DIM)
 
         self._reader.label("Done")
@@ -168,28 +168,28 @@ class JudgeScreen(GradeKeys):
         if not self._round:
             yield [Segment(f" Pooling results… {self._lane.progress:.0%}", DIM)]
             return
-        status = self._round.status(self.bench.grading.store.judgments)
+        status = self._round.status(self.session.grading.store.judgments)
         done = round(12 * status.judged / max(status.total, 1))
         share = ceil(100 * status.open)  # 0 only when nothing can move it
         still = f" · {share}% of the comparison open" if self._round.compared else ""
         line = [
             Segment(f" {self._round.title} ", BOLD),
-            Segment("━" * done, self.ink.accent),
+            Segment("━" * done, self.palette.accent),
             Segment("─" * (12 - done), DIM),
             Segment(f" {status.judged:,}/{status.total:,}{still}"),
         ]
-        yield spread(line, [save_state(self.live, self.ink)], width)
+        yield spread(line, [save_state(self.live, self.palette)], width)
 
     def _brief(self, width: int) -> Iterator[Line]:
         if self._pair and self._round:
             query, remark = self._query(self._pair), self._round.remarks.get(self._pair, "")
-            yield from wrapped(query.text[:2000], width, self.ink.accent)[:4]
+            yield from wrapped(query.text[:2000], width, self.palette.accent)[:4]
             yield from wrapped(query.note[:2000], width, DIM)[:5] if query.note else ()
             for aside in filter(None, [remark, self._note and f"✎ {self._note}"]):
-                yield from wrapped(aside, width, self.ink.warning)[:2]
+                yield from wrapped(aside, width, self.palette.warning)[:2]
 
     def _scale(self, width: int) -> Iterator[Line]:
-        scale, line = self.bench.project.scale, [Segment(" ")]
+        scale, line = self.session.project.scale, [Segment(" ")]
         for grade, label in scale.items():
-            line += [self.ink.grade(grade, max(scale)), Segment(f" {label}  ")]
+            line += [self.palette.grade(grade, max(scale)), Segment(f" {label}  ")]
         yield line

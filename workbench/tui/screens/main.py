@@ -6,8 +6,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from workbench.bench.knobs import knobs
 from workbench.errors import WorkbenchError
+from workbench.session.sliders import sliders
 from workbench.tui.base import HELP, key
 from workbench.tui.screens.dialogs import Prompt
 from workbench.tui.screens.document import DocumentScreen
@@ -62,13 +62,13 @@ class MainScreen(GradeKeys, KnobKeys, QueryKeys, SystemKeys, ToolKeys):
         yield Hints()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "enter" or isinstance(self.focused, Box | Queries) or not self.bench.text
+        return action != "enter" or isinstance(self.focused, Box | Queries) or not self.session.text
 
     def typed(self) -> bool:
-        """Tell the bench of any text that it has not seen, ahead of the box's own message."""
+        """Tell the session of any text that it has not seen, ahead of the box's own message."""
         if changed := self._box.value != self._boxed:
             self._boxed = self._box.value
-            self.bench.type(self._boxed)
+            self.session.type(self._boxed)
         return changed
 
     def on_input_changed(self) -> None:
@@ -77,8 +77,8 @@ class MainScreen(GradeKeys, KnobKeys, QueryKeys, SystemKeys, ToolKeys):
 
     def show(self) -> None:
         self.typed()
-        if shown(self.bench.text) != self._boxed:
-            self._boxed = shown(self.bench.text)
+        if shown(self.session.text) != self._boxed:
+            self._boxed = shown(self.session.text)
             self._box.value, self._box.cursor_position = self._boxed, 0
         super().show()
 
@@ -97,7 +97,7 @@ class MainScreen(GradeKeys, KnobKeys, QueryKeys, SystemKeys, ToolKeys):
         self.set_focus(panes[(at + direction) % len(panes)])
 
     def action_enter(self) -> None:
-        if not self.bench.text and not self.bench.finding:
+        if not self.session.text and not self.session.finding:
             self.query_one(Queries).step(1)
         self.action_focus_results()
 
@@ -106,13 +106,15 @@ class MainScreen(GradeKeys, KnobKeys, QueryKeys, SystemKeys, ToolKeys):
             await self.app.push_screen(DocumentScreen())
 
     async def action_type_value(self) -> None:
-        knob = knobs(self.bench)[self.query_one(Sliders).cursor]
+        slider = sliders(self.session)[self.query_one(Sliders).cursor]
 
         def accept(text: str) -> None:
             try:
                 value = float(text.replace(",", "."))
             except ValueError:
-                raise WorkbenchError(f"{knob.name} must be a number.") from None
-            knob.set(value)
+                raise WorkbenchError(f"{slider.name} must be a number.") from None
+            slider.set(value)
 
-        await self.app.push_screen(Prompt(knob.name, "Type a value.", f"{knob.value:g}", accept))
+        await self.app.push_screen(
+            Prompt(slider.name, "Type a value.", f"{slider.value:g}", accept)
+        )

@@ -9,9 +9,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Vertical
 
-from workbench.bench.missing import Whereabouts, whereabouts
+from workbench.session.missing import Whereabouts, whereabouts
 from workbench.tui.base import key
-from workbench.tui.ink import BOLD, DIM, Line, wrapped
+from workbench.tui.palette import BOLD, DIM, Line, wrapped
 from workbench.tui.screens.dialogs import Dialog
 from workbench.tui.widgets.box import Box
 from workbench.tui.widgets.hints import Hints
@@ -36,13 +36,13 @@ class MissingScreen(Dialog):
     ]
 
     def compose(self) -> ComposeResult:
-        bench = self.bench
-        grades, top = bench.query.grades, bench.view.ranking.doc_ids[: bench.k]
+        session = self.session
+        grades, top = session.query.grades, session.view.ranking.doc_ids[: session.k]
         low = [
             d for d in sorted(grades, key=lambda d: -grades[d]) if grades[d] >= 1 and d not in top
         ]
-        self._low = low or list(filter(None, [bench.selected]))
-        self._at = low.index(bench.selected) if bench.selected in low else 0
+        self._low = low or list(filter(None, [session.selected]))
+        self._at = low.index(session.selected) if session.selected in low else 0
         hint = "A document's id, or words from it"
         self._box = Box(self._low[self._at] if self._low else "", hint, classes="focus")
         self._page = Page(classes="bare")
@@ -61,7 +61,7 @@ class MissingScreen(Dialog):
         self._page.action_pages(pages)
 
     def on_input_changed(self) -> None:
-        view, words = self.bench.view, self._box.value
+        view, words = self.session.view, self._box.value
 
         def then(found: list[Whereabouts]) -> None:
             self._page.write(found, partial(self._text, found))
@@ -70,20 +70,20 @@ class MissingScreen(Dialog):
         self.live.errands.run(lambda _: whereabouts(view, words), then, patient=True)
 
     def _text(self, found: list[Whereabouts], width: int) -> Iterator[Line]:
-        bench, ink, view = self.bench, self.ink, self.bench.view
+        session, palette, view = self.session, self.palette, self.session.view
         if not found:
             yield from ([], [Segment("No document in the corpus has this id or these words.", DIM)])
         for document, explanation, rank in found:
-            badge = ink.grade(bench.query.grades.get(document.id), max(bench.project.scale))
-            title = ink.highlighted(view.marked(document.title), view, BOLD)
+            badge = palette.grade(session.query.grades.get(document.id), max(session.project.scale))
+            title = palette.highlighted(view.marked(document.title), view, BOLD)
             yield from ([], [badge, Segment(" "), *title, Segment(f"  {document.id}", DIM)])
             if explanation.terms:
                 place = f"Rank {rank:,}" if rank else f"Not in the top {len(view.ranking):,}"
                 said = f"{place}, with score {explanation.score:.2f}."
-                if len(view.ranking) >= bench.k and (not rank or rank > bench.k):
-                    said += f" Rank {bench.k} has {view.ranking.scores[bench.k - 1]:.2f}."
+                if len(view.ranking) >= session.k and (not rank or rank > session.k):
+                    said += f" Rank {session.k} has {view.ranking.scores[session.k - 1]:.2f}."
                 said += f" Length {explanation.length:g}, average {explanation.average_length:.0f}."
             else:
                 said = "It holds none of the query's terms, so no k1 or b can find it."
             yield from wrapped(said, width)
-            yield from breakdown(explanation, view, ink, width, True)
+            yield from breakdown(explanation, view, palette, width, True)

@@ -6,18 +6,18 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from workbench.bench.bench import ORDERS
-from workbench.bench.highlights import telling_words
 from workbench.errors import WorkbenchError
 from workbench.judgments.model import Query
 from workbench.ranking.source import checked_query
-from workbench.tui.base import BenchScreen, key
+from workbench.session.highlights import telling_words
+from workbench.session.session import ORDERS
+from workbench.tui.base import SessionScreen, key
 from workbench.tui.screens.dialogs import Prompt
 from workbench.tui.widgets.box import shown
 from workbench.tui.widgets.queries import Queries
 
 
-class QueryKeys(BenchScreen):
+class QueryKeys(SessionScreen):
     """Queries."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -37,18 +37,18 @@ class QueryKeys(BenchScreen):
 
     async def action_all_judged(self) -> None:
         await self.live.ranked()
-        self.bench.toggle_all_judged()
+        self.session.toggle_all_judged()
 
     async def action_find_more(self) -> None:
-        if self.bench.finding:
-            self.bench.pick(self.bench.query)
+        if self.session.finding:
+            self.session.pick(self.session.query)
         else:
-            self.bench.find_more("")
+            self.session.find_more("")
             await self.app.run_action("focus_query", self)
 
     async def action_find_like(self) -> None:
-        if document := self.bench.document(await self.live.ranked() or ""):
-            self.bench.find_more(telling_words(self.bench.source, document))
+        if document := self.session.document(await self.live.ranked() or ""):
+            self.session.find_more(telling_words(self.session.source, document))
 
     async def action_edit(self, part: str) -> None:
         query = self._query()
@@ -61,22 +61,22 @@ class QueryKeys(BenchScreen):
 
     def action_delete(self) -> None:
         query = self._query()
-        if query.id not in self.bench.grading.store.judgments.queries:
+        if query.id not in self.session.grading.store.judgments.queries:
             raise WorkbenchError("This query is not saved.")
-        self.bench.grading.update(query, None)
+        self.session.grading.update(query, None)
         self.notify(f"Deleted “{query.text[:60] or query.id}”. Press u to undo.")
 
     def action_order(self) -> None:
-        self.bench.order = ORDERS[(ORDERS.index(self.bench.order) + 1) % len(ORDERS)]
+        self.session.order = ORDERS[(ORDERS.index(self.session.order) + 1) % len(ORDERS)]
 
     def _query(self) -> Query:
-        query = self.bench.query
+        query = self.session.query
         if not (query.text or query.grades):
             raise WorkbenchError("Type or choose a query first.")
         return query
 
     def _edit(self, query: Query, part: str, text: str) -> None:
-        grading = self.bench.grading
+        grading = self.session.grading
         if text == shown(getattr(query, part)):  # as it was, line breaks and all
             return
         if part == "text" and not checked_query(text):
@@ -86,4 +86,4 @@ class QueryKeys(BenchScreen):
             raise WorkbenchError("Another query has this text.")
         edited = replace(query, text=text) if part == "text" else replace(query, note=text)
         grading.update(query, edited)
-        self.bench.pick(edited, self.bench.selected)
+        self.session.pick(edited, self.session.selected)

@@ -9,7 +9,7 @@ from textual.binding import BindingType
 
 from workbench.ranking.source import Ranking
 from workbench.tui.base import CLOSE, HELP, key
-from workbench.tui.ink import BOLD, DIM, PLAIN, Line, fit, fitted
+from workbench.tui.palette import BOLD, DIM, PLAIN, Line, fit, fitted
 from workbench.tui.screens.grading import GradeKeys
 from workbench.tui.screens.tuning import KnobKeys
 from workbench.tui.widgets.hints import Hints
@@ -30,14 +30,14 @@ class Sides(Results):
         return y
 
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
-        bench, view = self.bench, self.bench.view
-        left, right, cursor, half = view.reference, view.ranking, bench.cursor, width // 2
-        self.label(bench.query.text or "Press n to choose a query")
+        session, view = self.session, self.session.view
+        left, right, cursor, half = view.reference, view.ranking, session.cursor, width // 2
+        self.label(session.query.text or "Press n to choose a query")
         top = self.follow((view.search.text, cursor), cursor, max(len(left), len(right)))
         self.live.load([*left.doc_ids[top : top + height], *right.doc_ids[top : top + height]])
         for row in range(top, top + height):
-            twin = left.doc_ids[row : row + 1] == [bench.selected]
-            mark = Segment("▸" if twin else " ", self.ink.accent)
+            twin = left.doc_ids[row : row + 1] == [session.selected]
+            mark = Segment("▸" if twin else " ", self.palette.accent)
             yield [
                 *fitted([mark, *self._entry(left, row, None)], half - 1),
                 Segment("│", DIM),
@@ -49,12 +49,12 @@ class Sides(Results):
     def _entry(self, ranking: Ranking, row: int, before: Ranking | None) -> Line:
         if row >= len(ranking):
             return []
-        bench, doc_id = self.bench, ranking.doc_ids[row]
-        passage, within = bench.view.passages.get(doc_id), row < bench.k
+        session, doc_id = self.session, ranking.doc_ids[row]
+        passage, within = session.view.passages.get(doc_id), row < session.k
         return [
             Segment(f"{row + 1:>3} ", BOLD if within else DIM),
-            *([self.ink.move(row + 1, before.ranks.get(doc_id))] if before is not None else []),
-            self.ink.grade(bench.query.grades.get(doc_id), max(bench.project.scale)),
+            *([self.palette.move(row + 1, before.ranks.get(doc_id))] if before is not None else []),
+            self.palette.grade(session.query.grades.get(doc_id), max(session.project.scale)),
             Segment(f" {passage.title[0] if passage else doc_id}", PLAIN if within else DIM),
         ]
 
@@ -70,7 +70,7 @@ class SidesScreen(GradeKeys, KnobKeys):
     ]
 
     def compose(self) -> ComposeResult:
-        self.bench.all_judged = False
+        self.session.all_judged = False
         yield Painted(self._names, classes="line")
         yield Sides(classes="focus")
         yield Measures()
@@ -80,8 +80,8 @@ class SidesScreen(GradeKeys, KnobKeys):
         self.app.screen_stack[0].query_one(Queries).step(direction)
 
     def _names(self, width: int) -> Iterator[Line]:
-        search = self.bench.view.search
+        search = self.session.view.search
         yield [
             fit(f"  {search.reference.name}", width // 2, BOLD),
-            Segment(f" {search.system.name}", self.ink.accent),
+            Segment(f" {search.system.name}", self.palette.accent),
         ]

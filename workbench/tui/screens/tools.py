@@ -5,10 +5,10 @@ from typing import ClassVar
 from textual.binding import BindingType
 
 from workbench.errors import WorkbenchError
-from workbench.tui.base import BenchScreen, key
+from workbench.tui.base import SessionScreen, key
 
 
-class ToolKeys(BenchScreen):
+class ToolKeys(SessionScreen):
     """Looking closer."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -25,8 +25,8 @@ class ToolKeys(BenchScreen):
         from workbench.tui.screens.heatmap import HeatMapScreen
 
         self._need_grades()
-        if self.bench.other or not self.bench.setting.formula.tunable:
-            raise WorkbenchError(f"{self.bench.system.name} has no k1 or b to map.")
+        if self.session.other or not self.session.setting.formula.tunable:
+            raise WorkbenchError(f"{self.session.system.name} has no k1 or b to map.")
         await self.app.push_screen(HeatMapScreen())
 
     async def action_side_by_side(self) -> None:
@@ -37,7 +37,7 @@ class ToolKeys(BenchScreen):
     async def action_why_above(self) -> None:
         from workbench.tui.screens.above import AboveScreen
 
-        if not await self.live.ranked() or len(self.bench.rows) < 2:
+        if not await self.live.ranked() or len(self.session.rows) < 2:
             raise WorkbenchError("That takes two results.")
         await self.app.push_screen(AboveScreen())
 
@@ -45,7 +45,7 @@ class ToolKeys(BenchScreen):
         from workbench.tui.screens.missing import MissingScreen
 
         await self.live.ranked()
-        if not self.bench.view.words:
+        if not self.session.view.words:
             raise WorkbenchError("Type or choose a query first.")
         await self.app.push_screen(MissingScreen())
 
@@ -58,10 +58,10 @@ class ToolKeys(BenchScreen):
     async def action_judge(self) -> None:
         from workbench.tui.screens.judge import JudgeScreen
 
-        bench = self.bench
-        if not bench.grading.listing.by_id:
+        session = self.session
+        if not session.grading.listing.by_id:
             raise WorkbenchError("There are no queries yet. Grade a result, or give --queries.")
-        systems = [bench.baseline, bench.system] if bench.baseline else [bench.system]
+        systems = [session.baseline, session.system] if session.baseline else [session.system]
         await self.app.push_screen(JudgeScreen(list(dict.fromkeys(systems))))
 
     async def action_check(self) -> None:
@@ -70,5 +70,5 @@ class ToolKeys(BenchScreen):
         await self.app.push_screen(CheckScreen())
 
     def _need_grades(self) -> None:
-        if not self.bench.grading.listing.judged:
+        if not self.session.grading.listing.judged:
             raise WorkbenchError("That needs some grades first.")

@@ -7,17 +7,17 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from workbench.bench.knobs import knobs
 from workbench.errors import WorkbenchError
-from workbench.evaluation.pool import Progress
 from workbench.evaluation.systems import System
+from workbench.progress import Progress
 from workbench.project import Project
 from workbench.ranking.source import Source
-from workbench.tui.base import BenchScreen, key
+from workbench.session.sliders import sliders
+from workbench.tui.base import SessionScreen, key
 from workbench.tui.screens.dialogs import Choice, Prompt
 
 
-class KnobKeys(BenchScreen):
+class KnobKeys(SessionScreen):
     """The setting."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -33,21 +33,21 @@ class KnobKeys(BenchScreen):
         key("d", "reset", "Defaults", "Reset to the default ranker, k1, b and weights"),
     ]
 
-    def action_turn(self, knob: int, direction: int) -> None:
-        if knob >= len(listed := knobs(self.bench)):
+    def action_turn(self, slider: int, direction: int) -> None:
+        if slider >= len(listed := sliders(self.session)):
             raise WorkbenchError("The corpus has one field, so there is nothing to weigh.")
-        listed[knob].turn(direction)
+        listed[slider].turn(direction)
 
     def action_next_ranker(self) -> None:
-        setting, rankers = self.bench.setting, self.bench.source.rankers
+        setting, rankers = self.session.setting, self.session.source.rankers
         ranker = rankers[(rankers.index(setting.ranker) + 1) % len(rankers)]
-        self.bench.tune(replace(setting, ranker=ranker))
+        self.session.tune(replace(setting, ranker=ranker))
 
     def action_reset(self) -> None:
-        self.bench.tune(self.bench.source.default)
+        self.session.tune(self.session.source.default)
 
 
-class SystemKeys(BenchScreen):
+class SystemKeys(SessionScreen):
     """Systems and measures."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -61,64 +61,66 @@ class SystemKeys(BenchScreen):
     ]
 
     async def action_type_system(self) -> None:
-        value = f"k1={self.bench.setting.k1:g},b={self.bench.setting.b:g}"
-        await self._ask_system("Rank by", value, self.bench.use)
+        value = f"k1={self.session.setting.k1:g},b={self.session.setting.b:g}"
+        await self._ask_system("Rank by", value, self.session.use)
 
     async def action_type_baseline(self) -> None:
-        await self._ask_system("Baseline", "current", self.bench.pin)
+        await self._ask_system("Baseline", "current", self.session.pin)
 
     async def action_load(self) -> None:
-        bench = self.bench
-        own = f"the project's own: {bench.saved}", partial(bench.tune, bench.saved)
-        named = [(name, partial(self._open, name, bench.use)) for name in bench.project.settings]
+        session = self.session
+        own = f"the project's own: {session.saved}", partial(session.tune, session.saved)
+        named = [
+            (name, partial(self._open, name, session.use)) for name in session.project.settings
+        ]
         await self.app.push_screen(Choice("Load a setting", [own, *named]))
 
     async def action_save(self) -> None:
-        bench = self.bench
-        if bench.other:
-            raise WorkbenchError(f"{bench.other.name} is shown, and only a setting can be saved.")
+        session = self.session
+        if session.other:
+            raise WorkbenchError(f"{session.other.name} is shown, and only a setting can be saved.")
 
         def save(name: str) -> None:
-            bench.project = bench.project.save_setting(bench.setting, bench.source, name)
-            bench.saved = bench.saved if name else bench.setting
-            self.notify(f"Saved {name or bench.setting} to {bench.project.file}.")
+            session.project = session.project.save_setting(session.setting, session.source, name)
+            session.saved = session.saved if name else session.setting
+            self.notify(f"Saved {name or session.setting} to {session.project.file}.")
 
         hint = "Give it a name, or none to make it the project's own setting."
-        await self.app.push_screen(Prompt(f"Save {bench.setting}", hint, "", save))
+        await self.app.push_screen(Prompt(f"Save {session.setting}", hint, "", save))
 
     def action_pin(self) -> None:
-        self.bench.pin(None if self.bench.baseline else self.bench.system)
+        self.session.pin(None if self.session.baseline else self.session.system)
 
     async def action_choose_measures(self) -> None:
-        bench = self.bench
+        session = self.session
 
         def choose(names: str) -> None:
-            bench.choose_measures([names])
-            if bench.project.file and bench.project.file.exists():
-                bench.project.save_measures(tuple(measure.name for measure in bench.measures))
+            session.choose_measures([names])
+            if session.project.file and session.project.file.exists():
+                session.project.save_measures(tuple(measure.name for measure in session.measures))
 
         hint = "Such as P@5 AP nDCG@10 RR R@100 Judged@10 Rprec Bpref ERR@20 RBP P(rel=2)@10"
-        names = " ".join(measure.name for measure in bench.measures)
+        names = " ".join(measure.name for measure in session.measures)
         await self.app.push_screen(Prompt("Measures", hint, names, choose))
 
     def action_next_lead(self) -> None:
-        self.bench.next_lead()
+        self.session.next_lead()
 
     async def _ask_system(self, title: str, value: str, use: Callable[[System], None]) -> None:
         hint = "k1=0.9,b=0.4 or tfidf or title=2, a saved setting's name, or a run file's path."
         await self.app.push_screen(Prompt(title, hint, value, lambda text: self._open(text, use)))
 
     def _open(self, text: str, use: Callable[[System], None]) -> None:
-        bench = self.bench
+        session = self.session
         if text == "-":
             raise WorkbenchError("Name a file: the app cannot read standard input.")
-        setting = bench.setting
-        project = replace(bench.project, ranker=setting.ranker, k1=setting.k1, b=setting.b)
+        setting = session.setting
+        project = replace(session.project, ranker=setting.ranker, k1=setting.k1, b=setting.b)
 
         def job(progress: Progress) -> System:
             def source(variant: Project) -> Source:
                 same = variant.language == project.language
-                return bench.source if same else variant.open_source(progress)
+                return session.source if same else variant.open_source(progress)
 
             return project.system(text, source)
 

@@ -5,7 +5,7 @@ from rich.segment import Segment
 from textual import events
 
 from workbench.tui.base import GRADES
-from workbench.tui.ink import BOLD, Line
+from workbench.tui.palette import BOLD, Line
 from workbench.tui.widgets.box import Box
 from workbench.tui.widgets.pane import Pane
 
@@ -21,9 +21,9 @@ class Hints(Pane):
         self.watch(self.screen, "focused", self.show, init=False)
 
     def paint(self, width: int, top: int, height: int) -> list[Line]:
-        if (state := (self.screen.focused, width, not self.bench.text)) != self._hints[0]:
+        if (state := (self.screen.focused, width, not self.session.text)) != self._hints[0]:
             self._hints = state, self._fitting(width)
-        style = self.ink.warning + BOLD
+        style = self.palette.warning + BOLD
         pairs = (
             (Segment(f" {keys}", style), Segment(f" {label} ")) for _, keys, label in self._hints[1]
         )
@@ -39,7 +39,7 @@ class Hints(Pane):
 
     def _fitting(self, width: int) -> list[tuple[str, str, str]]:
         """Help comes last, and stays when others must go."""
-        low, *_, high = self.bench.project.scale
+        low, *_, high = self.session.project.scale
         typing = isinstance(self.screen.focused, Box)
         hints: dict[str, tuple[str, str, str]] = {}
         for name, (_, binding, *_) in self.screen.active_bindings.items():

@@ -14,11 +14,11 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from workbench.text import printable
-from workbench.tui.base import OnBench, key
-from workbench.tui.ink import PLAIN, Line, fitted
+from workbench.tui.base import SessionNode, key
+from workbench.tui.palette import PLAIN, Line, fitted
 
 
-class Pane(ScrollView, OnBench, can_focus=False, inherit_bindings=False):
+class Pane(ScrollView, SessionNode, can_focus=False, inherit_bindings=False):
     ABOUT: ClassVar[str] = ""  # for the help, while it has the focus
     virtual_size = reactive(Size(0, 0), repaint=False)  # without Textual's new layout of the screen
 
@@ -178,9 +178,9 @@ class Rows(Pane, can_focus=True):
     def shaded(self, line: Line, width: int, selected: bool) -> Line:
         if not selected:
             return [Segment(" "), *line]
-        back = self.ink.cursor if self.has_focus else self.ink.resting
+        back = self.palette.cursor if self.has_focus else self.palette.resting
         return list(
-            Segment.apply_style(fitted([Segment("▌", self.ink.accent), *line], width), back)
+            Segment.apply_style(fitted([Segment("▌", self.palette.accent), *line], width), back)
         )
 
     async def action_move(self, rows: int) -> None:

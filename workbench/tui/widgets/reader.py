@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from rich.segment import Segment
 
-from workbench.bench.view import View
 from workbench.ranking.document import Document
-from workbench.tui.ink import BOLD, DIM, Ink, Line
+from workbench.session.view import View
+from workbench.tui.palette import BOLD, DIM, Line, Palette
 from workbench.tui.widgets.pane import Page
 
 
@@ -23,30 +23,30 @@ class Reader(Page):
         super().show()
 
     def _read_selected(self) -> None:
-        bench, doc_id = self.bench, self.bench.selected
-        query, about = bench.query, ""
+        session, doc_id = self.session, self.session.selected
+        query, about = session.query, ""
         if doc_id and doc_id in query.grades:
-            grade, judgments = query.grades[doc_id], bench.grading.store.judgments
-            meaning = bench.project.scale.get(grade, "")  # type: ignore[call-overload]
+            grade, judgments = query.grades[doc_id], session.grading.store.judgments
+            meaning = session.project.scale.get(grade, "")  # type: ignore[call-overload]
             by_model = ", model-labelled" * judgments.by_model(query, doc_id)
             about = f"grade {grade:g} {meaning}".strip() + by_model
         self.label(doc_id or "Document", about)
-        self.read(bench.document(doc_id or ""), bench.view)
+        self.read(session.document(doc_id or ""), session.view)
 
     def read(self, document: Document | None, view: View) -> None:
-        ink = self.ink
-        self.write((document, view.terms), lambda width: _text(document, view, ink, width))
+        palette = self.palette
+        self.write((document, view.terms), lambda width: _text(document, view, palette, width))
 
 
-def _text(document: Document | None, view: View, ink: Ink, width: int) -> Iterator[Line]:
+def _text(document: Document | None, view: View, palette: Palette, width: int) -> Iterator[Line]:
     if not document:
         return
     if title := document.title_field:
-        yield from ink.prose(document.fields[title], view, width, BOLD)
+        yield from palette.prose(document.fields[title], view, width, BOLD)
         yield []
     rest = {name: text for name, text in document.fields.items() if name != title and text.strip()}
     for name, text in rest.items():
         if len(rest) > 1:
             yield [Segment(name, DIM)]
-        yield from ink.prose(text.strip(), view, width)
+        yield from palette.prose(text.strip(), view, width)
         yield []

@@ -8,7 +8,7 @@ from rich.segment import Segment
 
 from workbench.evaluation.systems import Ranker
 from workbench.text import count
-from workbench.tui.ink import BOLD, DIM, Line, fit, fitted, wrapped
+from workbench.tui.palette import BOLD, DIM, Line, fit, fitted, wrapped
 from workbench.tui.widgets.pane import Rows
 
 
@@ -23,35 +23,35 @@ class Results(Rows):
     @property
     def _cut(self) -> int | None:
         """The line that marks the end of the top k."""
-        bench = self.bench
-        return None if bench.all_judged or len(bench.rows) <= bench.k else 2 * bench.k
+        session = self.session
+        return None if session.all_judged or len(session.rows) <= session.k else 2 * session.k
 
     def row_at(self, y: int) -> int:
         return (y - (self._cut is not None and y > self._cut)) // 2
 
     def go(self, row: int) -> None:
-        self.bench.select(row)
+        self.session.select(row)
 
     async def action_move(self, rows: int) -> None:
         await self.live.ranked()
-        self.go(self.bench.cursor + rows)
+        self.go(self.session.cursor + rows)
 
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
-        bench, cut = self.bench, self._cut
-        rows, cursor = bench.rows, bench.cursor
+        session, cut = self.session, self._cut
+        rows, cursor = session.rows, session.cursor
         self._label()
         self.live.page = height // 2 + 2
         y = 2 * cursor + (cut is not None and 2 * cursor >= cut)
-        place = bench.view.search.text, cursor, bench.all_judged, height
+        place = session.view.search.text, cursor, session.all_judged, height
         top = self.follow(place, y, 2 * len(rows) + (cut is not None))
         if not rows:
-            why = "This query has no grades yet." if bench.all_judged else bench.view.why_empty
+            why = "This query has no grades yet." if session.all_judged else session.view.why_empty
             yield []
             yield from ([Segment("  "), *line] for line in wrapped(why, width - 4))
-            if not bench.view.search.text and not bench.finding:
+            if not session.view.search.text and not session.finding:
                 yield []
                 yield from (
-                    [fit(f"  {keys}", 11, self.ink.accent), Segment(use, DIM)]
+                    [fit(f"  {keys}", 11, self.palette.accent), Segment(use, DIM)]
                     for keys, use in self._tour()
                 )
             return
@@ -61,62 +61,62 @@ class Results(Rows):
         for row, doc_id in enumerate(rows[first : last + 1], first):
             lines += (self.shaded(line, width, row == cursor) for line in self._row(doc_id, width))
             if cut == 2 * row + 2:
-                lines.append([Segment(f" top {bench.k} ends ".center(width, "╌"), DIM)])
+                lines.append([Segment(f" top {session.k} ends ".center(width, "╌"), DIM)])
         yield from lines[top - 2 * first - (cut is not None and 2 * first >= cut) :]
 
     def _tour(self) -> Iterator[tuple[str, str]]:
-        low, *_, high = self.bench.project.scale
-        saved = self.bench.grading.listing.by_id
+        low, *_, high = self.session.project.scale
+        saved = self.session.grading.listing.by_id
         yield "Enter", "goes to the results" + ", or the first query" * bool(saved)
         yield f"{low} to {high}", "grades a result, and saves it at once"
         yield "[ ] - =", "move k1 and b, and the measures follow"
         yield "F1", "lists every key"
 
     def _label(self) -> None:
-        bench = self.bench
-        view, query = bench.view, bench.query
+        session = self.session
+        view, query = session.view, session.query
         missed = sum(g >= 1 and d not in view.own.ranks for d, g in query.grades.items())
         graded = f"{len(query.grades)} graded" + (f", {missed} missed" if missed else "")
-        if bench.all_judged:
+        if session.all_judged:
             self.label("All judgments", f"{graded} · a returns")
             return
         found = len(view.ranking)
         results = count(found, "result") if found < view.search.depth else f"top {found:,}"
-        title = f"Results of {bench.other.name}" if bench.other else "Results"
+        title = f"Results of {session.other.name}" if session.other else "Results"
         self.label(title, f"{results} · {graded}" if query.grades else results * bool(found))
 
     def _row(self, doc_id: str, width: int) -> tuple[Line, Line]:
-        bench, ink = self.bench, self.ink
-        view, query = bench.view, bench.query
+        session, palette = self.session, self.palette
+        view, query = session.view, session.query
         rank, passage = view.ranking.ranks.get(doc_id), view.passages.get(doc_id)
         detail = query.details.get(doc_id)
         changed = passage and detail and passage.document.differs_from(detail.fingerprint)
         head = [
-            Segment(f"{rank or '–':>3} ", BOLD if rank and rank <= bench.k else DIM),
-            ink.grade(query.grades.get(doc_id), max(bench.project.scale)),
-            Segment("!" if changed else " ", ink.warning),
+            Segment(f"{rank or '–':>3} ", BOLD if rank and rank <= session.k else DIM),
+            palette.grade(query.grades.get(doc_id), max(session.project.scale)),
+            Segment("!" if changed else " ", palette.warning),
         ]
         if width >= 44:
             score = f"{view.ranking.scores[rank - 1]:.2f}" if rank else "missed"
-            head.append(fit(f"{score:>6}", 7, DIM if rank else ink.bad))
+            head.append(fit(f"{score:>6}", 7, DIM if rank else palette.bad))
             head += self._bar(doc_id, 7 if width < 70 else 12)
         room = width - 1 - sum(segment.cell_length for segment in head)
-        indent = ink.move(rank, view.reference.ranks.get(doc_id))
+        indent = palette.move(rank, view.reference.ranks.get(doc_id))
         if not passage:
             absent = "not in the corpus" if doc_id in view.passages else "…"
-            return [*head, fit(doc_id, room, BOLD)], [indent, Segment(absent, ink.warning)]
+            return [*head, fit(doc_id, room, BOLD)], [indent, Segment(absent, palette.warning)]
         label = f" {doc_id} " if room - cell_len(doc_id) >= 40 else ""
-        title = fitted(ink.highlighted(passage.title, view, BOLD), room - cell_len(label))
-        noted = [Segment(f"✎ {detail.note}  ", ink.warning)] if detail and detail.note else []
+        title = fitted(palette.highlighted(passage.title, view, BOLD), room - cell_len(label))
+        noted = [Segment(f"✎ {detail.note}  ", palette.warning)] if detail and detail.note else []
         if not (label or passage.document.title_field):  # opening words may not tell which it is
             noted.append(Segment(f"{doc_id}  "))
         return (
             [*head, *title, Segment(label, DIM)],
-            [indent, *noted, *ink.highlighted(passage.snippet, view, DIM)],
+            [indent, *noted, *palette.highlighted(passage.snippet, view, DIM)],
         )
 
     def _bar(self, doc_id: str, cells: int) -> Line:
-        view = self.bench.view
+        view = self.session.view
         if not isinstance(view.search.system, Ranker):
             return []
         explanation = view.explanations.get(doc_id)
@@ -126,6 +126,6 @@ class Results(Rows):
         edges = [max(round(cells * end / full), end > 0) for end in ends]
         bars = zip(terms, pairwise(edges), strict=True)
         line = [
-            self.ink.bar(view.terms.get(t.term, n), b - a) for n, (t, (a, b)) in enumerate(bars)
+            self.palette.bar(view.terms.get(t.term, n), b - a) for n, (t, (a, b)) in enumerate(bars)
         ]
         return fitted(line, cells + 1)

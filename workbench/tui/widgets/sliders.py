@@ -7,9 +7,9 @@ from rich.segment import Segment
 from textual import events
 from textual.binding import BindingType
 
-from workbench.bench.knobs import knobs
+from workbench.session.sliders import sliders
 from workbench.tui.base import key
-from workbench.tui.ink import BOLD, DIM, PLAIN, Line, fit
+from workbench.tui.palette import BOLD, DIM, PLAIN, Line, fit
 from workbench.tui.widgets.pane import Rows
 
 
@@ -26,32 +26,34 @@ class Sliders(Rows):
 
     @property
     def _name_width(self) -> int:
-        return min(max(len(knob.name) for knob in knobs(self.bench)), self.width // 3) + 1
+        return min(max(len(slider.name) for slider in sliders(self.session)), self.width // 3) + 1
 
     def go(self, row: int) -> None:
-        self.cursor = max(0, min(row, len(knobs(self.bench)) - 1))
+        self.cursor = max(0, min(row, len(sliders(self.session)) - 1))
 
     def action_turn(self, direction: int) -> None:
-        knobs(self.bench)[self.cursor].turn(direction)
+        sliders(self.session)[self.cursor].turn(direction)
 
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
-        bench, listed, name_width = self.bench, knobs(self.bench), self._name_width
+        session, listed, name_width = self.session, sliders(self.session), self._name_width
         self.go(self.cursor)
         self.styles.height = min(len(listed), 7) + 2
-        state = "run" if bench.other else "" if bench.setting == bench.saved else "S saves"
-        self.label(bench.setting.ranker, state)
+        state = "run" if session.other else "" if session.setting == session.saved else "S saves"
+        self.label(session.setting.ranker, state)
         top = self.follow(self.cursor, self.cursor, len(listed))
         track = width - name_width - 6
-        for row, knob in enumerate(listed[top:], top):
-            at = round(knob.position * (track - 1))
+        for row, slider in enumerate(listed[top:], top):
+            at = round(slider.position * (track - 1))
             value = (
-                f"{knob.value:g}" if knob.name == "k" or knob.value >= 10 else f"{knob.value:.2f}"
+                f"{slider.value:g}"
+                if slider.name == "k" or slider.value >= 10
+                else f"{slider.value:.2f}"
             )
             line = [
-                fit(knob.name, name_width - 1, PLAIN if knob.active else DIM),
-                Segment(" " + "━" * at + "●", self.ink.accent if knob.active else DIM),
+                fit(slider.name, name_width - 1, PLAIN if slider.active else DIM),
+                Segment(" " + "━" * at + "●", self.palette.accent if slider.active else DIM),
                 Segment("─" * (track - 1 - at), DIM),
-                Segment(f"{value:>5}", BOLD if knob.active else DIM),
+                Segment(f"{value:>5}", BOLD if slider.active else DIM),
             ]
             yield self.shaded(line, width, row == self.cursor and self.has_focus)
 
@@ -71,5 +73,5 @@ class Sliders(Rows):
 
     def _slide(self, event: events.MouseEvent) -> None:
         x = event.get_content_offset_capture(self).x - self._name_width - 1
-        knobs(self.bench)[self.cursor].slide(x / max(self.width - self._name_width - 7, 1))
+        sliders(self.session)[self.cursor].slide(x / max(self.width - self._name_width - 7, 1))
         self.live.update()

@@ -4,14 +4,14 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from workbench.text import count, printable
-from workbench.tui.ink import DIM, Ink, Line, fitted
 from workbench.tui.live import Live
+from workbench.tui.palette import DIM, Line, Palette, fitted
 from workbench.tui.widgets.pane import Pane
 
 
 class CorpusLine(Pane):
     def paint(self, width: int, top: int, height: int) -> list[Line]:
-        view, source, live = self.bench.view, self.bench.source, self.live
+        view, source, live = self.session.view, self.session.source, self.live
         parts = [printable(source.name), count(source.size, "doc")]
         if live.indexing.busy and live.indexing.progress:
             parts.append(f"indexing {live.indexing.progress:.0%}")
@@ -28,34 +28,36 @@ class WordsLine(Pane):
     """A legend for the bars, which also marks stop words and unknown words."""
 
     def paint(self, width: int, top: int, height: int) -> list[Line]:
-        bench, ink = self.bench, self.ink
-        view, line = bench.view, [Segment(" ")]
-        if bench.finding:
-            line.append(Segment(f"Grading for “{bench.query.text[:40]}” (f ends)  ", ink.warning))
+        session, palette = self.session, self.palette
+        view, line = session.view, [Segment(" ")]
+        if session.finding:
+            line.append(
+                Segment(f"Grading for “{session.query.text[:40]}” (f ends)  ", palette.warning)
+            )
         firsts = {word.term or view.search.text[word.start : word.end]: word for word in view.words}
         for word in list(firsts.values())[:40]:
             text = view.search.text[word.start : word.end]
             if not word.term:
                 line.append(Segment(f"{text} (stop word)  ", DIM))
             elif word.df == 0:
-                line.append(Segment(f"{text} (unknown)  ", ink.bad))
+                line.append(Segment(f"{text} (unknown)  ", palette.bad))
             else:
                 number = view.terms[word.term]
-                line += [ink.bar(number, 1), Segment(f" {text}  ", ink.term(number))]
-        if note := " ".join(view.caveats) or bench.query.note:
-            line.append(Segment(f"· {note}", ink.warning if view.caveats else DIM))
-        return [spread(line, [save_state(self.live, ink)], width)]
+                line += [palette.bar(number, 1), Segment(f" {text}  ", palette.term(number))]
+        if note := " ".join(view.caveats) or session.query.note:
+            line.append(Segment(f"· {note}", palette.warning if view.caveats else DIM))
+        return [spread(line, [save_state(self.live, palette)], width)]
 
 
-def save_state(live: Live, ink: Ink) -> Segment:
-    store = live.bench.grading.store
+def save_state(live: Live, palette: Palette) -> Segment:
+    store = live.session.grading.store
     if live.save_error:
         return Segment(
-            f" NOT SAVED ({store.unsaved}) " if store.unsaved else " FILE ERROR ", ink.bad
+            f" NOT SAVED ({store.unsaved}) " if store.unsaved else " FILE ERROR ", palette.bad
         )
     if store.unsaved:
         return Segment(" saving… ", DIM)
-    return Segment(" ✓ saved " if live.bench.grading.touched else "", ink.good)
+    return Segment(" ✓ saved " if live.session.grading.touched else "", palette.good)
 
 
 def spread(left: Line, right: Line, width: int) -> Line:

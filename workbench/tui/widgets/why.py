@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from workbench.bench.view import View
 from workbench.evaluation.systems import Ranker
 from workbench.ranking.explanation import Explanation, TermScore
-from workbench.tui.ink import BOLD, DIM, Ink, Line, fit, wrapped
+from workbench.session.view import View
+from workbench.tui.palette import BOLD, DIM, Line, Palette, fit, wrapped
 from workbench.tui.widgets.pane import Page
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
@@ -21,7 +21,7 @@ class Why(Page):
     )
 
     def show(self) -> None:
-        view, doc_id, ink = self.bench.view, self.bench.selected, self.ink
+        view, doc_id, palette = self.session.view, self.session.selected, self.palette
         found = view.explanations.get(doc_id or "")
         if found:
             own = isinstance(view.search.system, Ranker)
@@ -30,23 +30,27 @@ class Why(Page):
             lengths = f"length {found.length:g}, average {found.average_length:.0f}{factor}"
             self.label(title, lengths if found.length else "")
             tall = self.size.height >= 10
-            self.write((found, tall), lambda width: self._page(found, view, ink, width, tall))
+            self.write((found, tall), lambda width: self._page(found, view, palette, width, tall))
         else:
             self.label("Why")
             self.write("nothing", lambda width: ())
         super().show()
 
-    def _page(self, found: Explanation, view: View, ink: Ink, width: int, tall: bool) -> list[Line]:
-        lines = list(breakdown(found, view, ink, width, tall))
+    def _page(
+        self, found: Explanation, view: View, palette: Palette, width: int, tall: bool
+    ) -> list[Line]:
+        lines = list(breakdown(found, view, palette, width, tall))
         if found.terms and (tall or len(lines) < self.size.height):
             best = max(found.terms, key=lambda term: abs(term.score))
-            lines += [[]] * tall + list(_curve(best, found, view, ink, width, 4 if tall else 0))
+            lines += [[]] * tall + list(_curve(best, found, view, palette, width, 4 if tall else 0))
         return lines
 
 
-def breakdown(found: Explanation, view: View, ink: Ink, width: int, roomy: bool) -> Iterator[Line]:
+def breakdown(
+    found: Explanation, view: View, palette: Palette, width: int, roomy: bool
+) -> Iterator[Line]:
     if found.note:
-        yield from wrapped(found.note, width, ink.warning)
+        yield from wrapped(found.note, width, palette.warning)
     longest = max((cell_len(term.term) + 3 * (term.count > 1) for term in found.terms), default=0)
     name_width = max(min(width - 33, longest + 1), 6)
     many = len(view.search.ranker.source.fields) > 1
@@ -60,22 +64,22 @@ def breakdown(found: Explanation, view: View, ink: Ink, width: int, roomy: bool)
         name = term.term + (f" ×{term.count}" if term.count > 1 else "")
         fields = ", ".join(f"{tf:g} in {field}" for field, tf in term.fields.items())
         yield [
-            fit(name, name_width, ink.term(number) + BOLD),
+            fit(name, name_width, palette.term(number) + BOLD),
             Segment(f"{term.tf:5.4g}{term.df:7}{term.idf:6.2f}{term.saturation:6.2f}"),
             Segment(f"{term.score:7.2f} ", BOLD),
-            ink.bar(number, round(max(min(room, 16), 0) * abs(term.score) / top)),
+            palette.bar(number, round(max(min(room, 16), 0) * abs(term.score) / top)),
         ]
         if many and (roomy or view.search.ranker.setting.weights):
             yield [Segment(f"  {fields}", DIM)]
     if found.missing:
-        yield from wrapped(f"lacks {', '.join(found.missing)}", width, ink.bad)
+        yield from wrapped(f"lacks {', '.join(found.missing)}", width, palette.bad)
 
 
 def _curve(
-    term: TermScore, found: Explanation, view: View, ink: Ink, width: int, rows: int
+    term: TermScore, found: Explanation, view: View, palette: Palette, width: int, rows: int
 ) -> Iterator[Line]:
     """Saturation against tf at this document's length. With no rows, it is a sparkline."""
-    setting, style = view.search.ranker.setting, ink.term(view.terms.get(term.term, 0))
+    setting, style = view.search.ranker.setting, palette.term(view.terms.get(term.term, 0))
     cells = max(min(width - (2 if rows else 28), 40), 4)
     last = max(10.0, 1.5 * term.tf)
     relative = found.length / (found.average_length or 1) or 1.0
@@ -86,9 +90,9 @@ def _curve(
         heights = [round(8 * (levels * value / values[-1] - level)) for value in values]
         text = "".join(_BLOCKS[max(0, min(height, 8))] for height in heights)
         return [
-            Segment(text[:at], ink.faint),
+            Segment(text[:at], palette.faint),
             Segment(text[at], style),
-            Segment(text[at + 1 :], ink.faint),
+            Segment(text[at + 1 :], palette.faint),
         ]
 
     if not rows:

@@ -1,0 +1,179 @@
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+
+from tests.ranking.naive import RANKERS, Draw, naive_scores, source_of
+from workbench.evaluation.candidate_cache import CandidateCache
+from workbench.evaluation.measures import parse_measures
+from workbench.evaluation.scoreboard import Scoreboard
+from workbench.evaluation.systems import Function, Ranker
+from workbench.index.analysis import Analyzer
+from workbench.judgments.model import Query
+from workbench.settings.setting import Region, Setting
+
+MEASURES = ["nDCG@3,Judged@3", "P@1,R@10,RR@5", "AP,SetP,Bpref,NumRet,P(of=retrieved)@5"]
+
+
+@pytest.fixture(params=range(40))
+def draw(request, monkeypatch):
+    """Shrinks every threshold, so that small collections take the paths of large ones."""
+    draw = Draw(request.param)
+    for name, values in {
+        "formats.corpus._BATCH_CHARACTERS": [1, 10**6],
+        "index.vocabulary.CHUNK": [200, 10**6],
+        "index.vocabulary.SLOT_BITS": [2, 10],
+        "index.segments.MERGE_POSTINGS": [40, 10**6],
+        "index.segments.DENSE_DF": [1, 40, 10**6],
+        "ranking.candidates.FEW_CELLS": [0, 10, 10**6],
+        "ranking.embedded.GROUP_ENTRIES": [1, 200, 10**6],
+        "ranking.embedded.FEW_POSTINGS": [-(10**6)],
+        "ranking.lexical.maxscore.CALL_COST": [-(10**6), 10**6],
+        "evaluation.candidate_cache.THREAD_CELLS": [0, 10**6],
+        "ranking.lexical.maxscore.FEW_LEFT": [-(10**6), 3, 10**6],
+        "ranking.lexical.maxscore.SHORT": [-(10**6), -10, 0, 10**6],
+        "ranking.lexical.maxscore.SEARCH_COST": [0, 3, 10**6],
+    }.items():
+        monkeypatch.setattr(f"workbench.{name}", draw.choice(values))
+    return draw
+
+
+def exhaustive(source, documents, query, setting):
+    """Every match in order. Explaining takes no short cuts, and rounds as ranking does."""
+    explained = source.explain(query, setting, list(documents))
+    return [(i, s) for s, i in sorted((e.score, e.doc_id) for e in explained if e.terms)[::-1]]
+
+
+def expected_values(source, documents, queries, setting, measures):
+    def search(text):
+        return [doc_id for doc_id, _ in exhaustive(source, documents, text, setting)]
+
+    return Function(search, "exhaustive").scores(queries, measures).values
+
+
+def judged(draw, documents, count):
+    ids = [*documents, "gone"]
+    return [
+        Query(f"q{n}", draw.query(), grades={i: draw.randint(0, 3) for i in draw.choices(ids, k=9)})
+        for n in range(count)
+    ]
+
+
+def test_rankings_agree_with_a_naive_scorer(draw):
+    documents = draw.documents()
+    source = source_of(documents)
+    for _ in range(8):
+        setting, depth = draw.setting(), draw.choice([1, 2, 5, 20, 1000])
+        queries = [draw.query() for _ in range(3)]
+        for query, ranking in zip(queries, source.rankings(queries, setting, depth), strict=True):
+            everything = exhaustive(source, documents, query, setting)
+            assert dict(everything) == pytest.approx(naive_scores(documents, query, setting))
+            assert ranking.pairs() == everything[:depth]
+
+
+def test_a_pool_is_exact_throughout_its_region(draw):
+    documents, measures = draw.documents(), parse_measures(draw.choice(MEASURES))
+    source, queries, setting = source_of(documents), judged(draw, documents, 5), draw.setting()
+    k1, b = sorted([draw.k1(), draw.k1()]), sorted([draw.b(), draw.b()])
+    region = Region(*(replace(setting, k1=k1[end], b=b[end]) for end in (0, 1)))
+    pool = CandidateCache(source, queries, measures, region)
+    inside = [replace(setting, k1=draw.uniform(*k1), b=draw.uniform(*b)) for _ in range(3)]
+    for setting in [*region.corners, *inside]:
+        expected = expected_values(source, documents, queries, setting, measures)
+        assert pool.scores(setting).values == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_scoreboard_is_exact_through_grading_and_tuning(draw):
+    documents, measures = draw.documents(), parse_measures(draw.choice(MEASURES))
+    source, queries, setting = source_of(documents), judged(draw, documents, 4), draw.setting()
+    board = Scoreboard(measures)
+    for _ in range(10):
+        move = draw.choice(["k1", "k1", "b", "setting", "grade", "drop"])
+        if move == "grade":
+            queries = [*queries[1:], queries[0].graded(draw.choice(list(documents)), 2)]
+        elif move == "drop":
+            queries = queries[1:] + judged(draw, documents, 1)
+        else:
+            value = getattr(draw, move)()
+            setting = value if move == "setting" else replace(setting, **{move: value})
+        if draw.random() < 0.5:
+            board.prepare(Ranker(source, setting), queries)
+        expected = expected_values(source, documents, queries, setting, measures)
+        found = board.scores(Ranker(source, setting), queries)
+        assert found.values == pytest.approx(expected, abs=1e-12)
+
+
+def test_an_explanation_sums_to_its_score(draw):
+    documents, query, setting = draw.documents(), draw.query(), draw.setting()
+    for explained in source_of(documents).explain(query, setting, list(documents)):
+        assert sum(term.score for term in explained.terms) == pytest.approx(explained.score)
+        assert {*explained.missing, *(term.term for term in explained.terms)} == {*query.split()}
+        for term in explained.terms:
+            assert term.score == pytest.approx(term.count * term.idf * term.saturation)
+            fields = documents[explained.doc_id].items()
+            counts = {name: text.split().count(term.term) for name, text in fields}
+            assert term.fields == {name: count for name, count in counts.items() if count}
+
+
+@pytest.mark.parametrize("weight", [0, 1, 2])
+def test_a_weight_repeats_its_field(draw, weight):
+    documents, query = draw.documents(), draw.query()
+    setting = replace(draw.setting(), weights={})
+    joined = {i: " ".join([doc["title"]] * weight + [doc["text"]]) for i, doc in documents.items()}
+    weighted = source_of(documents).rank(query, setting.weighted("title", weight), 20)
+    assert weighted.pairs() == source_of(joined).rank(query, setting, 20).pairs()
+
+
+def test_the_index_holds_what_the_analyser_gives(draw):
+    # Around the 16 bytes of a key, with apostrophes, marks, and scripts without spaces.
+    parts = [
+        *"  .-'’\0\n_@[`{/:",
+        "The",
+        "cats",
+        "É",
+        "e\u0301",
+        "東京",
+        "हिन्दी",
+        "7",
+        "abcdefg",
+        "Z" * 8,
+    ]
+    texts = ["cat", *("".join(draw.choices(parts, k=draw.randint(0, 12))) for _ in range(150))]
+    language = draw.choice(["english", "french", "none"])
+    index = source_of(texts, language).index
+    held = [Counter() for _ in texts]
+    for number, (start, end) in enumerate(pairwise(index.starts)):
+        for doc, tf in zip(index.docs[start:end], index.tf[start:end], strict=True):
+            held[doc][index.terms[number]] = tf
+    tokens = Analyzer(language).tokens
+    assert held == [Counter(token.term for token in tokens(t) if token.term) for t in texts]
+    assert index.length.tolist() == [counts.total() for counts in held]
+    assert [index.stored(doc)["text"] for doc in range(len(texts))] == texts
+
+
+@pytest.mark.parametrize("ranker", RANKERS)
+@pytest.mark.parametrize(("k1", "b"), [(0, 0.5), (0.4, 1), (1.2, 0.75), (50, 0)])
+def test_scores_rise_with_tf_and_fall_with_length(ranker, k1, b):
+    sizes = range(1, 6)
+    texts = {f"{tf} {n}": "cat " * tf + "dog " * (5 * n - tf) for tf in sizes for n in sizes}
+    source = source_of(texts | {str(number): "owl" for number in range(40)})
+    scores = dict(source.rank("cat", Setting(ranker, k1, b), 100).pairs())
+    for fixed in sizes:
+        for less, more in pairwise(sizes):
+            assert scores[f"{less} {fixed}"] <= scores[f"{more} {fixed}"]
+            assert scores[f"{fixed} {less}"] >= scores[f"{fixed} {more}"]
+
+
+def test_counts_past_a_byte_and_fields_that_start_late(monkeypatch):
+    monkeypatch.setattr("workbench.formats.corpus._BATCH_CHARACTERS", 1)
+    documents = {
+        "a": {"text": "cat dog " * 200_000},
+        "b": {"title": "cat " * 200, "text": "cat " * 200},
+        "c": {"title": "dog", "text": ""},
+    }
+    source = source_of(documents)
+    for setting in Setting("tfidf"), Setting(weights={"title": 3}):
+        expected = naive_scores(documents, "cat dog", setting)
+        assert dict(source.rank("cat dog", setting, 3).pairs()) == pytest.approx(expected)
+    assert source.document("a").fields["title"] == ""

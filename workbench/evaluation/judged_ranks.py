@@ -1,0 +1,100 @@
+"""All that a measure needs, as arrays: the judgments, and where a ranking put the judged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from workbench.arrays import Bools, Floats, Ints, changes
+from workbench.judgments.model import Query
+
+
+@dataclass(frozen=True)
+class JudgedRanks:
+    """The judged documents in the rankings of some queries, query by query and best first."""
+
+    rows: Ints  # the query's number
+    ranks: Ints  # from 1
+    grades: Floats
+    retrieved: Ints  # by query, judged or not
+
+    @classmethod
+    def at(cls, queries: Sequence[Query], ranks: Ints, retrieved: Ints) -> "JudgedRanks":
+        """`ranks` has each query's judged documents in turn, with 0 for one not retrieved."""
+        rows, grades = _flat(queries)
+        order = np.lexsort((ranks, rows))
+        return cls(rows, ranks, grades, retrieved).where(order[ranks[order] > 0])
+
+    @classmethod
+    def ideal(cls, queries: Sequence[Query]) -> "JudgedRanks":
+        """Every judgment, in the best possible order."""
+        rows, grades = _flat(queries)
+        grades = grades[np.lexsort((-grades, rows))]
+        return cls(rows, _places(rows), grades, np.bincount(rows, minlength=len(queries)))
+
+    @classmethod
+    def joined(cls, parts: Sequence["JudgedRanks"]) -> "JudgedRanks":
+        """The parts' queries one after another."""
+        if len(parts) == 1:
+            return parts[0]
+        firsts = np.cumsum([0, *(len(part.retrieved) for part in parts)])
+        return cls(
+            np.concatenate([part.rows + first for part, first in zip(parts, firsts, strict=False)]),
+            np.concatenate([part.ranks for part in parts]),
+            np.concatenate([part.grades for part in parts]),
+            np.concatenate([part.retrieved for part in parts]),
+        )
+
+    def where(self, kept: Bools | Ints) -> "JudgedRanks":
+        return JudgedRanks(self.rows[kept], self.ranks[kept], self.grades[kept], self.retrieved)
+
+    def cut(self, depth: int) -> "JudgedRanks":
+        if depth >= self.retrieved.max(initial=0):
+            return self
+        kept = self.where(self.ranks <= depth)
+        return JudgedRanks(kept.rows, kept.ranks, kept.grades, np.minimum(self.retrieved, depth))
+
+    def relevant(self, threshold: float) -> "JudgedRanks":
+        return self.where(self.grades >= threshold)
+
+    def condensed(self) -> "JudgedRanks":
+        """With the unjudged taken out. trec_eval counts a negative grade as unjudged here."""
+        judged = self.relevant(0)
+        return JudgedRanks(
+            judged.rows, judged.places, judged.grades, judged.total().astype(np.int64)
+        )
+
+    def total(self, values: Any = None) -> Floats:
+        """The sum of the values, or else the count, for each query."""
+        return np.bincount(self.rows, values, len(self.retrieved)).astype(float, copy=False)
+
+    def most(self, values: Any) -> Floats:
+        """The greatest of the values for each query, or 0."""
+        result = np.zeros(len(self.retrieved))
+        np.maximum.at(result, self.rows, values)
+        return result
+
+    def above(self, values: Any) -> Floats:
+        """For each document, the sum of the values of those above it."""
+        sums = np.cumsum(values) - values
+        result: Floats = sums - sums[np.arange(len(sums)) - self.places + 1]
+        return result
+
+    @cached_property
+    def places(self) -> Ints:
+        """1, 2, 3... within each query."""
+        return _places(self.rows)
+
+
+def _places(rows: Ints) -> Ints:
+    numbers = np.arange(len(rows))
+    return numbers + 1 - np.maximum.accumulate(numbers * changes(rows))
+
+
+def _flat(queries: Sequence[Query]) -> tuple[Ints, Floats]:
+    sizes = np.fromiter((len(query.grades) for query in queries), np.int64, len(queries))
+    grades = np.fromiter(chain.from_iterable(query.grades.values() for query in queries), float)
+    return np.arange(len(queries)).repeat(sizes), grades

@@ -1,0 +1,1 @@
+"""Ranking by the words that a query and a document share."""

@@ -1,0 +1,1 @@
+"""Parameters, and the settings that give them values."""

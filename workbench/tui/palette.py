@@ -1,0 +1,133 @@
+"""Lines of styled text. They are never parsed as markup, so users' text stays text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Span, Text
+from textual.color import Color
+
+from workbench.session.view import Marked, View
+from workbench.text import printable
+
+Line = list[Segment]
+
+PLAIN, BOLD, DIM = Style(), Style(bold=True), Style(dim=True)
+_GLYPHS = "▇▄▆▂▅▃"  # terms differ in height as well as in colour
+_ON_DARK = ("#6cb6ff", "#f6b860", "#c9a0ff", "#5fd7c0", "#ff8fb3", "#c3dd6b")
+_ON_LIGHT = ("#0b62c4", "#a85a00", "#7b3fd1", "#00796b", "#c2185b", "#5c7000")
+_CONSOLE = Console(color_system=None)
+_PARAGRAPH = 4_000
+
+
+class Palette:
+    """The theme's styles."""
+
+    def __init__(self, variables: dict[str, str], dark: bool) -> None:
+        def colour(name: str) -> Color:
+            return Color.parse(variables[name])
+
+        def text(name: str) -> Style:
+            return Style(color=colour(f"text-{name}").rich_color)
+
+        self.good, self.bad, self.warning = text("success"), text("error"), text("warning")
+        self.accent = text("primary") + BOLD
+        back = colour("background")
+        self.cursor = Style(bgcolor=back.blend(colour("primary"), 0.22).rich_color)
+        self.resting = Style(bgcolor=back.blend(colour("foreground"), 0.06).rich_color)
+        self.faint = Style(color=back.blend(colour("foreground"), 0.25).rich_color)
+        self._terms = [Style(color=c) for c in (_ON_DARK if dark else _ON_LIGHT)]
+
+    def term(self, number: int) -> Style:
+        return self._terms[number % len(self._terms)]
+
+    def bar(self, number: int, length: int) -> Segment:
+        return Segment(_GLYPHS[number % len(_GLYPHS)] * length, self.term(number))
+
+    def grade(self, grade: float | None, top: float) -> Segment:
+        """Three cells or more."""
+        if grade is None:
+            return Segment(" ? ", DIM)
+        if grade <= 0:
+            return Segment(f"{grade:^3g}", _badge("#8a8f98"))
+        shade = Color.parse("#d9b44a").blend(Color.parse("#35c46a"), min(grade / max(top, 1), 1))
+        return Segment(f"{grade:^3.3g}", _badge(shade.hex))
+
+    def signed(self, text: str, change: float) -> Segment:
+        return Segment(text, DIM if abs(change) < 1e-9 else self.good if change > 0 else self.bad)
+
+    def move(self, rank: int | None, before: int | None) -> Segment:
+        """Four cells."""
+        if rank is None or rank == before:
+            return Segment("    ", PLAIN)
+        if before is None:
+            return Segment("new ", self.good)
+        arrow, places = "▲" if rank < before else "▼", abs(before - rank)
+        mark = f"{arrow}{places if places < 100 else arrow}"
+        return self.signed(f"{mark:>3}".ljust(4), before - rank)
+
+    def highlighted(self, marked: Marked, view: View, style: Style = PLAIN) -> Line:
+        text, tokens = marked
+        line, at = [], 0
+        for start, end, term in tokens:
+            if end > at:  # n-grams overlap
+                line.append(Segment(text[at:start], style))
+                line.append(Segment(text[max(start, at) : end], self._match(view, term)))
+                at = end
+        return [*line, Segment(text[at:], style)]
+
+    def prose(self, text: str, view: View, width: int, style: Style = PLAIN) -> Iterator[Line]:
+        """Wrapped and highlighted, a paragraph at a time, so that length costs nothing."""
+        at = 0
+        while at < len(text):
+            limit = at + _PARAGRAPH
+            end = text.find("\n", at, limit)
+            if end < 0 and limit < len(text):
+                end = text.rfind(" ", at + 1, limit)
+            part = printable(text[at : end if end >= 0 else limit])
+            at = end + 1 if end >= 0 else limit
+            spans = [Span(a, b, self._match(view, term)) for a, b, term in view.marked(part)[1]]
+            yield from wrapped(part, width, style, spans)
+
+    def _match(self, view: View, term: str) -> Style:
+        return self.term(view.terms[term]) + Style(bold=True, dim=False)
+
+
+@lru_cache(maxsize=64)
+def _badge(colour: str) -> Style:
+    return Style(color="#10141a", bgcolor=colour, bold=True)
+
+
+def wrapped(text: str, width: int, style: Style = PLAIN, spans: Sequence[Span] = ()) -> list[Line]:
+    whole = Text(printable(text, lines=True), spans=list(spans))
+    lines = whole.wrap(_CONSOLE, max(width, 2))
+    return [list(Segment.apply_style(line.render(_CONSOLE), style)) for line in lines]
+
+
+def fit(text: str, width: int, style: Style = PLAIN) -> Segment:
+    """Exactly `width` cells."""
+    return Segment("".join(part.text for part in fitted([Segment(text)], width)), style)
+
+
+def fitted(line: Iterable[Segment], width: int) -> Line:
+    """Padded to `width` cells, or cut with an ellipsis."""
+    result, left = [], max(width, 0)
+    for text, style, _ in line:
+        text = printable(text[: 8 * left + 8])
+        if (size := cell_len(text)) > left:
+            result.append(Segment(set_cell_size(text, max(left - 1, 0)) + "…"[:left], style))
+            left = 0
+            break
+        result.append(Segment(text, style))
+        left -= size
+    result.append(Segment(" " * left, PLAIN))
+    return result
+
+
+def number(value: float, signed: bool = False) -> str:
+    """A measure's value: three decimals, or a count."""
+    decimals = 0 if isinstance(value, int) or abs(value) >= 100 else 3
+    return f"{value:{'+' if signed else ''}z.{decimals}f}"
