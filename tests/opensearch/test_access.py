@@ -114,7 +114,7 @@ def test_a_project_s_ca_file_does_not_vouch_for_a_server(secure, env, tmp_path):
 def test_plain_http_carries_credentials_only_to_loopback(env, origin, allowed):
     env(TOKEN=SECRET)
     access = Access.to(f"{origin}/pets", typed=True, ca_file=None, root=Path())  # sends nothing
-    assert bool(access.authorization) == allowed
+    assert bool(access.credentials.header) == allowed
     assert SECRET not in repr(access)
 
 

@@ -1,40 +1,45 @@
 """The `[opensearch]` table of workbench.toml, with the command line's overrides."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
+
+import msgspec
 
 from workbench.errors import WorkbenchError, unknown
 
-SEARCH_TYPES = ("query_then_fetch", "dfs_query_then_fetch")
-MIN_WINDOW, MAX_WINDOW = 20, 10_000
+MIN_WINDOW = 20
+MAX_WINDOW = 10_000
+
+_PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")]
+_EXPECTED = {
+    "template": "a path in quotes",
+    "search_type": "query_then_fetch or dfs_query_then_fetch",
+    "window": f"a whole number from {MIN_WINDOW} to {MAX_WINDOW:,}",
+    "ca_file": "a path in quotes",
+}
 
 
-@dataclass(frozen=True)
-class Options:
-    """A Path is the user's own choice. A str is a project file's, which anyone may have written."""
+class Options(msgspec.Struct, frozen=True):
+    """How to search a cluster.
 
-    template: Path | str | None = None
-    search_type: str | None = None
-    window: int = 100
-    ca_file: Path | str | None = None
+    A path that the user gave is a Path. One from a project file, which anyone may have written,
+    stays a str, and is trusted less.
+    """
+
+    template: _PathText | None = None
+    search_type: Literal["query_then_fetch", "dfs_query_then_fetch"] | None = None
+    window: Annotated[int, msgspec.Meta(ge=MIN_WINDOW, le=MAX_WINDOW)] = 100
+    ca_file: _PathText | None = None
 
     @classmethod
     def checked(cls, table: Mapping[str, Any]) -> "Options":
-        known = [field.name for field in fields(cls)]
-        for key in table:
-            if key not in known:
-                raise WorkbenchError(unknown("[opensearch] key", key, known))
-        options = cls(**{key: value for key, value in table.items() if value is not None})
-        for key in "template", "ca_file":
-            if not isinstance(path := table.get(key), Path | str | None) or "\0" in str(path):
-                raise WorkbenchError(f"{key} must be a path in quotes, not {path!r}.")
-        if options.search_type not in (None, *SEARCH_TYPES):
-            raise WorkbenchError(unknown("search type", str(options.search_type), SEARCH_TYPES))
-        if not isinstance(options.window, int) or not MIN_WINDOW <= options.window <= MAX_WINDOW:
-            raise WorkbenchError(
-                f"window must be a whole number from {MIN_WINDOW} to {MAX_WINDOW:,}, "
-                f"not {options.window!r}."
-            )
-        return options
+        given = {key: value for key, value in table.items() if value is not None}
+        for key, value in given.items():
+            if key not in _EXPECTED:
+                raise WorkbenchError(unknown("[opensearch] key", key, _EXPECTED))
+            try:
+                msgspec.convert({key: str(value) if isinstance(value, Path) else value}, cls)
+            except msgspec.ValidationError:
+                raise WorkbenchError(f"{key} must be {_EXPECTED[key]}, not {value!r}.") from None
+        return cls(**given)

@@ -1,0 +1,1 @@
+"""What every remote service needs: HTTP, the rules for credentials, and retries."""
