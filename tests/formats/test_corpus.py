@@ -44,7 +44,7 @@ def read(name, content, **options):
     ("name", "text"),
     [
         ("c.jsonl", "\n\n".join(map(json.dumps, RECORDS))),
-        ("c", '{"_id": "007", "Title": "Café", "text": ["hot", "black"], "year": NaN}\n'
+        ("c", '{"_id": "007", "Title": "Café", "text": "hot, black", "year": NaN}\n'
               '{"_id": 7, "Title": null, "text": "a < b"}\n'),
         ("c.json", json.dumps(RECORDS, indent=2)),
         ("c.json", json.dumps({"count": 2, "documents": RECORDS}, indent=2)),
@@ -85,8 +85,8 @@ def test_numbers_keep_their_spelling_and_u2028_ends_no_line():
 def test_fields_can_be_chosen():
     line = '{"id": "x", "code": "1", "cast": ["A", "B"], "meta": {"tag": "t"}, "text": "no"}'
     found = read("c.jsonl", line, id_field="code", fields=["cast", "meta.tag"])
-    assert found == {"1": {"cast": "A, B", "meta.tag": "t"}}
-    with pytest.raises(WorkbenchError, match=r"field 'plot'.*id, code, cast, meta, text"):
+    assert found == {"1": {"cast": "A,\nB", "meta.tag": "t"}}
+    with pytest.raises(WorkbenchError, match=r"field 'plot'.*text, code, cast, meta.tag"):
         read("c.jsonl", line, fields=["plot"])
 
 
@@ -103,9 +103,7 @@ def test_another_encoding_must_be_named(encoding):
     [
         ("c.jsonl", '{"id": "1", "text": "a"}\n\n{"id": ', "line 3: is not valid JSON"),
         ("c.jsonl", '{"id": "1", "text": "a"}\n{"text": "b"}', "line 2: a document has no id"),
-        ("c.jsonl", '{"a": "1", "b": "x"}\n', "--id-field from: a, b"),
-        ("c.jsonl", '{"id": "1", "a": "x", "b": "y"}\n', "--field from: id, a, b"),
-        ("c.jsonl", '{"id": "1", "text": {"en": "x"}}\n', "line 1: the field 'text' does not"),
+        ("c.jsonl", '{"id": "1", "a": "x", "b": "y"}\n', "--field from: a, b"),
         ("c.json", '[{"id": "1", "text": "a"},\n3]', "line 2: expected a JSON object"),
         ("c.csv", "id,text\n1,a\n2,b,c\n", "line 3: the row has 3 cells"),
         ("c.csv", 'id,text\n1,"a\n2,b\n', "line 2: a quote is out of place"),

@@ -71,7 +71,7 @@ SAMPLES = [
         '{"judgmentRatings": [{"query": "a", "ratings": [{"docId": "b", "rating": "1.0"}]}]}',
     ),
     (read_raters, "j.csv", "query,docid,a,b\ntv,1,0,1\ntv,2,,3\n"),
-    (read_rankings, "run", "1 Q0 a 1 2.5 t\n1 Q0 é 2 2.5 t\n2 Q0 a 1 1e3 t\n"),
+    (read_rankings, "run", "1 Q0 a 1 2.5 t\n1 Q0 é 2 1.5 t\n2 Q0 a 1 1e3 t\n"),
 ]
 JUNK = [bytes([code]) for code in b"\0\xff\r\n\t \"',;|#<>&[]{}\\=-.9"]
 JUNK += [b"\xef\xbb\xbf", b"\xc2\xa0", b"\\ud800", b"null", b"nan", b"[]", b"{}", b"9" * 5000]

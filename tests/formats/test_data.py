@@ -98,7 +98,8 @@ def test_raters(data):
 
 def test_runs(data):
     paths = [*data.glob("robust03/input.*"), *data.glob("trec_eval/results.*")]
-    assert len(paths) == 6
+    paths += data.glob("dl21/runs/*")
+    assert len(paths) == 22
     for path in paths:
         run, expected = read_run(path), {}
         for _, line in TextFile(path).lines():

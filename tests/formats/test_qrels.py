@@ -105,6 +105,7 @@ def test_raters():
         ("j", "1 0 my notes.md 1\n", "line 1: .*space in an id"),
         ("j", "1 Q0 a 1 2.5 run\n", "line 1: expected TREC qrels"),
         *[("j", f"1 0 a {g}", "is not a number") for g in ("nan", "1e999", "1_0", "1,000", "E")],
+        ("j", "3.0 qid:1 # 11\n", "line 1: holds SVMrank's"),
         ("j", "", "has no judgments"),
         ("j.csv", RATERS, "--grade-column` from: price, A rating, B rating, final_rating"),
         ("j.csv", "a,b,c\n1,2,3\n", "the query and the document among: a, b, c"),

@@ -17,9 +17,9 @@ CLEAN = "q1 Q0 a 1 2.5 mine\nq1 Q0 b 2 1.5 mine\nq2 Q0 a 1 -1e-3 mine\n"
 IDS = ["007", "7", "1e3", "NA", "d#3", "#d", 'say "hi"', "my notes.md", "a%20b", "a%u0020b", "é\n"]
 
 
-def run_of(text):
+def run_of(text, order=None):
     Path("run").write_bytes(text.encode())
-    return read_run(Path("run"))
+    return read_run(Path("run"), order=order)
 
 
 def written(rankings, tag="t"):
@@ -83,7 +83,7 @@ def test_trec_eval_breaks_ties_between_escaped_ids_as_we_do():
     text = written({"q": [(doc_id, 1) for doc_id in docs]})
     theirs = pytrec_eval.RelevanceEvaluator({"q": {"my%u0020notes.md": 1}}, {"recip_rank"})
     assert theirs.evaluate(pytrec_eval.parse_run(io.StringIO(text)))["q"]["recip_rank"] == 1 / 5
-    assert run_of(text).ranks(["q"], ["my notes.md"]).tolist() == [5]
+    assert run_of(text, "score").ranks(["q"], ["my notes.md"]).tolist() == [5]
 
 
 def test_between_tabs_an_id_may_hold_spaces():
@@ -116,6 +116,22 @@ def test_an_empty_run_is_refused(text):
         run_of(text)
 
 
+@pytest.mark.parametrize("scores", [(0.12, 0.55, 0.91), (0, 0, 0)])
+def test_scores_that_contradict_the_ranks_need_an_order(scores):
+    lines = [
+        f"q Q0 {d} {rank} {s} t\n" for rank, d, s in zip((1, 2, 3), "abc", scores, strict=True)
+    ]
+    text = "".join(reversed(lines))
+    with pytest.raises(WorkbenchError, match="--order rank"):
+        run_of(text)
+    assert run_of(text, "rank").ranks(["q"] * 3, list("abc")).tolist() == [1, 2, 3]
+    assert run_of(text, "score").ranks(["q"] * 3, list("abc")).tolist() == [3, 2, 1]
+
+
+def test_ties_that_agree_with_the_ranks_need_no_order():
+    assert run_of("q Q0 b 1 0 t\nq Q0 a 2 0 t\n").ranking("q") == [("b", 0), ("a", 0)]
+
+
 PAIRS = st.tuples(st.sampled_from(["1", "10", "2"]), st.text("aB1é😀", min_size=1, max_size=2))
 SCORES = st.sampled_from([0.0, -0.0, 1.0, 1 + 1e-15, -2.5, float("-inf")])
 
@@ -124,7 +140,9 @@ SCORES = st.sampled_from([0.0, -0.0, 1.0, 1 + 1e-15, -2.5, float("-inf")])
 def test_any_order_of_lines_gives_trec_evals_order(scores, absent, read_size):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(textfile, "_READ_SIZE", read_size)
-        run = run_of("".join(f"{q} Q0 {d} 0 {score!r} t\n" for (q, d), score in scores.items()))
+        run = run_of(
+            "".join(f"{q} Q0 {d} 0 {score!r} t\n" for (q, d), score in scores.items()), "score"
+        )
     expected, ranks = {}, {}
     for query_id, doc_id in sorted(scores, key=lambda pair: (scores[pair], pair[1]), reverse=True):
         expected.setdefault(query_id, []).append((doc_id, scores[query_id, doc_id]))

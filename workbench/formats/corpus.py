@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
+from workbench.formats.documents import Documents, Summary
 from workbench.formats.folder import Folder
-from workbench.formats.names import TITLES, plain
-from workbench.formats.records import Columns, Record, Records, gathered
+from workbench.formats.names import alike, listed
+from workbench.formats.records import Record, Records, grouped
 from workbench.formats.textfile import stem_of
 
 _BATCH_CHARACTERS = 8_000_000
@@ -21,6 +22,7 @@ class Batch:
 
     ids: list[str]
     fields: dict[str, list[str]]
+    searched: list[str]  # the fields that are searched by default; a later batch may add to them
     done: float  # the fraction of the input that has been read
 
 
@@ -38,7 +40,13 @@ class Corpus:
         self.id_field = id_field
         self.fields = tuple(fields)
         self.encoding = encoding
-        self.skipped: dict[str, int] = {}  # how many files `batches` passed over, by reason
+        self.summary = Summary()  # complete once `batches` has been read to its end
+        self.skipped = self.summary.skipped
+
+    @property
+    def reading(self) -> tuple[object, ...]:
+        """All that decides how the files are read, to tell one cached index from another."""
+        return (self.path.resolve(), self.id_field, self.encoding)
 
     @property
     def name(self) -> str:
@@ -56,14 +64,18 @@ class Corpus:
         return hashlib.sha256("".join(listing).encode(errors="surrogatepass")).hexdigest()
 
     def batches(self) -> Iterator[Batch]:
+        """The documents, with only the fields that are searched."""
+        return _searching(self.read(), self.fields, self.path)
+
+    def read(self) -> Iterator[Batch]:
+        """The documents, with every field."""
         from workbench.formats.corpusfile import read_records
 
         path = self._source()
-        columns = Columns(str(path), self.id_field, self.fields)
+        documents = Documents(str(path), self.id_field, self.summary)
         if not path.is_dir():
-            yield from _batches(
-                read_records(path, self.encoding, self.id_field, self.fields), columns
-            )
+            groups = read_records(path, self.encoding, self.id_field, self.fields)
+            yield from _batches(groups, documents, self.summary)
             return
         folder = Folder(path, self.encoding)
         if not folder.files:
@@ -72,7 +84,8 @@ class Corpus:
                 "For JSONL, CSV or Parquet, name the file itself.",
                 path,
             )
-        yield from _batches(gathered(folder.records(), folder), columns)
+        groups = grouped(folder.records(), lambda: folder.done)
+        yield from _batches(groups, documents, self.summary)
         self.skipped.update(folder.skipped)
 
     def _source(self) -> Path:
@@ -86,13 +99,22 @@ def batches_of(
     id_field: str | None = None,
     fields: Sequence[str] = (),
 ) -> Iterator[Batch]:
+    """Documents in memory, with only the fields that are searched."""
+    return _searching(read_documents(documents, id_field), fields, None)
+
+
+def read_documents(
+    documents: Mapping[str, str | Mapping[str, object]] | Iterable[Mapping[str, object]],
+    id_field: str | None = None,
+) -> Iterator[Batch]:
     """Batches of documents in memory: texts or fields by id, or records that hold their ids."""
     from workbench.formats.corpusfile import keyed
 
     if isinstance(documents, Mapping):
         documents, id_field = keyed(documents), "id"
     records = ((0, _record(document)) for document in documents)
-    return _batches(gathered(records), Columns(None, id_field, fields))
+    summary = Summary()
+    return _batches(grouped(records), Documents(None, id_field, summary), summary)
 
 
 def beir_files(path: Path) -> tuple[Path, Path] | None:
@@ -123,22 +145,52 @@ def _bulk(texts: list[str]) -> float:
     return sum(map(len, texts)) * (len(sample.encode()) / len(sample)) ** 2
 
 
-def _batches(groups: Iterable[Records], columns: Columns) -> Iterator[Batch]:
-    batch, size = Batch([], {}, 0), 0.0
+def _batches(groups: Iterable[Records], documents: Documents, summary: Summary) -> Iterator[Batch]:
+    ids: list[str] = []
+    columns: dict[str, list[str]] = {}
+    size = 0.0
+
+    def batch(done: float) -> Batch:
+        searched_first = dict.fromkeys([*summary.searched, *summary.fields])
+        fields = {name: columns.get(name) or [""] * len(ids) for name in searched_first}
+        return Batch(ids, fields, summary.searched, done)
+
     for records in groups:
-        ids, fields = columns.pick(records)
-        for name in fields:
-            batch.fields.setdefault(name, [""] * len(batch.ids))
-        for name, column in batch.fields.items():
-            column += fields.get(name) or [""] * len(ids)
-        batch.ids += ids
-        batch.fields = dict(sorted(batch.fields.items(), key=lambda f: plain(f[0]) not in TITLES))
-        size += sum(map(_bulk, (ids, *fields.values())))
+        new_ids, new_columns = documents.read(records)
+        for name in new_columns:
+            columns.setdefault(name, [""] * len(ids))
+        for name, column in columns.items():
+            column += new_columns.get(name) or [""] * len(new_ids)
+        ids += new_ids
+        size += sum(map(_bulk, (new_ids, *new_columns.values())))
+        size += len(new_ids) * len(columns)  # even an empty cell takes memory
         if size >= _BATCH_CHARACTERS:
-            batch.done = records.done
-            yield batch
-            batch, size = Batch([], {}, 0), 0.0
-    columns.finish()
-    if batch.ids:
-        batch.done = 1
+            yield batch(records.done)
+            ids = []
+            columns = {}
+            size = 0.0
+    if ids:
+        yield batch(1)
+
+
+def _searching(
+    batches: Iterable[Batch], fields: Sequence[str], source: Path | None
+) -> Iterator[Batch]:
+    """The batches with `fields` as the searched ones, if any are named."""
+    stored: list[str] = []
+    searched: list[str] = []
+    for batch in batches:
+        stored = list(batch.fields)
+        if fields:
+            found = {name: alike(stored, name) for name in fields}
+            blank = [""] * len(batch.ids)
+            batch.fields |= {n: batch.fields[found[n][0]] if found[n] else blank for n in fields}
+            batch.searched = list(fields)
+        searched = batch.searched
+        batch.fields = {name: batch.fields[name] for name in searched}
         yield batch
+    choice = f"Choose with --field from: {listed(stored)}."
+    if stored and (missing := [name for name in fields if not alike(stored, name)]):
+        raise WorkbenchError(f"no document has the field {missing[0]!r}. {choice}", source)
+    if stored and not searched:
+        raise WorkbenchError(f"cannot tell which fields hold the text. {choice}", source)

@@ -9,8 +9,8 @@ from typing import Any
 from workbench.errors import WorkbenchError
 from workbench.formats.jsonfiles import is_json, read_json
 from workbench.formats.limits import BOMB, is_bomb
-from workbench.formats.names import CORPUS_IDS, TEXTS, TITLES, alike, best, plain
-from workbench.formats.records import Record, Records, gathered
+from workbench.formats.names import ADDRESSES, CORPUS_IDS, TEXTS, TITLES, alike, best, plain
+from workbench.formats.records import Record, Records, grouped
 from workbench.formats.sgml import is_sgml, read_sgml
 from workbench.formats.tables import find_table, first_row, headerless, is_table
 from workbench.formats.textfile import TextFile
@@ -29,9 +29,9 @@ def read_records(
     if is_json(file):
         return _unwrapped(read_json(file))
     if is_sgml(file) or file.suffix in (".trec", ".sgml"):
-        return gathered(read_sgml(file), file)
+        return grouped(read_sgml(file), lambda: file.done)
     if is_table(file):
-        return gathered(_table(file, id_field, fields), file)
+        return grouped(_table(file, id_field, fields), lambda: file.done)
     raise file.error(
         "is not a corpus. Give a folder of documents, or a JSONL, JSON, CSV, TSV, Parquet or "
         "TREC SGML file."
@@ -55,9 +55,9 @@ def _unwrapped(groups: Iterator[Records]) -> Iterator[Records]:
         lists = [v for v in lone.values() if isinstance(v, list) and set(map(type, v)) == {dict}]
         if not any(plain(name) in TEXTS for name in lone if isinstance(lone[name], str)):
             if len(lists) == 1:
-                return gathered((0, row) for row in lists[0])
+                return grouped((0, row) for row in lists[0])
             if not best(lone, CORPUS_IDS) and set(map(type, lone.values())) == {dict}:
-                return gathered((0, row) for row in keyed(lone))
+                return grouped((0, row) for row in keyed(lone))
     return chain([first] if first else [], groups)
 
 
@@ -65,7 +65,7 @@ def _table(
     file: TextFile, id_field: str | None, fields: Sequence[str]
 ) -> Iterator[tuple[int, Record]]:
     def names_id(cells: list[str]) -> bool:
-        return bool(alike(cells, id_field) if id_field else best(cells, CORPUS_IDS))
+        return bool(alike(cells, id_field) if id_field else best(cells, CORPUS_IDS + ADDRESSES))
 
     def names_text(cells: list[str]) -> bool:
         named = any(alike(cells, name) for name in fields)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from workbench.formats.limits import DEEP_NESTING, LONG_DOCUMENT, MAX_DOCUMENT, MAX_JSON_OBJECT
-from workbench.formats.records import Record, Records, encodable, gathered, text_of
+from workbench.formats.records import Record, Records, encodable, grouped, text_of
 from workbench.formats.textfile import TextFile
 
 # Numbers keep their spelling, so that the ids 1e3 and 1.10 survive.
@@ -22,7 +22,7 @@ def is_json(file: TextFile) -> bool:
 def read_json(file: TextFile) -> Iterator[Records]:
     """The file's objects: those on its lines, those in its array, or the one that it is."""
     if re.match(r"\s*\[", file.head):
-        return gathered(_array_items(file), file)
+        return grouped(_array_items(file), lambda: file.done)
     first, _, rest = file.head.lstrip().partition("\n")
     if file.suffix in (".jsonl", ".ndjson") or rest.startswith("{") or not first:
         return _lines(file)
@@ -41,8 +41,8 @@ def json_objects(file: TextFile) -> Iterator[tuple[int, Record]]:
 def json_text(file: TextFile, record: Record, name: str, line: int) -> str:
     """One value as text, which is "" if it is absent or null."""
     value = record.get(name)
-    text = None if isinstance(value, list) else text_of(value)
-    if text is None or not (text.isascii() or text == encodable(text)):
+    text = text_of(value)
+    if isinstance(value, list | dict) or not (text.isascii() or text == encodable(text)):
         raise file.error(f"the field {name!r} does not hold text or a number. Mend it.", line)
     return text
 

@@ -7,7 +7,10 @@ from functools import lru_cache
 # Each string holds names of equal standing, and an earlier string beats a later one.
 DOC_ID = "docid docno documentid corpusid passageid pid"
 ITEM_ID = "productid itemid articleid chunkid sku asin objectid"
-CORPUS_IDS = ("id", DOC_ID, ITEM_ID, "uid uuid guid key", "url path filename slug")
+CORPUS_IDS = ("id", "chunkid nodeid passageid", DOC_ID, ITEM_ID, "uid uuid guid key")
+ADDRESSES = ("url", "path filepath filename slug")
+SOURCES = ("source", DOC_ID, *ADDRESSES, "file sourcefile sourceid parentid")
+CHUNK_NUMBER = "chunkid chunk chunkindex chunkidx chunkno chunknum chunknumber"
 QUERY_ID = "queryid qid topicid questionid qno"
 QUERY_TEXT = "query querytext question questiontext searchterm searchquery keyword keywords"
 QUERY_NOTE = "querynote informationneed narrative"
@@ -30,6 +33,19 @@ def best(names: Iterable[str], tiers: Sequence[str]) -> list[str]:
     names = list(names)
     matches = ([name for name in names if plain(name) in tier.split()] for tier in tiers)
     return next(filter(None, matches), [])
+
+
+def ranked(names: Iterable[str], tiers: Sequence[str]) -> list[str]:
+    """The names that are in any tier, best first. `metadata.url` comes after all plain names."""
+    names = list(names)
+    whole = [name for tier in tiers for name in best(names, [tier])]
+    nested = [n for tier in tiers for n in names if best([n.rpartition(".")[2]], [tier])]
+    return list(dict.fromkeys(whole + nested))
+
+
+def is_id(name: str) -> bool:
+    """Whether a name ends in the word `id`, as `review_id` and `reviewId` do."""
+    return bool(re.search(r"[ _.-][iI][dD]$|[a-z]I[dD]$", name))
 
 
 def alike(names: Iterable[str], wanted: str) -> list[str]:

@@ -257,6 +257,12 @@ def _trec_rows(file: TextFile) -> Iterator[Row]:
     width = 0  # four, or three where the file leaves out the unused second field
     for first, block in file.blocks():
         for line, fields in split_lines(block, first, 4):
+            if len(fields) > 1 and fields[1].startswith("qid:"):
+                raise file.error(
+                    "holds SVMrank's or RankLib's features, not qrels. Give judgments with a line "
+                    "for each pair: query 0 document grade.",
+                    line,
+                )
             width = width or (3 if len(fields) == 3 else 4)
             if len(fields) != width:
                 raise file.error(

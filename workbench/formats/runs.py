@@ -72,21 +72,34 @@ def write_run(
         file.write("".join(lines))
 
 
-def read_run(path: Path | str, encoding: str = "utf-8") -> Run:
-    """Read a run, which may be gzipped. `-` is standard input."""
+def read_run(path: Path | str, encoding: str = "utf-8", *, order: str | None = None) -> Run:
+    """Read a run, which may be gzipped. `-` is standard input.
+
+    `order` is "score" or "rank". Without it, scores decide, unless they contradict the ranks.
+    """
     file = TextFile(path, encoding)
-    tag, query_ids, lines, queries, docs, scores = _joined(_blocks(file))
+    tag, query_ids, lines, queries, docs, scores, ranks = _joined(_blocks(file, order == "rank"))
     if not len(docs):
         raise file.error(f"has no results. A run has lines of: {' '.join(_FIELDS)}.")
+    if order == "rank":
+        if np.isnan(ranks).any():
+            line = int(np.concatenate(lines)[np.isnan(ranks).argmax()])
+            raise file.error("the rank is not a number. Mend it, or use --order score.", line)
+        scores = _scores_from_ranks(queries, ranks)
+    elif order is None and (fault := _contradiction(queries, docs, scores, ranks)):
+        raise file.error(
+            f"{fault}. Add --order rank to follow the ranks, or --order score to put the highest "
+            "score first, as trec_eval does."
+        )
     bounds = offsets(np.bincount(queries))
-    if (order := _order(queries, docs, scores)) is not None:
-        scores = scores[order]
-        docs = docs.take(_arrow(order))
+    if (rows := _order(queries, docs, scores)) is not None:
+        scores = scores[rows]
+        docs = docs.take(_arrow(rows))
 
     for query_id, (start, end) in zip(query_ids, pairwise(bounds.tolist()), strict=True):
         if len(docs[start:end].unique()) < end - start:
-            rows = range(start, end) if order is None else order[start:end]
-            places = np.concatenate(lines)[rows].tolist()
+            own_rows = range(start, end) if rows is None else rows[start:end]
+            places = np.concatenate(lines)[own_rows].tolist()
             seen: dict[str, int] = {}
             for line, doc_id in sorted(zip(places, docs[start:end].to_pylist(), strict=True)):
                 if seen.setdefault(doc_id, line) != line:
@@ -96,6 +109,35 @@ def read_run(path: Path | str, encoding: str = "utf-8") -> Run:
                         line,
                     )
     return Run(tag, query_ids, bounds, docs, scores)
+
+
+def _contradiction(queries: Ints, docs: Strings, scores: Floats, ranks: Floats) -> str:
+    """How the scores go against the ranks, or "". Only the first rows of a long run have ranks."""
+    by_rank = np.lexsort((np.nan_to_num(ranks), queries[: len(ranks)]))
+    same_query = np.diff(queries[by_rank]) == 0
+    above = by_rank[:-1][same_query]
+    below = by_rank[1:][same_query]
+    # A system may have ranked in single precision, and seen a tie where the file shows none.
+    ranked = (ranks[above] < ranks[below]) & ~np.isclose(scores[above], scores[below], 1e-7, 0)
+    rises = np.count_nonzero(ranked & (scores[above] < scores[below]))
+    falls = np.count_nonzero(ranked & (scores[above] > scores[below]))
+    # Some official TREC runs have ranks that are unrelated to their scores, which still decide.
+    if rises > 3 * falls:
+        return "the scores rise as the ranks get worse, as distances do"
+    if (scores[above] == scores[below]).all():
+        ids = docs[: len(ranks)].to_pylist()
+        if any(ids[a] < ids[b] for a, b in zip(above, below, strict=True)):
+            return "each query's scores are all equal, so they give no order"
+    return ""
+
+
+def _scores_from_ranks(queries: Ints, ranks: Floats) -> Floats:
+    """-1 for each query's first result, -2 for its second, and so on. Lines break ties."""
+    by_rank = np.lexsort((ranks, queries))
+    starts = offsets(np.bincount(queries))[queries[by_rank]]
+    scores = np.empty(len(ranks))
+    scores[by_rank] = starts - np.arange(len(ranks)) - 1
+    return scores
 
 
 def _order(queries: Ints, docs: Strings, scores: Floats) -> Ints | None:
@@ -129,6 +171,7 @@ class _Block(NamedTuple):
     queries: Ints  # places in `query_ids`
     docs: Strings
     scores: Floats
+    ranks: Floats  # empty where they were not read
 
 
 def _joined(blocks: Iterable[_Block]) -> _Block:
@@ -136,7 +179,9 @@ def _joined(blocks: Iterable[_Block]) -> _Block:
     numbers: dict[str, int] = {}
     tag, lines = "", []
     queries, text, bounds, scores = bytearray(), bytearray(), bytearray(8), bytearray()
+    ranks = bytearray()
     for block in blocks:
+        ranks += block.ranks.tobytes()
         tag = tag or block.tag
         lines += block.lines
         known = [numbers.setdefault(query_id, len(numbers)) for query_id in block.query_ids]
@@ -148,25 +193,29 @@ def _joined(blocks: Iterable[_Block]) -> _Block:
         text += letters[: ends[-1]]
     docs = _strings_in(text, np.frombuffer(bounds, np.int64))
     places = np.frombuffer(queries, np.int32)
-    return _Block(tag, list(numbers), lines, places, docs, np.frombuffer(scores))
+    return _Block(
+        tag, list(numbers), lines, places, docs, np.frombuffer(scores), np.frombuffer(ranks)
+    )
 
 
-def _blocks(file: TextFile) -> Iterator[_Block]:
+def _blocks(file: TextFile, all_ranks: bool) -> Iterator[_Block]:
     with ThreadPoolExecutor(_THREADS) as pool:
         pending: deque[Future[_Block]] = deque()
         for first, text in file.blocks():
-            pending.append(pool.submit(_parse, file, first, text))
+            pending.append(pool.submit(_parse, file, first, text, all_ranks or first == 1))
             if len(pending) > 2 * _THREADS:  # `pool.map` would read the whole file ahead
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
 
 
-def _parse(file: TextFile, first: int, text: str) -> _Block:
+def _parse(file: TextFile, first: int, text: str, with_ranks: bool) -> _Block:
     """Arrow reads lines of exactly six fields. Others, and faults, are left to Python."""
     data = text.encode(errors="replace").replace(b"\t", b" ")
-    block = _parse_columns(data, first) or _parse_columns(_single_spaced(data), first)
+    block = _parse_columns(data, first, with_ranks)
+    block = block or _parse_columns(_single_spaced(data), first, with_ranks)
     if not block or ("%" in text and ESCAPE in text):
-        return _parse_lines(file, first, text)
+        block = _parse_lines(file, first, text)
+        return block if with_ranks else block._replace(ranks=np.empty(0))
     return block._replace(tag=_parse_lines(file, first, text[: text.index("\n")]).tag)
 
 
@@ -176,7 +225,7 @@ def _single_spaced(data: bytes) -> bytes:
     return data.replace(b" \n", b"\n").replace(b"\n ", b"\n").lstrip(b" ")
 
 
-def _parse_columns(data: bytes, first: int) -> _Block | None:
+def _parse_columns(data: bytes, first: int, with_ranks: bool) -> _Block | None:
     import pyarrow as pa
     from pyarrow import csv
 
@@ -185,6 +234,8 @@ def _parse_columns(data: bytes, first: int) -> _Block | None:
         "document": pa.large_string(),
         "score": pa.float64(),
     }
+    if with_ranks:
+        types["rank"] = pa.float64()
     with suppress(pa.ArrowInvalid):
         table = csv.read_csv(
             pa.py_buffer(data),
@@ -198,19 +249,22 @@ def _parse_columns(data: bytes, first: int) -> _Block | None:
                 check_utf8=False,
             ),
         )
-        queries, docs, scores = columns = [column.chunk(0) for column in table.columns]
+        columns = [column.chunk(0) for column in table.columns]
+        queries, docs, scores = columns[:3]
         query_ids = queries.dictionary.to_pylist()
         blank = any(column.null_count for column in columns)
         commented = any(name.startswith("#") for name in query_ids)
         if not (blank or commented or np.isnan(scores := _numpy(scores)).any()):
             lines = range(first, first + len(docs))
-            return _Block("", query_ids, [lines], _numpy(queries.indices), docs, scores)
+            ranks = _numpy(columns[3]) if with_ranks else np.empty(0)
+            return _Block("", query_ids, [lines], _numpy(queries.indices), docs, scores, ranks)
     return None
 
 
 def _parse_lines(file: TextFile, first: int, text: str) -> _Block:
     numbers: dict[str, int] = {}
     tag, lines, queries, docs, scores = "", array("q"), [], [], []
+    ranks = []
     for line, fields in split_lines(text, first, len(_FIELDS)):
         # trec_eval ignores words after the tag, but these may be there because an id has a space.
         shifted = len(fields) > 6 and (_number(fields[3]) is None or _number(fields[5]) is not None)
@@ -227,8 +281,11 @@ def _parse_lines(file: TextFile, first: int, text: str) -> _Block:
         queries.append(numbers.setdefault(fields[0], len(numbers)))
         docs.append(unescape(fields[2]))
         scores.append(score)
+        ranks.append(_number(fields[3]))
     query_ids, places = list(map(unescape, numbers)), np.array(queries, np.int32)
-    return _Block(tag, query_ids, [lines], places, _strings(docs), np.array(scores))
+    return _Block(
+        tag, query_ids, [lines], places, _strings(docs), np.array(scores), np.array(ranks, float)
+    )
 
 
 def _number(field: str) -> float | None:
