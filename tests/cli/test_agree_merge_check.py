@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from workbench.judgments.model import Detail, Judgments, Query
+from workbench.judgments.model import Judgments, Query
 from workbench.judgments.store import Change, Store
 from workbench.judgments.toml import dumps_toml, read_toml
 from workbench.project import Project
@@ -27,7 +27,9 @@ def project():
     for name, text in TEXTS.items():
         Path("docs", name).write_text(text)
     Path("workbench.toml").write_text('corpus = "docs"\njudgments = "j.toml"\n')
-    details = {doc.id: Detail(doc.fingerprint) for doc in Project.load().open_source().scan()}
+    details = {
+        doc.id: {"fingerprint": doc.fingerprint} for doc in Project.load().open_source().scan()
+    }
     query = Query("q", "rye", grades={"a.md": 3, "b.md": 1, "c.md": 0}, details=details)
     JUDGMENTS.write_text(dumps_toml(Judgments({"q": query})).replace("= 3", "= 3 # a classic"))
 
@@ -84,7 +86,7 @@ def test_settling_goes_on_where_it_stopped(cli, monkeypatch):
         offered.append([found.doc_id for found in disagreements])
         store, first = Store(judgments), disagreements[0]
         query = store.judgments.queries[first.query_id]
-        store.apply(Change(query, query.graded(first.doc_id, 1, Detail("ff"))))
+        store.apply(Change(query, query.graded(first.doc_id, 1, fingerprint="ff")))
         store.sync()
 
     def grades():

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from workbench.errors import WorkbenchError
 from workbench.formats.export import write_judgments
 from workbench.formats.qrels import read_judgments, read_raters
-from workbench.judgments.model import Detail, Judgments, Query, new_query_id
+from workbench.judgments.model import Judgments, Query, new_query_id
 
 SUFFIXES = [".toml", ".qrels", ".txt", ".tsv", ".csv", ".json"]
 IDS = ["007", "7", "1e3", "NA", "d#3", "#3", "a.pdf", "http://x/y#z", 'say "hi"', '"', "a,b;c"]
@@ -166,7 +166,9 @@ def test_other_tools_can_read_what_is_written():
 
 
 def test_notes_say_what_the_target_cannot_hold():
-    judged = Query("q", "tv", grades={"a b": 0.5}, details={"a b": Detail("f00d", "unsure")})
+    judged = Query(
+        "q", "tv", grades={"a b": 0.5}, details={"a b": {"fingerprint": "f00d", "note": "unsure"}}
+    )
     judgments = replace(judgments_of(judged, Query("new", "hob")), judge="j1", model=True)
     assert write_judgments(judgments, Path("j.toml")) == []
     notes = " ".join(write_judgments(judgments, Path("j.qrels")))

@@ -55,6 +55,13 @@ def grade(store, doc_id):
     return store.sync()
 
 
+def restore():
+    store = Store(PATH)
+    for change in store.restoring(store.lost()):
+        store.apply(change)
+    store.sync()
+
+
 def on_disk():
     text = PATH.read_text()
     assert text.startswith(TEXT)
@@ -115,6 +122,7 @@ def test_four_processes_and_an_editor_with_a_stale_buffer(seed):
         process.communicate(timeout=60)
     assert [process.returncode for process in processes] == [0] * 4
     assert len(saved) == 62
+    restore()
     assert on_disk() == saved
 
 
@@ -126,13 +134,14 @@ def test_a_link_stays_a_link_and_shares_its_targets_journal():
     grade(linked, "b")
     PATH.write_text(TEXT)
     grade(direct, "c")
+    restore()
     assert link.is_symlink()
     assert on_disk() == {"a", "b", "c"}
     assert PATH.stat().st_mode & 0o777 == 0o640
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-def test_git_checkout_brings_its_grades_and_takes_none_of_ours():
+def test_git_checkout_brings_its_grades_and_ours_wait_to_be_restored():
     def git(*words):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
         environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
@@ -146,7 +155,9 @@ def test_git_checkout_brings_its_grades_and_takes_none_of_ours():
     store = Store(PATH)
     grade(store, "b")
     git("checkout", "--", PATH)
-    assert store.sync() == ["Put back 1 grade that another program had dropped from the file."]
+    assert "lost 1 grade" in store.sync()[0]
+    assert on_disk() == {"a", "theirs"}
+    restore()
     assert on_disk() == {"a", "b", "theirs"}
 
 
@@ -159,16 +170,5 @@ def test_a_failed_save_keeps_the_last_good_file_and_is_retried(fault, cause):
         grade(store, "b")
     assert (PATH.read_text(), store.unsaved) == (TEXT, 1)
     assert list(PATH.parent.iterdir()) == [PATH]
-    store.sync()
-    assert (on_disk(), store.unsaved) == ({"a", "b"}, 0)
-
-
-def test_a_file_that_an_editor_emptied_on_a_full_disk_counts_as_unsaved():
-    store = Store(PATH)
-    grade(store, "b")
-    PATH.write_text("")
-    with pytest.raises(WorkbenchError, match="disk is full"), full_disk():
-        store.sync()
-    assert store.unsaved
     store.sync()
     assert (on_disk(), store.unsaved) == ({"a", "b"}, 0)

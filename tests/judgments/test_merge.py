@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
 from workbench.judgments.merge import Disagreement, disagreements, merge, unsettled
-from workbench.judgments.model import Detail, Judgments, Query
+from workbench.judgments.model import Judgment, Judgments, Query
 
 
 def query(query_id, text="", **grades):
@@ -61,11 +61,11 @@ def test_rules(rule, grade):
     files = {name: file(query("q", x=x)) for name, x in zip("abcd", (2, 0, 3, 1), strict=True)}
     merged = merge(files, rule).queries["q"]
     assert merged.grades == {"x": grade}
-    assert merged.details["x"].judge == f"rule: {rule} of a=2, b=0, c=3, d=1"
+    assert merged.judgment("x").judge == f"rule: {rule} of a=2, b=0, c=3, d=1"
 
 
 def test_models_never_outvote_a_person_and_stay_marked():
-    corrected = query("q", x=0, y=2).graded("z", 1, Detail(model=False))
+    corrected = query("q", x=0, y=2).graded("z", 1, model=False)
     files = {
         "m1": file(query("q", x=0, y=2, z=3), model=True),
         "m2": file(corrected, model=True),
@@ -78,14 +78,30 @@ def test_models_never_outvote_a_person_and_stay_marked():
 
 
 def test_notes_judges_and_the_fingerprint_of_the_chosen_grade_are_kept():
-    a = Query("q", "t", "strict", {"x": 3, "y": 1}, {"x": Detail("old", "good"), "y": Detail("ff")})
-    b = Query("q", "t", "strict", {"x": 1}, {"x": Detail("new", "thin")})
+    a = Query("q", "t", "strict").with_judgments(
+        [Judgment("x", 3, "old", "good"), Judgment("y", 1, "ff")]
+    )
+    b = Query("q", "t", "strict").with_judgments([Judgment("x", 1, "new", "thin")])
     merged = merge({"a": file(a), "b": file(b)})
     assert (merged.judge, merged.queries["q"].note) == ("a, b", "strict")
-    assert merged.queries["q"].details == {
-        "x": Detail("new", "a: good\nb: thin", "rule: median of a=3, b=1"),
-        "y": Detail("ff", judge="a"),
-    }
+    assert merged.queries["q"].judgments() == [
+        Judgment("x", 1, "new", "a: good\nb: thin", "rule: median of a=3, b=1"),
+        Judgment("y", 1, "ff", judge="a"),
+    ]
+
+
+def test_a_querys_attributes_and_unknown_keys_are_kept():
+    a = Query("q", "t", grades={"x": 1}, tags=("head",), unknown={"owner": "ops"})
+    b = Query("r", "t", "strict", {"y": 1}, tags=("hard", "head"), unknown={"ticket": 7})
+    merged = merge({"a": file(a), "b": file(b)}).queries["q"]
+    assert (merged.tags, merged.note) == (("head", "hard"), "strict")
+    assert merged.unknown == {"owner": "ops", "ticket": 7}
+
+
+def test_the_result_is_complete_if_a_complete_set_covers_each_query():
+    listed = file(query("q", "t", x=1))
+    assert merge({"a": listed, "b": file(query("q", "t", y=0))}).complete
+    assert not merge({"a": listed, "b": file(query("r", "u", y=0))}).complete
 
 
 def test_the_worst_come_first_and_settled_ones_drop_out():
@@ -95,7 +111,7 @@ def test_the_worst_come_first_and_settled_ones_drop_out():
     }
     assert [found.doc_id for found in disagreements(files)] == ["far", "edge", "close"]
     merged = merge(files)
-    settled = merged.queries["q"].graded("far", 0, Detail("ff")).graded("close", None)
+    settled = merged.queries["q"].graded("far", 0, fingerprint="ff").graded("close", None)
     left = unsettled(dict(reversed(files.items())), replace(merged, queries={"q": settled}))
     assert left == [Disagreement("q", "t", "edge", {"a": 0, "b": 1})]
 

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from workbench.errors import WorkbenchError
 from workbench.judgments import saving
-from workbench.judgments.model import Detail, Judgments, Query
+from workbench.judgments.model import Judgments, Query
 from workbench.judgments.store import Change, Store, editing_toml
 from workbench.judgments.toml import read_toml
 
@@ -36,7 +36,7 @@ b = 0
 text = "eggs"
 
 [queries.q2.grades]
-c = 1
+c = 0
 """
 LAYOUTS = {
     "tables": TEXT,
@@ -66,15 +66,26 @@ def store():
     return Store(PATH)
 
 
-def grade(store, query_id, doc_id, value, detail=None):
+def grade(store, query_id, doc_id, value, **details):
     before = store.judgments.queries.get(query_id)
-    change = Change(before, (before or Query(query_id, query_id)).graded(doc_id, value, detail))
+    change = Change(before, (before or Query(query_id, query_id)).graded(doc_id, value, **details))
     store.apply(change)
     return change
 
 
 def on_disk(query_id="q1"):
     return tomllib.loads(PATH.read_text("utf-8-sig"))["queries"][query_id].get("grades", {})
+
+
+def lost_notice(grades):
+    advice = "To list or restore them: workbench restore"
+    return f"j.toml was changed from outside, and lost {grades}. {advice}"
+
+
+def restore(store):
+    for change in store.restoring(lost for lost in store.lost() if not lost.disputed):
+        store.apply(change)
+    store.sync()
 
 
 def edit(old, new):
@@ -108,10 +119,10 @@ def test_a_grade_adds_one_line_and_keeps_comments_and_unknown_keys(store):
 def test_a_grade_is_a_small_diff_in_any_layout(layout):
     PATH.write_bytes(LAYOUTS[layout].encode())
     store = Store(PATH)
-    grade(store, "q1", "first", 1, Detail("aa"))
+    grade(store, "q1", "first", 1, fingerprint="aa")
     store.sync()
     before = PATH.read_bytes().decode()
-    grade(store, "q1", 'say "\x1b"', 2, Detail("bb", "two\nlines"))
+    grade(store, "q1", 'say "\x1b"', 2, fingerprint="bb", note="two\nlines")
     store.sync()
     after = PATH.read_bytes().decode()
     added = [x for x in difflib.ndiff(before.split("\n"), after.split("\n")) if x[0] == "+"]
@@ -123,8 +134,8 @@ def test_a_grade_is_a_small_diff_in_any_layout(layout):
 def test_line_endings_and_the_byte_order_mark_survive():
     PATH.write_bytes(LAYOUTS["crlf"].encode())
     store = Store(PATH)
-    grade(store, "q1", "d", 1, Detail("aa"))
-    grade(store, "new", "d", 1, Detail("aa"))
+    grade(store, "q1", "d", 1, fingerprint="aa")
+    grade(store, "new", "d", 1, fingerprint="aa")
     store.sync()
     data = PATH.read_bytes()
     assert data.startswith(b"\xef\xbb\xbf# Our")
@@ -134,7 +145,7 @@ def test_line_endings_and_the_byte_order_mark_survive():
 def test_two_grades_and_two_undos_leave_the_file_as_it_was(store):
     changes = []
     for doc_id, value in (("d", 3), ("e", 2)):
-        changes.append(grade(store, "q1", doc_id, value, Detail("ff")))
+        changes.append(grade(store, "q1", doc_id, value, fingerprint="ff"))
         store.sync()
     for change in reversed(changes):
         store.apply(change.reversed())
@@ -191,10 +202,10 @@ def test_unchanged_records_keep_their_identity(store):
 def test_outside_changes_to_the_same_query_survive(store):
     grade(store, "q1", "d", 1)
     edit("b = 0", "b = 2\ne = 3")
-    edit("'bread'", "'rye bread'")
+    edit("'bread'", "'Bread'")
     assert store.sync() == []
     assert on_disk() == {"a": 3, "b": 2, "d": 1, "e": 3}
-    assert store.judgments.queries["q1"].text == "rye bread"
+    assert store.judgments.queries["q1"].text == "Bread"
 
 
 def test_replacing_a_grade_that_was_just_given_outside_is_reported(store):
@@ -213,35 +224,81 @@ def test_deleting_a_query_keeps_what_someone_else_graded_meanwhile(store):
 def test_grading_a_query_that_was_deleted_outside_brings_back_its_text(store):
     grade(store, "q2", "d", 2)
     PATH.write_text(TEXT.partition("[queries.q2]")[0])
-    assert store.sync() == ["Another program removed 1 grade from the file."]
+    assert store.sync() == [lost_notice("1 grade")]
     assert read_toml(PATH).queries["q2"] == Query("q2", "eggs", grades={"d": 2})
 
 
-def test_what_a_stale_buffer_drops_is_put_back(store):
-    grade(store, "q1", "d", 1, Detail("ff", "close"))
+def test_what_a_stale_buffer_drops_is_kept_and_never_written_back_unasked(store):
+    grade(store, "q1", "d", 1, fingerprint="ff", note="close")
     grade(store, "q1", "b", 2)
     grade(store, "new", "x", 3)
-    eggs = store.judgments.queries["q2"]
-    store.apply(Change(eggs, replace(eggs, note="hens only")))
     store.sync()
     saved = store.judgments
-    for _ in range(2):
-        PATH.write_text(TEXT + "# the editor's line\n")
-        assert store.sync() == ["Put back 3 grades that another program had dropped from the file."]
-        assert read_toml(PATH) == saved
-        assert store.judgments is saved
-        assert "the editor's line" in PATH.read_text()
+    PATH.write_text(TEXT)
+    assert store.sync() == [lost_notice("3 grades")]
+    assert store.sync() == []
+    assert (PATH.read_text(), store.judgments) == (TEXT, read_toml(PATH))
+    later = Store(PATH)
+    restore(later)
+    assert read_toml(PATH) == saved
+    assert later.lost() == []
 
 
-def test_a_hand_edit_to_a_new_value_stands_and_is_guarded_in_turn(store):
+def test_a_grade_dropped_while_no_workbench_is_open_can_be_restored(store):
+    grade(store, "q1", "d", 1)
+    store.sync()
+    PATH.write_text(TEXT)
+    restore(Store(PATH))
+    assert on_disk() == {"a": 3, "b": 0, "d": 1}
+
+
+def test_a_new_grade_from_elsewhere_is_not_replaced_by_restoring(store):
     grade(store, "q1", "b", 2)
     store.sync()
     edit("b = 2", "b = 1")
-    assert store.sync() == []
-    assert on_disk()["b"] == 1
-    PATH.write_text(TEXT)
     store.sync()
-    assert on_disk()["b"] == 1
+    [lost] = store.lost()
+    assert (lost.judgment.grade, lost.current, lost.disputed) == (2, 1, True)
+
+
+@pytest.mark.parametrize("saved_first", [True, False])
+def test_a_grade_never_lands_under_another_query_with_the_same_id(store, saved_first):
+    grade(store, "q2", "d", 2)
+    if saved_first:
+        store.sync()
+    PATH.write_text(TEXT.replace("eggs", "flour").replace("c = 0", "f = 1"))
+    store.sync()
+    restore(store)
+    by_text = {query.text: query.grades for query in read_toml(PATH).queries.values()}
+    assert by_text == {"bread": {"a": 3, "b": 0}, "flour": {"f": 1}, "eggs": {"c": 0, "d": 2}}
+
+
+def test_rewording_a_query_loses_nothing(store):
+    grade(store, "q2", "d", 2)
+    store.sync()
+    edit("eggs", "hens' eggs")
+    assert (store.sync(), store.lost()) == ([], [])
+
+
+def test_a_querys_attributes_survive_grading_deletion_and_undo(store):
+    eggs = store.judgments.queries["q2"]
+    store.apply(Change(eggs, replace(eggs, tags=("short", "head"))))
+    store.apply(Change(eggs, eggs.graded("d", 1)))
+    store.sync()
+    deletion = Change(store.judgments.queries["q2"], None)
+    for change in (deletion, deletion.reversed()):
+        store.apply(change)
+        store.sync()
+    assert 'tags = ["short", "head"]' in PATH.read_text()
+    assert on_disk("q2") == {"c": 0, "d": 1}
+
+
+def test_an_imported_set_stays_complete_when_a_zero_is_added():
+    store = Store(PATH, Judgments({"q": Query("q", "x", grades={"a": 1})}))
+    grade(store, "q", "b", 0)
+    store.sync()
+    assert read_toml(PATH).complete
+    assert not Judgments(read_toml(PATH).queries).complete
 
 
 @pytest.mark.parametrize("value", [None, 0, 1])
@@ -255,35 +312,16 @@ def test_another_workbench_may_clear_or_regrade(store, value):
     assert on_disk().get("b") == store.judgments.queries["q1"].grades.get("b") == value
 
 
-def test_workbenches_with_separate_journals_come_to_rest(store, monkeypatch, tmp_path):
-    monkeypatch.setenv("WORKBENCH_STATE", str(tmp_path / "other account"))
-    other = Store(PATH)
-    grade(store, "q1", "b", 2)
-    store.sync()
-    other.sync()
-    grade(other, "q1", "b", 0)
-    rounds = [other.sync() + store.sync() for _ in range(15)]
-    assert rounds[-1] == []
-    assert on_disk()["b"] == 0
-
-
 @pytest.mark.parametrize("destroy", [PATH.unlink, lambda: PATH.write_text("")])
-def test_a_deleted_file_is_written_again_in_full(store, destroy):
+def test_a_deleted_file_stays_deleted_until_it_is_restored(store, destroy):
     grade(store, "q1", "d", 1)
     store.sync()
-    saved = PATH.read_text()
+    saved = read_toml(PATH)
     destroy()
-    assert store.sync() == ["j.toml was deleted or emptied. Its grades are kept."]
-    assert PATH.read_text() == saved
-
-
-def test_a_deleted_file_that_was_only_looked_at_waits_for_a_change(store):
-    PATH.unlink()
-    assert "at your next change" in store.sync()[0]
-    assert not PATH.exists()
-    grade(store, "q1", "d", 1)
-    store.sync()
-    assert on_disk() == {"a": 3, "b": 0, "d": 1}
+    assert store.sync() == [lost_notice("4 grades")]
+    assert not (PATH.exists() and PATH.read_text())
+    restore(Store(PATH))
+    assert read_toml(PATH).queries == saved.queries
 
 
 @pytest.mark.parametrize(
@@ -303,8 +341,6 @@ def test_a_bad_file_is_never_overwritten_and_the_grade_waits(store, bad, cause):
 
 def test_a_read_only_file_is_left_alone_and_the_grades_are_rescued(store):
     grade(store, "q1", "d", 1)
-    store.sync()
-    PATH.write_text(TEXT)
     PATH.chmod(0o444)
     grade(store, "q1", "e", 2)
     with pytest.raises(WorkbenchError, match="the file is read-only"):
@@ -385,13 +421,14 @@ def test_two_workbenches_agree_with_a_plain_model(layout, seed):
         for _ in range(chance.randint(1, 3)):
             key, word = chance.choice(["q1", "q1", "q2", "q.\x1b"]), chance.choice(words)
             query = model.get(key, Query(key, "fresh"))
-            detail = chance.choice([None, Detail("ff"), Detail(note=word, model=False)])
+            detail = chance.choice([{}, {"fingerprint": "ff"}, {"note": word, "model": False}])
             after = chance.choice(
                 [
-                    *[query.graded(word, chance.choice([0, 1, 2.5]), detail)] * 4,
+                    *[query.graded(word, chance.choice([0, 1, 2.5]), **detail)] * 4,
                     query.graded(chance.choice([word, *query.grades]), None),
                     replace(query, text=word),
                     replace(query, note=word),
+                    replace(query, tags=chance.choice([(), (word, "b")])),
                     None if key in model else query,
                 ]
             )

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
-from workbench.judgments.model import Detail, Judgments, Query
+from workbench.judgments.model import Judgments, Query
 from workbench.judgments.store import Change, Store
 from workbench.judgments.toml import dumps_toml, read_toml
 
@@ -27,7 +27,12 @@ HEAD = 'format = 1\n\n[queries.q1]\ntext = "bread"\n\n[queries.q1.grades]\n'
 FULL = dumps_toml(
     Judgments(
         {
-            "q1": Query("q1", "bread", "a\nnote", {"a.md": 3, "b": 0}, {"b": Detail("ff", "hm")}),
+            "q1": Query(
+                "q1",
+                "bread",
+                "a\nnote",
+                {"a.md": 3, "b": 0},
+            ).graded("b", 0, fingerprint="ff", note="hm"),
             "q.2": Query("q.2", "eggs", grades={"c": 0.5}),
         },
         judge="first",
@@ -48,8 +53,10 @@ def test_reads_the_least_that_a_person_may_write():
 
 
 def test_awkward_ids_survive_a_round_trip():
-    details = {doc_id: Detail("ff", doc_id, "j", False) for doc_id in IDS}
-    queries = {key: Query(key, key, "", dict.fromkeys(IDS, 2), details) for key in IDS}
+    details = {
+        doc_id: {"fingerprint": "ff", "note": f"{doc_id}.", "model": False} for doc_id in IDS
+    }
+    queries = {key: Query(key, key, "", dict.fromkeys(IDS, 2), details=details) for key in IDS}
     judgments = Judgments(queries, "a judge", model=True)
     assert read_toml(written(dumps_toml(judgments))) == judgments
 

@@ -74,7 +74,7 @@ def _move(path: Path, renamed: dict[str, str]) -> None:
     changes = moves(store.judgments, renamed)
     for change in changes:
         store.apply(change)
-    moved = sum(len(change.doc_ids) for change in changes) // 2
+    moved = sum(len(change.targets) for change in changes) // 2
     for notice in *store.sync(), f"Moved {count(moved, 'grade')} in {path}.":
         warn(notice)
 

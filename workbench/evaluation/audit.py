@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from workbench.judgments.change import Change, judgment, with_judgments
+from workbench.judgments.change import Change
 from workbench.judgments.model import Judgments
 from workbench.ranking.source import Source
 
@@ -22,10 +22,10 @@ def audit(judgments: Judgments, source: Source, *, renames: bool = False) -> Aud
     absent = source.absent(set().union(*(query.grades for query in queries)))
     gone = [(q.id, doc_id) for q in queries if absent for doc_id in q.grades if doc_id in absent]
     seen = [
-        (query.id, doc_id, detail.fingerprint)
+        (query.id, doc_id, detail["fingerprint"])
         for query in queries
         for doc_id, detail in query.details.items()
-        if detail.fingerprint
+        if "fingerprint" in detail
     ]
     documents = source.documents({doc_id for _, doc_id, _ in seen} - absent)
     versions = {(doc_id, fingerprint) for _, doc_id, fingerprint in seen}
@@ -50,9 +50,12 @@ def moves(judgments: Judgments, renamed: Mapping[str, str]) -> list[Change]:
     changes = []
     for query in judgments.queries.values():
         moved = query
-        for old in query.grades:
+        for judgment in query.judgments():
+            old = judgment.target
             if old in renamed and renamed[old] not in moved.grades:
-                moved = with_judgments(moved, {old: None, renamed[old]: judgment(query, old)})
+                moved = moved.without([old]).with_judgments(
+                    [replace(judgment, target=renamed[old])]
+                )
         if moved is not query:
             changes.append(Change(query, moved))
     return changes

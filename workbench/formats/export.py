@@ -57,10 +57,10 @@ def _losses(judgments: Judgments, path: Path) -> Iterator[str]:
     queries, dumps = judgments.queries.values(), _FORMATS[path.suffix.lower()]
     details = [detail for query in queries for detail in query.details.values()]
     lost = {
-        "the judge's name": judgments.judge or any(detail.judge for detail in details),
-        "which grades are model-labelled": judgments.model or any(d.model for d in details),
-        "notes on grades": any(detail.note for detail in details),
-        "fingerprints of the judged text": any(detail.fingerprint for detail in details),
+        "the judge's name": judgments.judge or any("judge" in detail for detail in details),
+        "which grades are model-labelled": judgments.model or any(d.get("model") for d in details),
+        "notes on grades": any("note" in detail for detail in details),
+        "fingerprints of the judged text": any("fingerprint" in detail for detail in details),
         "queries with no grades": dumps in (_trec, _beir) and not all(q.grades for q in queries),
     }
     if any(lost.values()):

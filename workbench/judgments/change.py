@@ -1,43 +1,23 @@
-"""The one kind of edit, and how it lands on a query that others may have changed."""
+"""An edit to one query, and how it is applied when others may have changed that query too."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.judgments.model import Detail, Query
+from workbench.judgments.model import (
+    Judgment,
+    Query,
+    attribute_defaults,
+    attributes,
+    new_query_id,
+    query_key,
+)
 
-_NOTHING = Query("")
-_PLAIN = Detail()
-
-
-class Judgment(NamedTuple):
-    grade: float
-    detail: Detail
-
-
-def judgment(query: Query | None, doc_id: str) -> Judgment | None:
-    """A document's grade with its detail, or None if it is unjudged."""
-    if query is None or doc_id not in query.grades:
-        return None
-    return Judgment(query.grades[doc_id], query.details.get(doc_id, _PLAIN))
-
-
-def with_judgments(query: Query, judgments: Mapping[str, Judgment | None]) -> Query:
-    """`Query.graded` for many documents at once."""
-    grades, details = dict(query.grades), dict(query.details)
-    for doc_id, given in judgments.items():
-        if given is None:
-            grades.pop(doc_id, None)
-        else:
-            grades[doc_id] = given.grade
-        if given is None or given.detail == _PLAIN:
-            details.pop(doc_id, None)
-        else:
-            details[doc_id] = given.detail
-    return replace(query, grades=grades, details=details)
+_NO_QUERY = Query("")
 
 
 @dataclass(frozen=True)
@@ -53,67 +33,104 @@ class Change:
 
     @property
     def query_id(self) -> str:
-        return (self.after or self.before or _NOTHING).id
+        return (self.after or self.before or _NO_QUERY).id
 
     @cached_property
-    def doc_ids(self) -> list[str]:
-        """The documents whose grade or detail differs."""
-        old, new = self.before or _NOTHING, self.after or _NOTHING
+    def targets(self) -> list[str]:
+        """The targets whose judgment differs."""
+        old = self.before or _NO_QUERY
+        new = self.after or _NO_QUERY
         return [
-            doc_id
-            for doc_id in {**new.grades, **old.grades}
-            if judgment(old, doc_id) != judgment(new, doc_id)
+            target
+            for target in {**new.grades, **old.grades}
+            if old.grades.get(target) != new.grades.get(target)
+            or old.details.get(target) != new.details.get(target)
         ]
+
+    @cached_property
+    def attributes(self) -> dict[str, Any]:
+        """The new values of the query's attributes that differ."""
+        old = self.before or _NO_QUERY
+        new = self.after or _NO_QUERY
+        values = {name: getattr(new, name) for name in attribute_defaults(Query)}
+        return {name: value for name, value in values.items() if value != getattr(old, name)}
 
     def reversed(self) -> "Change":
         """The change that undoes this one."""
         return Change(self.after, self.before)
 
+    def aimed_at(self, queries: Mapping[str, Query]) -> "Change":
+        """This change, under another id if `queries` uses its own for a different text."""
+        holder = queries.get(self.query_id)
+        sides = [query for query in (self.before, self.after) if query]
+        if holder is None or any(same_query(holder, side) for side in sides):
+            return self
+        query_id = id_among(queries, sides[0])
+        return Change(
+            self.before and replace(self.before, id=query_id),
+            self.after and replace(self.after, id=query_id),
+        )
+
     def onto(self, current: Query | None) -> Query | None:
         """`current` with only what differs between `before` and `after` changed."""
-        old, new = self.before or _NOTHING, self.after
+        if current == self.before:
+            return current if current == self.after else self.after
+        old = self.before or _NO_QUERY
+        new = self.after or _NO_QUERY
+        result = current or new.ungraded()
         merged = {
-            doc_id: _merge(judgment(old, doc_id), judgment(new, doc_id), judgment(current, doc_id))
-            for doc_id in self.doc_ids
+            target: _merged(old.judgment(target), new.judgment(target), result.judgment(target))
+            for target in self.targets
         }
-        if new is None:
-            rest = with_judgments(current, merged) if current else None
-            return rest if rest and rest.grades else None
-        if current is None:
-            reworded = (old.text, old.note) != (new.text, new.note)
-            if self.before and not reworded and not any(merged.values()):
-                return None  # clearing a grade is no reason to bring a deleted query back
-            current = Query(new.id, new.text, new.note)
-        result = replace(
-            with_judgments(current, merged),
-            text=current.text if new.text == old.text else new.text,
-            note=current.note if new.note == old.note else new.note,
-        )
-        return current if result == current else new if result == new else result
+        result = result.without(target for target in merged if merged[target] is None)
+        result = result.with_judgments(filter(None, merged.values()))
+        if self.after is None:
+            # A deletion spares the grades that someone else has given meanwhile.
+            return result if result.grades else None
+        if current is None and not result.grades and not self.attributes:
+            return None  # clearing a grade is no reason to bring a deleted query back
+        result = replace(result, **self.attributes)
+        return current if result == current else result
 
     def check(self) -> None:
         """Refuse what no file could hold, since it would hold up every later save."""
-        new = self.after or _NOTHING
-        texts = [new.id, new.text, new.note]
-        for doc_id in self.doc_ids:
-            if given := judgment(new, doc_id):
-                if not math.isfinite(given.grade):
-                    raise WorkbenchError(f"the grade of {doc_id!r} must be a finite number.")
-                texts += doc_id, given.detail.fingerprint, given.detail.note, given.detail.judge
-        try:
-            for text in texts:
-                text.encode()
-        except UnicodeEncodeError as error:
-            raise WorkbenchError(
-                f"{error.object!r} is not valid Unicode, so it cannot be saved. "
-                "Rename or retype it."
-            ) from None
+        new = self.after or _NO_QUERY
+        content: list[object] = [new.id, attributes(new)]
+        for judgment in filter(None, map(new.judgment, self.targets)):
+            if not math.isfinite(judgment.grade):
+                raise WorkbenchError(f"the grade of {judgment.target!r} must be a finite number.")
+            content += [judgment.target, attributes(judgment)]
+        for item in content:
+            try:
+                json.dumps(item, ensure_ascii=False, default=vars).encode()
+            except UnicodeEncodeError:
+                raise WorkbenchError(
+                    f"{item!r} is not valid Unicode, so it cannot be saved. Rename or retype it."
+                ) from None
+
+
+def same_query(a: Query, b: Query) -> bool:
+    """Whether two queries with one id are the same. One without text is known by its id alone."""
+    return a.text == b.text or not a.text or not b.text or query_key(a.text) == query_key(b.text)
+
+
+def id_among(queries: Mapping[str, Query], query: Query) -> str:
+    """The id that a query from elsewhere has among `queries`, or a free id for it."""
+    holder = queries.get(query.id)
+    if holder and same_query(holder, query):
+        return query.id
+    if key := query_key(query.text):
+        for other in queries.values():
+            if query_key(other.text) == key:
+                return other.id
+    return new_query_id(query.text, queries) if holder else query.id
 
 
 def applied(changes: Iterable[Change], queries: Mapping[str, Query]) -> dict[str, Query]:
     """The queries after these changes."""
     result = dict(queries)
     for change in changes:
+        change = change.aimed_at(result)
         if query := change.onto(result.get(change.query_id)):
             result[change.query_id] = query
         else:
@@ -127,12 +144,16 @@ def differences(old: Mapping[str, Query], new: Mapping[str, Query]) -> list[Chan
     return [Change(a, b) for a, b in pairs if a is not b and a != b]
 
 
-def _merge(old: Judgment | None, new: Judgment | None, current: Judgment | None) -> Judgment | None:
-    if current is None:
+def _merged(
+    old: Judgment | None, new: Judgment | None, current: Judgment | None
+) -> Judgment | None:
+    """The judgment to keep, when the user turned `old` into `new` and the file has `current`."""
+    if current is None or current == old:
         return new
-    theirs = old is None or current.grade != old.grade
+    regraded_elsewhere = old is None or current.grade != old.grade
     if new is None:
-        return current if theirs else None
-    kept = current if theirs and old and old.grade == new.grade else new
-    noted = new.detail.note != (old.detail.note if old else "")
-    return Judgment(kept.grade, replace(kept.detail, note=(new if noted else current).detail.note))
+        return current if regraded_elsewhere else None
+    only_annotated = old is not None and old.grade == new.grade
+    kept = current if regraded_elsewhere and only_annotated else new
+    note_was_edited = new.note != (old.note if old else "")
+    return replace(kept, note=new.note if note_was_edited else current.note)

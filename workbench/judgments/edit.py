@@ -6,13 +6,13 @@ from typing import Any
 
 import tomlrt
 
-from workbench.judgments.change import Change, Judgment, judgment
-from workbench.judgments.model import Detail, Query
-from workbench.judgments.toml import detail_fields, plain_grade
+from workbench.judgments.change import Change
+from workbench.judgments.model import Judgment, Query, attribute_defaults, attributes
+from workbench.judgments.toml import plain, plain_grade
 
 
 @dataclass
-class Offcuts:
+class RemovedText:
     """Text that edits removed, kept so that an undo can bring it back."""
 
     queries: dict[str, str] = field(default_factory=dict)  # TOML that holds the query
@@ -22,16 +22,16 @@ class Offcuts:
     )  # above and beside a grade
 
 
-def edit(text: str, changes: Iterable[Change], offcuts: Offcuts) -> str:
+def edit(text: str, changes: Iterable[Change], removed: RemovedText) -> str:
     """Apply changes whose `before` is what the text holds."""
     document = tomlrt.loads(text)
     queries = document.ensure_table("queries")
     for change in changes:
         if change.after is None:
-            offcuts.queries[change.query_id] = text
+            removed.queries[change.query_id] = text
             del queries[change.query_id]
         else:
-            _edit_query(queries.ensure_table([change.query_id]), change, change.after, offcuts)
+            _edit_query(queries.ensure_table([change.query_id]), change, change.after, removed)
     return document.render()
 
 
@@ -43,31 +43,31 @@ def graft(text: str, query_id: str, source: str) -> str:
     return document.render()
 
 
-def _edit_query(table: tomlrt.Table, change: Change, query: Query, offcuts: Offcuts) -> None:
-    _update(table, ("text", "note"), {k: v for k, v in vars(query).items() if v})
+def _edit_query(table: tomlrt.Table, change: Change, query: Query, removed: RemovedText) -> None:
+    _update(table, change.attributes, plain(attributes(query)))
     # A grade that moves to a renamed document takes its comments along.
-    old_ids: dict[Judgment | None, str] = {}
-    for doc_id in sorted(change.doc_ids, key=query.grades.__contains__):
+    old_ids: dict[str, str] = {}
+    for doc_id in sorted(change.targets, key=query.grades.__contains__):
         grades = table.ensure_table("grades")
         if doc_id not in query.grades:
-            offcuts.comments[query.id, doc_id] = _remove(grades, doc_id)
-            if (old := judgment(change.before, doc_id)) and old.detail.fingerprint:
-                old_ids[old] = doc_id
+            removed.comments[query.id, doc_id] = _remove(grades, doc_id)
+            if change.before and (old := change.before.details.get(doc_id)):
+                old_ids[repr(old)] = doc_id
         elif grades.get(doc_id) != query.grades[doc_id]:
             grades[doc_id] = plain_grade(query.grades[doc_id])
-            owner = old_ids.get(judgment(query, doc_id), doc_id)
-            above, beside = offcuts.comments.pop((query.id, owner), ((), None))
+            owner = old_ids.get(repr(query.details.get(doc_id)), doc_id)
+            above, beside = removed.comments.pop((query.id, owner), ((), None))
             if above and not grades.is_inline:
                 grades.leading_comments[doc_id] = above
             if beside is not None and not grades.is_inline:
                 grades.comments[doc_id] = beside
-        _edit_detail(table, doc_id, detail_fields(query.details.get(doc_id, Detail())))
+        _edit_detail(table, doc_id, plain(query.details.get(doc_id, {})))
 
 
 def _edit_detail(table: tomlrt.Table, doc_id: str, fields: Mapping[str, Any]) -> None:
     details = table.get("details", {})
     if doc_id in details:
-        _update(details[doc_id], vars(Detail()), fields)
+        _update(details[doc_id], attribute_defaults(Judgment), fields)
         if not details[doc_id]:
             _remove(details, doc_id)
         if not details:
@@ -81,7 +81,8 @@ def _update(table: tomlrt.Table, keys: Iterable[str], values: Mapping[str, Any])
     for key in keys:
         if key in values:
             if table.get(key) != values[key]:
-                table[key] = values[key]
+                value = values[key]
+                table[key] = tomlrt.Table.inline(value) if isinstance(value, dict) else value
         elif table.get(key, "") != "":
             _remove(table, key)
 

@@ -1,148 +1,183 @@
-"""What the open workbenches have saved to one file.
+"""The grades that a judgments file has held, so that those it loses can be restored.
 
-A grade can vanish from the file because a workbench cleared it, or because an editor saved a stale
-buffer. Only the first is in the journal, which is how the two are told apart.
+A checkout, a stash or an editor's stale buffer can take grades out of the file. The journal lives
+in the user's state folder, outlasts the app, and never writes to the judgments file itself.
 """
 
 import hashlib
 import json
 import os
 import time
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
+from workbench.errors import WorkbenchError
 from workbench.files import state_folder
-from workbench.judgments.change import Change, Judgment, judgment, with_judgments
-from workbench.judgments.model import Detail, Judgments, Query
-from workbench.judgments.toml import detail_fields, plain_grade
+from workbench.judgments.change import Change, id_among
+from workbench.judgments.model import Judgment, Query, attributes, query_key
+from workbench.judgments.toml import from_content, plain, plain_grade
 
-_KEEP_SECONDS = 30 * 24 * 3600
-# Two accounts have separate journals, and must not overturn each other's regrade for ever.
-_MOST_OVERTURNS = 10
+_KEEP_SECONDS = 90 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class LostGrade:
+    """A judgment that the file held, and no longer does."""
+
+    query: Query  # without grades, and with the id that it would be restored under
+    judgment: Judgment
+    current: float | None  # the grade that the file has in its place
+    disputed: bool  # whether that is a new grade from elsewhere, and not one that this replaced
+
+    def was_in(self, queries: Mapping[str, Query]) -> bool:
+        """Whether an earlier version of the file held this grade."""
+        held = queries.get(id_among(queries, self.query))
+        return held is not None and held.grades.get(self.judgment.target) == self.judgment.grade
+
+
+@dataclass
+class _History:
+    """One query with its last judgments, and the grades that each target had before."""
+
+    query: Query
+    earlier: dict[str, set[float]] = field(default_factory=dict)
 
 
 class Journal:
-    """Holds only what was saved since it was opened. Saving goes on if its file cannot be used."""
+    """A log of changes, shared by the user's workbenches. Saving goes on if it cannot be kept."""
 
     def __init__(self, path: Path) -> None:
-        self._wordings: dict[str, tuple[str, str]] = {}  # each query's text and note
-        self._reworded: set[str] = set()
-        self._saved: defaultdict[str, dict[str, Judgment]] = defaultdict(dict)
-        self._replaced: Counter[tuple[object, ...]] = Counter()
+        self._histories: dict[tuple[str, str], _History] = {}
+        self._replaced: defaultdict[str, set[str]] = defaultdict(set)  # targets, by query id
         self._file: Path | None = None
         self._offset = 0
-        self.used = False
         with suppress(OSError):
-            folder = state_folder() / "journals"
+            folder = state_folder() / "grades"
             folder.mkdir(mode=0o700, exist_ok=True)
             self._file = folder / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
-            for old in folder.iterdir():
-                with suppress(OSError):
-                    if old.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                        old.unlink()
-            self._offset = self._file.stat().st_size
-
-    def catch_up(self) -> bool:
-        """Read what other workbenches have saved. Returns whether there was anything."""
-        lines: list[bytes] = []
-        if self._file:
-            with suppress(OSError), self._file.open("rb") as file:
-                if file.seek(0, os.SEEK_END) < self._offset:
-                    self._offset = 0
-                file.seek(self._offset)
-                lines = [line for line in file if line.endswith(b"\n")]
-        self._offset += sum(map(len, lines))
-        for line in lines:
-            with suppress(ValueError, TypeError):  # a killed writer leaves half a line
-                self._remember(Change(*map(_from_json, json.loads(line))))
-        return bool(lines)
+            for journal in folder.iterdir():
+                if journal.stat().st_mtime < time.time() - _KEEP_SECONDS:
+                    journal.unlink()
 
     def record(self, changes: Iterable[Change]) -> None:
-        """Add what the file now holds. The caller has the file's lock, and has caught up."""
-        lines = [""]
-        for change in changes:
-            self._remember(change)
-            sides = [_to_json(query, change.doc_ids) for query in (change.before, change.after)]
-            lines.append(json.dumps(sides))
-        if self._file and lines[1:]:
+        """Add changes that a workbench has made on purpose."""
+        lines = [_to_json(change) for change in changes]
+        self._catch_up()
+        if self._file and lines:
             with suppress(OSError), self._file.open("ab") as file:
-                file.write("\n".join([*lines, ""]).encode())
-                self._offset = file.tell()
+                # The first line break ends any half line that a killed writer has left.
+                file.write("\n".join(["", *lines, ""]).encode())
+        for line in lines:
+            self._replay(line)
 
-    def compare(self, judgments: Judgments) -> tuple[list[Change], list[Change]]:
-        """Changes that put back what the file has lost, and those that were made to it by hand."""
-        lost, by_hand = [], []
-        for query_id, wording in self._wordings.items():
-            found, saved = judgments.queries.get(query_id), self._saved[query_id]
-            if found is None and not saved and query_id not in self._reworded:
+    def keep_dropped(self, changes: Iterable[Change]) -> None:
+        """Add the judgments that an outside change took away, unless a workbench cleared them."""
+        self._catch_up()
+        additions = []
+        for change in changes:
+            if change.before is None:
                 continue
-            stale = found is None or self._was(query_id, (found.text, found.note))
-            right = wording if stale or found is None else (found.text, found.note)
-            missing, edited = {}, {}
-            for doc_id, mine in saved.items():
-                theirs = judgment(found, doc_id)
-                if theirs != mine:
-                    if theirs is None or self._was(query_id, doc_id, theirs):
-                        missing[doc_id] = mine
-                    else:
-                        edited[doc_id] = theirs
-            if found is None or missing or right != (found.text, found.note):
-                held = found or Query(query_id)
-                mended = Query(query_id, *right, held.grades, held.details)
-                lost.append(Change(found, with_judgments(mended, missing)))
-            if edited or right != wording:
-                known = with_judgments(Query(query_id, *wording), {d: saved[d] for d in edited})
-                by_hand.append(Change(known, with_judgments(Query(query_id, *right), edited)))
-        return lost, by_hand
+            dropped = change.before.without(self._replaced[change.query_id])
+            if change.after and _key(change.after) == _key(dropped):
+                dropped = dropped.without(change.after.grades)
+            if history := self._histories.get(_key(dropped)):
+                dropped = dropped.without(history.query.grades)
+            if dropped.grades and not _is_reworded(dropped, change.after):
+                additions.append(Change(None, dropped))
+        self.record(additions)
 
-    def knows(self, query_id: str, doc_id: str, given: Judgment | None) -> bool:
-        """Whether a workbench gave this grade, or took it away."""
-        return (
-            doc_id in self._saved.get(query_id, ()) or (query_id, doc_id, given) in self._replaced
-        )
+    def lost(self, queries: Mapping[str, Query]) -> list[LostGrade]:
+        """The judgments that `queries` lacks, or has another grade for."""
+        self._catch_up()
+        queries = dict(queries)
+        lost = []
+        for history in self._histories.values():
+            known = history.query
+            if not known.grades or _is_reworded(known, queries.get(known.id)):
+                continue
+            query = replace(known.ungraded(), id=id_among(queries, known))
+            held = queries.setdefault(query.id, query).grades
+            for target, grade in known.grades.items():
+                current = held.get(target)
+                if current != grade and (judgment := known.judgment(target)):
+                    disputed = current not in (None, *history.earlier.get(target, ()))
+                    lost.append(LostGrade(query, judgment, current, disputed))
+        return lost
 
-    def _was(self, *value: object) -> bool:
-        return 0 < self._replaced[value] <= _MOST_OVERTURNS
+    def forget(self) -> None:
+        self._histories.clear()
+        if self._file:
+            self._file.unlink(missing_ok=True)
 
-    def _remember(self, change: Change) -> None:
-        self.used = True
-        query_id, before, after = change.query_id, change.before, change.after
-        for doc_id in change.doc_ids:
-            if old := judgment(before, doc_id):
-                self._replaced[query_id, doc_id, old] += 1
-            if new := judgment(after, doc_id):
-                self._saved[query_id][doc_id] = new
-            else:
-                self._saved[query_id].pop(doc_id, None)
-        if after is None:
-            self._wordings.pop(query_id, None)
-            self._saved.pop(query_id, None)
+    def _catch_up(self) -> None:
+        """Read what has been added since the last call. Replaying a line twice does no harm."""
+        if self._file is None:
             return
-        self._wordings[query_id] = after.text, after.note
-        if before is None:
-            self._reworded.add(query_id)
-        elif (before.text, before.note) != (after.text, after.note):
-            self._reworded.add(query_id)
-            self._replaced[query_id, (before.text, before.note)] += 1
+        try:
+            with self._file.open("rb") as file:
+                if file.seek(0, os.SEEK_END) < self._offset:
+                    raise FileNotFoundError
+                file.seek(self._offset)
+                lines = [line for line in file if line.endswith(b"\n")]
+        except OSError:
+            if self._offset:  # it has been forgotten
+                self._histories.clear()
+            self._offset = 0
+            return
+        self._offset += sum(map(len, lines))
+        for line in filter(bytes.strip, lines):
+            self._replay(line)
+
+    def _replay(self, line: str | bytes) -> None:
+        try:
+            before, after = map(_from_json, json.loads(line))
+        except (ValueError, TypeError, WorkbenchError):
+            return
+        query = after or before
+        if query is None:
+            return
+        history = self._histories.setdefault(_key(before or query), _History(query.ungraded()))
+        known = history.query
+        if before:
+            known = known.without(before.grades)
+            self._replaced[before.id].update(before.grades)
+            for target, grade in before.grades.items():
+                history.earlier.setdefault(target, set()).add(grade)
+        history.query = replace(query, grades=known.grades, details=known.details)
+        if after:
+            history.query = history.query.with_judgments(after.judgments())
+        if before and _key(before) != _key(query):
+            self._histories[_key(query)] = self._histories.pop(_key(before))
 
 
-def _to_json(query: Query | None, doc_ids: Iterable[str]) -> list[Any] | None:
-    if query is None:
-        return None
-    given = {
-        doc_id: (plain_grade(found.grade), detail_fields(found.detail))
-        for doc_id in doc_ids
-        if (found := judgment(query, doc_id))
-    }
-    return [query.id, query.text, query.note, given]
+def _key(query: Query) -> tuple[str, str]:
+    """Two branches may use one id for different queries."""
+    return query.id, query_key(query.text)
 
 
-def _from_json(side: list[Any] | None) -> Query | None:
+def _is_reworded(query: Query, holder: Query | None) -> bool:
+    """Whether the query that now has this id holds all of these grades, whatever its text."""
+    return holder is not None and query.grades.items() <= holder.grades.items()
+
+
+def _to_json(change: Change) -> str:
+    """Both sides of a change as their tables in a file, with only the judgments that differ."""
+    sides: list[object] = []
+    for query in (change.before, change.after):
+        if query is None:
+            sides.append(None)
+            continue
+        grades = {t: plain_grade(query.grades[t]) for t in change.targets if t in query.grades}
+        details = {target: query.details[target] for target in grades if target in query.details}
+        sides.append({query.id: plain({**attributes(query), "grades": grades, "details": details})})
+    return json.dumps(sides)
+
+
+def _from_json(side: object) -> Query | None:
     if side is None:
         return None
-    query_id, text, note, given = side
-    judgments = {d: Judgment(grade, Detail(**fields)) for d, (grade, fields) in dict(given).items()}
-    return with_judgments(Query(query_id, text, note), judgments)
+    [query] = from_content({"queries": side}, Path()).queries.values()
+    return query

@@ -12,11 +12,13 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
+import tomlrt
+
 from workbench.errors import WorkbenchError
 from workbench.files import TOML_KEY, parse_toml
 from workbench.judgments.change import Change, differences
-from workbench.judgments.edit import Offcuts, edit, graft
-from workbench.judgments.model import Judgments, Query
+from workbench.judgments.edit import RemovedText, edit, graft
+from workbench.judgments.model import Judgments, Query, looks_complete
 from workbench.judgments.toml import dumps_query, dumps_toml, from_content
 
 _HEADER = re.compile(rf"\n[ \t]*+\[(?:queries\.({TOML_KEY}))?")
@@ -54,28 +56,43 @@ class Layout:
             if query is None or query.id in queries:
                 return None
             queries[query.id], parts[query.id] = query, part
-        return cls(path, replace(from_content(content, path), queries=queries), head, parts)
+        return cls(
+            path,
+            replace(from_content(content, path), queries=queries, complete=content.get("complete")),
+            head,
+            parts,
+        )
 
     @property
     def text(self) -> str:
         return "".join([self.head, *(self.parts or {}).values()])
 
-    def edited(self, wanted: Mapping[str, Query], offcuts: Offcuts) -> "Layout":
+    def edited(self, wanted: Mapping[str, Query], removed: RemovedText) -> "Layout":
         """This text, changed as little as it takes to hold the wanted queries."""
         layout = self._written()
         for query_id in wanted.keys() - self.judgments.queries.keys():
-            if query_id in offcuts.queries:
-                layout = layout._revived(query_id, offcuts)
+            if query_id in removed.queries:
+                layout = layout._revived(query_id, removed)
         # The edited text is read back, so a slip in editing can never reach the disk.
         with suppress(WorkbenchError):
-            layout = layout._changed(differences(layout.judgments.queries, wanted), offcuts)
+            layout = layout._changed(differences(layout.judgments.queries, wanted), removed)
         if layout.judgments.queries != wanted:
             raise WorkbenchError(
                 "cannot be edited in its present layout. "
                 "Rewrite it with: workbench convert IN.toml OUT.toml",
                 self.path,
             )
-        return layout._written()
+        return layout._written()._with_complete(bool(self.judgments.complete))
+
+    def _with_complete(self, complete: bool) -> "Layout":
+        """Store whether the set is complete, if its grades would now suggest otherwise."""
+        if looks_complete(self.judgments.queries.values()) == complete:
+            return self
+        head = tomlrt.loads(self.head)
+        if "complete" in head:
+            return self
+        head["complete"] = complete
+        return self.parse(replace(self, head=head.render()).text, self.path, self)
 
     def _written(self) -> "Layout":
         """With a text: a new file has none until it is needed, and an empty one would look lost."""
@@ -83,32 +100,32 @@ class Layout:
             return self
         return self.parse(dumps_toml(self.judgments), self.path)
 
-    def _changed(self, changes: Sequence[Change], offcuts: Offcuts) -> "Layout":
+    def _changed(self, changes: Sequence[Change], removed: RemovedText) -> "Layout":
         if self.parts is None:
-            return self.parse(edit(self.head, changes, offcuts), self.path)
+            return self.parse(edit(self.head, changes, removed), self.path)
         queries, parts = dict(self.judgments.queries), dict(self.parts)
         newline = _newline(self.head or next(iter(parts.values()), ""))
         followers = dict(pairwise(parts)) if any(c.after is None for c in changes) else {}
         for change in changes:
             key = change.query_id
             if change.after is None:
-                offcuts.queries[key], offcuts.followers[key] = parts.pop(key), followers.get(key)
+                removed.queries[key], removed.followers[key] = parts.pop(key), followers.get(key)
                 del queries[key]
                 continue
             if key in parts:
-                parts[key] = _ended(edit(parts[key], [change], offcuts), newline)
+                parts[key] = _ended(edit(parts[key], [change], removed), newline)
             else:
                 parts[key] = dumps_query(change.after).replace("\n", newline)
             if query := _sole_query(parts[key], self.path):
                 queries[key] = query
         return replace(self, judgments=replace(self.judgments, queries=queries), parts=parts)
 
-    def _revived(self, query_id: str, offcuts: Offcuts) -> "Layout":
+    def _revived(self, query_id: str, removed: RemovedText) -> "Layout":
         """With a deleted query back as it was written, and if possible where it was."""
-        source = offcuts.queries[query_id]
+        source = removed.queries[query_id]
         if self.parts is None or not _sole_query(source, self.path):
             return self.parse(graft(self.text, query_id, source), self.path)
-        pieces, follower = list(self.parts.values()), offcuts.followers.get(query_id)
+        pieces, follower = list(self.parts.values()), removed.followers.get(query_id)
         place = next((n for n, key in enumerate(self.parts) if key == follower), len(pieces))
         pieces.insert(place, source)
         return self.parse("".join([self.head, *pieces]), self.path, self)

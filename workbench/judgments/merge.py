@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import mean, median_low
+from typing import Any, TypeVar
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.judgments.alignment import Topic, align
-from workbench.judgments.change import Judgment, with_judgments
-from workbench.judgments.model import Detail, Judgments, Query
+from workbench.judgments.model import Judgment, Judgments, Query, attributes
+
+Record = TypeVar("Record", Judgment, Query, Judgments)
 
 RULES: dict[str, Callable[[Sequence[float]], float]] = {
     "median": median_low,  # always a grade that someone gave
@@ -21,6 +23,8 @@ _MARK = "rule: "  # starts the judge of a grade that nobody has settled
 
 @dataclass(frozen=True)
 class Disagreement:
+    """A document that judges graded differently for the same query."""
+
     query_id: str  # as in the merged file
     text: str
     doc_id: str
@@ -31,16 +35,23 @@ def merge(files: Mapping[str, Judgments], rule: str = "median") -> Judgments:
     """One grade for every pair that any judge graded. Models count only where no person did."""
     if rule not in RULES:
         raise WorkbenchError(unknown("rule", rule, RULES))
-    head = Judgments({}, ", ".join(files), all(file.model for file in files.values()))
+    head = replace(
+        _combined({judge: replace(file, queries={}) for judge, file in files.items()}),
+        judge=", ".join(files),
+        model=all(file.model for file in files.values()),
+    )
+    topics = align(files)
     queries = {}
-    for topic in align(files):
-        decided = {
-            doc_id: _decide(files, topic, doc_id, grades, rule, head)
-            for doc_id, grades in topic.grades().items()
+    for topic in topics:
+        query = replace(_combined(topic.queries).ungraded(), id=topic.id, text=topic.text)
+        unknown_keys = {
+            k: v for q in reversed(topic.queries.values()) for k, v in q.unknown.items()
         }
-        note = _joined({judge: query.note for judge, query in topic.queries.items()})
-        queries[topic.id] = with_judgments(Query(topic.id, topic.text, note), decided)
-    return replace(head, queries=queries)
+        queries[topic.id] = replace(query, unknown=unknown_keys).with_judgments(
+            _decide(files, topic, target, rule, head) for target in topic.grades()
+        )
+    complete = all(any(files[judge].complete for judge in topic.queries) for topic in topics)
+    return replace(head, queries=queries, complete=complete and bool(topics))
 
 
 def disagreements(files: Mapping[str, Judgments]) -> list[Disagreement]:
@@ -67,35 +78,53 @@ def unsettled(files: Mapping[str, Judgments], merged: Judgments) -> list[Disagre
         found
         for found in disagreements({_MARK: ids, **files})
         if (query := merged.queries.get(found.query_id))
-        and query.details.get(found.doc_id, Detail()).judge.startswith(_MARK)
+        and merged.judge_of(query, found.doc_id).startswith(_MARK)
     ]
 
 
 def _decide(
-    files: Mapping[str, Judgments],
-    topic: Topic,
-    doc_id: str,
-    grades: Mapping[str, float],
-    rule: str,
-    head: Judgments,
+    files: Mapping[str, Judgments], topic: Topic, target: str, rule: str, head: Judgments
 ) -> Judgment:
-    details = {judge: topic.queries[judge].details.get(doc_id, Detail()) for judge in grades}
-    people = [judge for judge in grades if not files[judge].by_model(topic.queries[judge], doc_id)]
-    voters = people or list(grades)
-    grade = RULES[rule]([grades[judge] for judge in voters])
-    if len(set(grades.values())) > 1:
-        who = f"{_MARK}{rule} of {', '.join(f'{judge}={grades[judge]:g}' for judge in voters)}"
+    given = {
+        judge: judgment
+        for judge, query in topic.queries.items()
+        if (judgment := query.judgment(target))
+    }
+    people = [judge for judge in given if not files[judge].by_model(topic.queries[judge], target)]
+    voters = people or list(given)
+    grade = RULES[rule]([given[judge].grade for judge in voters])
+    if len({judgment.grade for judgment in given.values()}) > 1:
+        votes = ", ".join(f"{judge}={given[judge].grade:g}" for judge in voters)
+        who = f"{_MARK}{rule} of {votes}"
     else:
-        who = ", ".join(dict.fromkeys(details[judge].judge or judge for judge in voters))
+        who = ", ".join(dict.fromkeys(given[judge].judge or judge for judge in voters))
     # Judges may have seen different versions of the text: the one that earned this grade counts.
-    prints = (details[j].fingerprint for j in sorted(voters, key=lambda j: grades[j] != grade))
-    detail = Detail(
-        next(filter(None, prints), ""),
-        _joined({judge: detail.note for judge, detail in details.items()}),
-        "" if who == head.judge else who,
-        None if head.model == (not people) else not people,
+    winners_first = sorted(voters, key=lambda judge: given[judge].grade != grade)
+    by_model = not people
+    return replace(
+        _combined({judge: given[judge] for judge in winners_first}),
+        grade=grade,
+        note=_joined({judge: judgment.note for judge, judgment in given.items()}),
+        judge="" if who == head.judge else who,
+        model=None if by_model == head.model else by_model,
     )
-    return Judgment(grade, detail)
+
+
+def _combined(records: Mapping[str, Record]) -> Record:
+    """The first judge's record, with the attributes that only the others have.
+
+    Notes are joined, and so are tuples such as tags.
+    """
+    values: dict[str, Any] = {}
+    for record in records.values():
+        for name, value in attributes(record).items():
+            if isinstance(value, tuple) and name in values:
+                values[name] += tuple(item for item in value if item not in values[name])
+            else:
+                values.setdefault(name, value)
+    if "note" in values:
+        values["note"] = _joined({j: attributes(r).get("note", "") for j, r in records.items()})
+    return replace(next(iter(records.values())), **values)
 
 
 def _joined(notes: Mapping[str, str]) -> str:

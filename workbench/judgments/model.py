@@ -1,63 +1,161 @@
-"""Queries and their grades. The records are immutable, so threads can share them."""
+"""Queries and their judgments. The records are immutable, so threads can share them.
+
+To store something new about a judgment, a query or a whole set, add a field with a default to its
+record. Reading, validation, saving, undo and merging work from the fields, and list none of them.
+A field may hold text, a number, a boolean, a tuple, or a frozen dataclass of these.
+"""
 
 import hashlib
 import re
 import unicodedata
-from collections.abc import Container, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
+from typing import Any
+
+_STRUCTURE = ("target", "grade", "id", "grades", "details", "unknown", "queries")
 
 
 @dataclass(frozen=True)
-class Detail:
-    """What is known of one grade besides its value."""
+class Judgment:
+    """How relevant one target is to a query, who said so, and why."""
 
+    target: str  # the id of the document or passage, as a run names it
+    grade: float
     fingerprint: str = ""  # of the text that was judged
     note: str = ""
     judge: str = ""  # where it is not the file's judge
     model: bool | None = None  # where it differs from the file's
+    prompt: str = ""  # a digest of the request that a model answered
 
 
 @dataclass(frozen=True)
 class Query:
-    """A query and its grades by document id. A document that is not listed is unjudged."""
+    """A query and its judgments. A target that is not listed is unjudged.
+
+    Most judgments are only a grade, and the evaluator wants no more. So they are stored as
+    `grades`, with the other attributes of those that have any in `details`. Read and write them as
+    records, through `judgment` and `with_judgments`.
+    """
 
     id: str
     text: str = ""
     note: str = ""
     grades: Mapping[str, float] = field(default_factory=dict)
-    details: Mapping[str, Detail] = field(default_factory=dict)
+    details: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, kw_only=True)
+    tags: tuple[str, ...] = field(default=(), kw_only=True)
+    # Keys that people or other tools wrote in the query's table.
+    unknown: Mapping[str, Any] = field(default_factory=dict, kw_only=True, compare=False)
 
-    def graded(self, doc_id: str, grade: float | None, detail: Detail | None = None) -> "Query":
-        """This query with one grade set, or cleared by None."""
-        grades, details = dict(self.grades), dict(self.details)
-        if grade is None:
-            grades.pop(doc_id, None)
-        else:
-            grades[doc_id] = grade
-        if grade is None or detail is None or detail == Detail():
-            details.pop(doc_id, None)
-        else:
-            details[doc_id] = detail
+    def judgment(self, target: str) -> Judgment | None:
+        """The judgment of a target, or None if it is unjudged."""
+        if target not in self.grades:
+            return None
+        return Judgment(target, self.grades[target], **self.details.get(target, {}))
+
+    def judgments(self) -> list[Judgment]:
+        return [
+            Judgment(target, grade, **self.details.get(target, {}))
+            for target, grade in self.grades.items()
+        ]
+
+    def with_judgments(self, judgments: Iterable[Judgment]) -> "Query":
+        """This query with judgments added, each in place of any other of the same target."""
+        grades = dict(self.grades)
+        details = dict(self.details)
+        for judgment in judgments:
+            grades[judgment.target] = judgment.grade
+            if given := attributes(judgment):
+                details[judgment.target] = given
+            else:
+                details.pop(judgment.target, None)
         return replace(self, grades=grades, details=details)
+
+    def without(self, targets: Iterable[str]) -> "Query":
+        """This query with these targets unjudged."""
+        grades = dict(self.grades)
+        details = dict(self.details)
+        for target in targets:
+            grades.pop(target, None)
+            details.pop(target, None)
+        return replace(self, grades=grades, details=details)
+
+    def graded(self, target: str, grade: float | None, **details: Any) -> "Query":
+        """This query with one grade set, or cleared by None. `details` are a Judgment's fields."""
+        if grade is None:
+            return self.without([target])
+        return self.with_judgments([Judgment(target, grade, **details)])
+
+    def ungraded(self) -> "Query":
+        """This query with its attributes, and no judgments."""
+        return replace(self, grades={}, details={})
 
 
 @dataclass(frozen=True)
 class Judgments:
-    """One judge's queries by id, in the order of their file."""
+    """A set of queries by id, in the order of their file.
+
+    `complete` says that the set lists all that is relevant, so an unlisted document may be taken
+    as irrelevant. Unless it is given, `looks_complete` decides it when the set is made, and it
+    then stays as it is when grades are added.
+    """
 
     queries: Mapping[str, Query] = field(default_factory=dict)
     judge: str = ""
     model: bool = False
+    complete: bool | None = None
+    prompt: str = ""  # the instructions that a model was given
+
+    def __post_init__(self) -> None:
+        if self.complete is None:
+            object.__setattr__(self, "complete", looks_complete(self.queries.values()))
 
     @property
     def judged(self) -> list[Query]:
         """The queries that have a grade. Only these are measured."""
         return [query for query in self.queries.values() if query.grades]
 
-    def by_model(self, query: Query, doc_id: str) -> bool:
+    def by_model(self, query: Query, target: str) -> bool:
         """Whether a model gave this grade."""
-        model = query.details.get(doc_id, Detail()).model
-        return self.model if model is None else model
+        return bool(query.details.get(target, {}).get("model", self.model))
+
+    def judge_of(self, query: Query, target: str) -> str:
+        """Who gave this grade, or "" if the file does not say."""
+        return str(query.details.get(target, {}).get("judge", self.judge))
+
+
+def looks_complete(queries: Iterable[Query]) -> bool:
+    """Whether there are imported grades, all above 0, as in a list of all that is relevant.
+
+    A grade with a fingerprint was given here, to a search result, and says nothing of the rest.
+    """
+    found = False
+    for query in queries:
+        grades: Iterable[float] = query.grades.values()
+        if query.details:
+            grades = [
+                grade
+                for target, grade in query.grades.items()
+                if "fingerprint" not in query.details.get(target, ())
+            ]
+        lowest = min(grades, default=None)
+        if lowest is not None and lowest <= 0:
+            return False
+        found = found or lowest is not None
+    return found
+
+
+@cache
+def attribute_defaults(record_type: type) -> dict[str, Any]:
+    """The fields that describe a record, as opposed to its id and its grades."""
+    return {f.name: f.default for f in fields(record_type) if f.name not in _STRUCTURE}
+
+
+def attributes(record: Judgment | Query | Judgments) -> dict[str, Any]:
+    """The attributes of a record that differ from their defaults."""
+    record_type: type = type(record)
+    defaults = attribute_defaults(record_type).items()
+    return {name: value for name, unset in defaults if (value := getattr(record, name)) != unset}
 
 
 def query_key(text: str) -> str:
@@ -71,6 +169,7 @@ def new_query_id(text: str, taken: Container[str] = ()) -> str:
     slug = "-".join(re.findall("[a-z0-9]+", key))[:24].strip("-") or "q"
     while True:
         digest = hashlib.sha256(key.encode(errors="replace")).hexdigest()
-        if (query_id := f"{slug}-{digest[:8]}") not in taken:
+        query_id = f"{slug}-{digest[:8]}"
+        if query_id not in taken:
             return query_id
         key = digest

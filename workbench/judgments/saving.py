@@ -26,7 +26,7 @@ _CAUSES = {
 }
 
 
-class Overtaken(WorkbenchError):
+class ConcurrentWrite(WorkbenchError):
     """Someone who takes no lock wrote the file while a new version was being prepared."""
 
 
@@ -84,7 +84,7 @@ def write(path: Path, text: str, old: bytes) -> bytes:
     def check() -> None:
         stamp = _stamp(target)
         if read(target) != old or _stamp(target) != stamp:
-            raise Overtaken("not saved: another program keeps writing it. Try again.", path)
+            raise ConcurrentWrite("not saved: another program keeps writing it. Try again.", path)
 
     data = text.encode("utf-8-sig" if old.startswith(codecs.BOM_UTF8) else "utf-8")
     with replacing(target, check=check) as file:

@@ -1,18 +1,33 @@
 """The judgments file: TOML to the model and back."""
 
+import re
 import sys
 from collections.abc import Mapping
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from workbench.errors import WorkbenchError
 from workbench.files import FORMAT, parse_toml, read_toml_text
-from workbench.judgments.model import Detail, Judgments, Query
+from workbench.judgments.model import (
+    Judgment,
+    Judgments,
+    Query,
+    attribute_defaults,
+    attributes,
+    looks_complete,
+)
 
-T = TypeVar("T")
+Record = TypeVar("Record", Judgment, Query, Judgments)
 
-_KINDS = {str: "text in quotes", bool: "true or false", dict: "a table"}
-_DETAIL_KINDS = {"fingerprint": str, "note": str, "judge": str, "model": bool}
+_KINDS = {
+    "str": "text in quotes",
+    "bool": "true or false",
+    "int": "a whole number",
+    "float": "a number",
+    "array": "a list in square brackets",
+    "object": "a table",
+}
 _LARGEST = sys.float_info.max
 
 
@@ -24,99 +39,112 @@ def read_toml(path: Path) -> Judgments:
 def from_content(content: Mapping[str, Any], path: Path) -> Judgments:
     """The judgments in a parsed file."""
     try:
-        _refuse_slip(content, "query", "queries")
-        tables: dict[str, Any] = _get(content, "queries", {})
-        return Judgments(
-            {key: _query(key, _get(tables, key, {}, "queries")) for key in tables},
-            _get(content, "judge", ""),
-            _get(content, "model", False),
-        )
+        _refuse_misspelt(content, "query", "queries")
+        tables = _table(content, "queries")
+        queries = {key: _query(key, _table(tables, key, "queries")) for key in tables}
+        head = _record(Judgments, content)
+        return replace(head, queries=queries, complete=content.get("complete"))
     except WorkbenchError as error:
         raise WorkbenchError(str(error), path) from None
 
 
 def _query(query_id: str, table: Mapping[str, Any]) -> Query:
     place = ("queries", query_id)
-    _refuse_slip(table, "grade", "grades", *place)
-    grades: dict[str, float] = _get(table, "grades", {}, *place)
-    for doc_id, grade in grades.items():
+    _refuse_misspelt(table, "grade", "grades", *place)
+    grades = _table(table, "grades", *place)
+    for target, grade in grades.items():
         if type(grade) not in (int, float) or not abs(grade) <= _LARGEST:
-            raise _bad_grade(doc_id, grade, _dotted(*place, "grades"))
+            raise _bad_grade(target, grade, dotted(*place, "grades"))
     details = {}
-    tables: dict[str, Any] = _get(table, "details", {}, *place)
-    for doc_id in tables:
-        fields: dict[str, Any] = _get(tables, doc_id, {}, *place, "details")
-        known = {
-            name: _get(fields, name, kind(), *place, "details", doc_id)
-            for name, kind in _DETAIL_KINDS.items()
-            if name in fields
-        }
-        if doc_id in grades and (any(known.values()) or "model" in known):
-            details[doc_id] = Detail(**known)
-    text, note = _get(table, "text", "", *place), _get(table, "note", "", *place)
-    return Query(query_id, text, note, grades, details)
+    tables = _table(table, "details", *place)
+    for target in tables:
+        written = _table(tables, target, *place, "details")
+        judgment = _record(Judgment, written, *place, "details", target, target="", grade=0)
+        if target in grades and (given := attributes(judgment)):
+            details[target] = given
+    known = {"grades", "details", *attribute_defaults(Query)}
+    unknown = {key: value for key, value in table.items() if key not in known}
+    query = _record(Query, table, *place, id=query_id)
+    return replace(query, grades=grades, details=details, unknown=unknown)
 
 
-def _get(table: Mapping[str, Any], key: str, default: T, *place: str) -> T:
-    """A value of the same type as its default."""
-    value: T = table.get(key, default)
-    if type(value) is not type(default):
-        raise WorkbenchError(f"{_dotted(*place, key)} must be {_KINDS[type(default)]}.")
-    return value
+def _record(kind: type[Record], table: Mapping[str, Any], *place: str, **required: Any) -> Record:
+    """A record with the attributes in `table`, checked against the types of its fields."""
+    import msgspec
+
+    record_type: type = kind
+    given = {name: table[name] for name in attribute_defaults(record_type) if name in table}
+    try:
+        return msgspec.convert(given | required, kind)
+    except msgspec.ValidationError as error:
+        fault, _, where = str(error).partition(" - at `$.")
+        key = ".".join(filter(None, [dotted(*place), where.rstrip("`")]))
+        expected = re.match(r"Expected `(\w+)[^`]*`, got", fault)
+        if expected and expected[1] in _KINDS:
+            raise WorkbenchError(f"{key} must be {_KINDS[expected[1]]}.") from None
+        raise WorkbenchError(f"{key} is not valid: {fault}.") from None
 
 
-def _refuse_slip(table: Mapping[str, Any], slip: str, meant: str, *place: str) -> None:
+def _table(parent: Mapping[str, Any], key: str, *place: str) -> dict[str, Any]:
+    table = parent.get(key, {})
+    if not isinstance(table, dict):
+        raise WorkbenchError(f"{dotted(*place, key)} must be a table.")
+    return table
+
+
+def _refuse_misspelt(table: Mapping[str, Any], wrong: str, meant: str, *place: str) -> None:
     """As an unknown key, a misspelt table would hide all of its grades."""
-    if isinstance(table.get(slip), dict) and meant not in table:
-        raise WorkbenchError(f"rename {_dotted(*place, slip)} to {_dotted(*place, meant)}.")
+    if isinstance(table.get(wrong), dict) and meant not in table:
+        raise WorkbenchError(f"rename {dotted(*place, wrong)} to {dotted(*place, meant)}.")
 
 
-def _bad_grade(doc_id: str, grade: object, table: str) -> WorkbenchError:
+def _bad_grade(target: str, grade: object, table: str) -> WorkbenchError:
     if not (isinstance(grade, dict) and grade):
         return WorkbenchError(
-            f"in [{table}], the grade of {_dotted(doc_id)} is not a finite number. "
-            f"Write, for example, {_dotted(doc_id)} = 1, or delete the line to leave it unjudged."
+            f"in [{table}], the grade of {dotted(target)} is not a finite number. "
+            f"Write, for example, {dotted(target)} = 1, or delete the line to leave it unjudged."
         )
     while isinstance(grade, dict) and grade:
         part, grade = next(iter(grade.items()))
-        doc_id += f".{part}"
+        target += f".{part}"
     return WorkbenchError(
-        f"in [{table}], {doc_id} reads as a table, because of its dot. "
-        f"Put the id in quotes: {_dotted(doc_id)} = {grade if type(grade) in (int, float) else 1}"
+        f"in [{table}], {target} reads as a table, because of its dot. "
+        f"Put the id in quotes: {dotted(target)} = {grade if type(grade) in (int, float) else 1}"
     )
 
 
 def dumps_toml(judgments: Judgments) -> str:
     """The text of a new judgments file."""
-    import tomli_w
-
-    head = {"format": FORMAT, "judge": judgments.judge, "model": judgments.model}
-    text = tomli_w.dumps({key: value for key, value in head.items() if value})
-    return text + "".join(map(dumps_query, judgments.queries.values()))
+    head = {"format": FORMAT, **plain(attributes(judgments))}
+    if not judgments.complete and not looks_complete(judgments.queries.values()):
+        del head["complete"]
+    return _lines(head) + "".join(map(dumps_query, judgments.queries.values()))
 
 
 def dumps_query(query: Query) -> str:
     """A query's tables, after a blank line."""
     import tomli_w
 
-    name = _dotted("queries", query.id)
-    about = {key: value for key, value in (("text", query.text), ("note", query.note)) if value}
-    text = f"\n[{name}]\n{tomli_w.dumps(about)}"
+    name = dotted("queries", query.id)
+    text = f"\n[{name}]\n{_lines({**plain(attributes(query)), **query.unknown})}"
     if query.grades:
-        grades = {doc_id: plain_grade(grade) for doc_id, grade in query.grades.items()}
+        grades = {target: plain_grade(grade) for target, grade in query.grades.items()}
         text += f"\n[{name}.grades]\n{tomli_w.dumps(grades)}"
-    # tomli-w would give each detail a table of its own, and a grade a five-line diff.
-    lines = [
-        f"{_dotted(doc_id)} = {{ {tomli_w.dumps(fields)[:-1]} }}".replace("\n", ", ") + "\n"
-        for doc_id, detail in query.details.items()
-        if (fields := detail_fields(detail))
-    ]
-    return text + (f"\n[{name}.details]\n{''.join(lines)}" if lines else "")
+    if query.details:
+        text += f"\n[{name}.details]\n{_lines(plain(query.details))}"
+    return text
 
 
-def detail_fields(detail: Detail) -> dict[str, Any]:
-    """The keys that a detail has in the file."""
-    return {name: value for name, value in vars(detail).items() if value not in ("", None)}
+def plain(value: Any) -> Any:
+    """An attribute's value as TOML's own types. A record leaves out the fields at their default."""
+    if is_dataclass(value):
+        given = (f.name for f in fields(value) if getattr(value, f.name) != f.default)
+        return {name: plain(getattr(value, name)) for name in given}
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [plain(item) for item in value]
+    return value
 
 
 def plain_grade(grade: float) -> float:
@@ -124,7 +152,24 @@ def plain_grade(grade: float) -> float:
     return int(grade) if abs(grade) < 2**53 and grade == int(grade) else float(grade)
 
 
-def _dotted(*keys: str) -> str:
+def dotted(*keys: str) -> str:
+    """The keys as TOML names a table, with quotes where they are needed."""
     import tomli_w
 
     return ".".join(tomli_w.dumps({key: 0}).removesuffix(" = 0\n") for key in keys)
+
+
+def _lines(table: Mapping[str, Any]) -> str:
+    return "".join(f"{dotted(key)} = {_inline(value)}\n" for key, value in table.items())
+
+
+def _inline(value: Any) -> str:
+    """A value on one line. tomli-w would spread tables and lists over several."""
+    import tomli_w
+
+    if isinstance(value, Mapping):
+        pairs = (f"{dotted(key)} = {_inline(item)}" for key, item in value.items())
+        return f"{{ {', '.join(pairs)} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_inline, value))}]"
+    return tomli_w.dumps({"x": value}).removeprefix("x = ").removesuffix("\n")

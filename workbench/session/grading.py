@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.formats.qrels import is_toml
-from workbench.judgments.model import Detail, Judgments, Query, new_query_id, query_key
+from workbench.judgments.model import Judgments, Query, new_query_id, query_key
 from workbench.judgments.store import Change, Store
 from workbench.project import Project
 from workbench.ranking.document import Document
@@ -82,18 +82,21 @@ class Grading:
         self, query: Query, doc_id: str, grade: float | None, seen: Document | None, note: str = ""
     ) -> None:
         file = self.store.judgments
-        detail = Detail(
-            seen.fingerprint if seen else "",
-            note or query.details.get(doc_id, Detail()).note,
-            "" if file.judge in ("", self.judge) else self.judge,
-            False if file.model else None,
+        old = query.judgment(doc_id)
+        graded = query.graded(
+            doc_id,
+            grade,
+            fingerprint=seen.fingerprint if seen else "",
+            note=note or (old.note if old else ""),
+            judge="" if file.judge in ("", self.judge) else self.judge,
+            model=False if file.model else None,
         )
-        if grade is not None or doc_id in query.grades:
-            self.update(query, query.graded(doc_id, grade, detail), doc_id)
+        if grade is not None or old:
+            self.update(query, graded, doc_id)
 
     def annotate(self, query: Query, doc_id: str, note: str) -> None:
-        detail = replace(query.details.get(doc_id, Detail()), note=note)
-        self.update(query, query.graded(doc_id, query.grades[doc_id], detail), doc_id)
+        if judgment := query.judgment(doc_id):
+            self.update(query, query.with_judgments([replace(judgment, note=note)]), doc_id)
 
     def update(self, query: Query, new: Query | None, doc_id: str | None = None) -> None:
         """Replace a query, which saves it if it was not saved, or delete it with None."""

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from workbench.evaluation.queue import Pair, Queue, Status
 from workbench.evaluation.systems import System
-from workbench.judgments.change import Judgment, judgment
 from workbench.judgments.merge import Disagreement
-from workbench.judgments.model import Judgments, Query
+from workbench.judgments.model import Judgment, Judgments, Query
 from workbench.progress import Progress
 
 
@@ -64,7 +63,8 @@ def disputes(found: Sequence[Disagreement], judgments: Judgments) -> Review:
 
 
 def _given(judgments: Judgments, pair: Pair) -> Judgment | None:
-    return judgment(judgments.queries.get(pair.query_id), pair.doc_id)
+    query = judgments.queries.get(pair.query_id)
+    return query.judgment(pair.doc_id) if query else None
 
 
 Round = Pooled | Review

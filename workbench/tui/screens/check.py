@@ -43,7 +43,7 @@ class CheckScreen(Sheet):
         if not (changes := moves(grading.store.judgments, self._found.renamed)):
             raise WorkbenchError("No grade can be moved.")
         grading.do(Step(changes))
-        self.notify(f"Moved {count(sum(len(c.doc_ids) for c in changes) // 2, 'grade')}.")
+        self.notify(f"Moved {count(sum(len(c.targets) for c in changes) // 2, 'grade')}.")
         self._check()
 
     def _check(self) -> None:

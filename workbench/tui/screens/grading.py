@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from workbench.errors import WorkbenchError
-from workbench.judgments.model import Detail, Query
+from workbench.judgments.model import Query
 from workbench.tui.base import GRADES, SessionScreen, key
 from workbench.tui.screens.dialogs import Prompt
 
@@ -52,7 +52,7 @@ class GradeKeys(SessionScreen):
             query, doc_id = target
             if doc_id not in query.grades:
                 raise WorkbenchError("A note belongs to a grade. Grade the document first.")
-            note = query.details.get(doc_id, Detail()).note
+            note = query.details.get(doc_id, {}).get("note", "")
             accept = partial(self.session.grading.annotate, query, doc_id)
             await self.app.push_screen(Prompt(f"Note on {doc_id}", "Why this grade?", note, accept))
 

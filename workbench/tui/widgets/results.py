@@ -89,7 +89,7 @@ class Results(Rows):
         session, palette = self.session, self.palette
         view, query = session.view, session.query
         rank, passage = view.ranking.ranks.get(doc_id), view.passages.get(doc_id)
-        detail = query.details.get(doc_id)
+        detail = query.judgment(doc_id)
         changed = passage and detail and passage.document.differs_from(detail.fingerprint)
         head = [
             Segment(f"{rank or '–':>3} ", BOLD if rank and rank <= session.k else DIM),
