@@ -1,0 +1,1 @@
+"""Embedders and cross-encoders, and the caches that keep them from reading any text twice."""
