@@ -52,6 +52,19 @@ def test_agree_in_each_format(cli):
     assert "worst first: 2 of 2" in cli("agree", "raters.csv").out
 
 
+@pytest.mark.parametrize("files", [("me.toml", "llm.toml"), ("llm.toml", "me.toml")])
+def test_agree_says_how_much_more_generous_a_model_is(cli, files):
+    for name, head, grades in ("me", "", "00001122"), ("llm", "model = true", "01112233"):
+        lines = (f"d{n} = {grade}" for n, grade in enumerate(grades))
+        Path(f"{name}.toml").write_text("\n".join([head, "[queries.q.grades]", *lines]))
+    out = cli("agree", *files).out
+    assert "llm (a model) is more generous" in out
+    assert "grades 0.88 higher" in out and "88% of the pairs relevant, against 50%" in out
+    (pair,) = cli("agree", *files, "--format", "json").json()["pairs"]
+    assert pair["generosity"] == (7 / 8 if pair["b"] == "llm" else -7 / 8)
+    assert pair["kappa_interval"][0] < pair["kappa"] < pair["kappa_interval"][1]
+
+
 def test_judges_who_share_a_name_and_no_document(cli):
     for name in "ab":
         Path(f"{name}.toml").write_text(f'judge = "me"\n[queries.q.grades]\n{name} = 1\n')

@@ -1,6 +1,11 @@
+import random
+from collections import Counter
+from math import sqrt
+
 import pytest
 
 from workbench.evaluation.agreement import agreement
+from workbench.formats.qrels import read_judgments
 from workbench.judgments.model import Judgments, Query
 
 
@@ -47,3 +52,39 @@ def test_what_is_undefined_is_none_and_explained(a, b, cause):
     assert found.alpha is found.pairs[0].kappa is found.pairs[0].weighted_kappa is None
     assert cause in found.caveats[0]
     assert "no alpha" in found.caveats[1]
+
+
+def test_kappa_s_interval_has_the_standard_error_of_statsmodels():
+    table = [[40, 9, 3], [6, 25, 10], [1, 4, 22]]
+    confusion = Counter({(a, b): n for a, row in enumerate(table) for b, n in enumerate(row)})
+    margin = 1.98009988 * 0.06133521 * sqrt(120 / 119)  # Student's t, for a sample of 120
+    expected = (0.58108537 - margin, 0.58108537 + margin)
+    assert Pair("a", "b", [confusion]).kappa_interval == pytest.approx(expected)
+
+
+def test_a_few_equal_grades_do_not_prove_full_agreement():
+    (pair,) = agreement(judges([0, 1, 0, 1], [0, 1, 0, 1])).pairs
+    assert pair.kappa == pair.kappa_interval[1] == 1
+    assert pair.kappa_interval[0] < 0
+
+
+def test_generosity_equals_scipy_s_paired_interval():
+    (pair,) = agreement(judges([0, 1, 0, 2, 3, 1], [1, 1, 2, 3, 3, 0])).pairs
+    assert pair.generosity == 0.5
+    assert pair.generosity_interval == pytest.approx((-0.60065738, 1.60065738))
+
+
+@pytest.mark.parametrize("queries", [3, 15])
+def test_the_intervals_hold_the_values_of_all_of_trec_s_pairs(data, queries):
+    files = {name: read_judgments(data / f"dl21/{name}.qrels") for name in ("nist", "gpt-4")}
+    (whole,) = agreement(files).pairs
+    rng = random.Random(1)
+    held = Counter()
+    for _ in range(200):
+        drawn = rng.choices(whole.by_query, k=queries)
+        part = Pair("a", "b", [Counter(rng.choices([*q.elements()], k=10)) for q in drawn])
+        low, high = part.kappa_interval or (-1, 1)
+        held["kappa"] += low <= whole.kappa <= high
+        low, high = part.generosity_interval
+        held["generosity"] += low <= whole.generosity <= high
+    assert min(held.values()) >= 180

@@ -1,6 +1,7 @@
 """Measure how far judges agree, and list their worst disagreements.
 
-Give a judgments file for each judge, or one CSV with a column for each.
+Give a judgments file for each judge, or one CSV with a column for each. With a person's file
+and a model's, it says how far the model can be trusted.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from workbench.judgments.model import Judgments
 from workbench.text import printable
 
 _COLUMNS = ("a", "b", "overlap", "same", "kappa", "weighted_kappa")
+_INTERVAL_COLUMNS = ("kappa_low", "kappa_high", "generosity", "generosity_low", "generosity_high")
 _MOST_GRADES = 11  # a wider confusion matrix cannot be read
 _WORST = 10
 
@@ -58,25 +60,21 @@ def main(args: argparse.Namespace) -> int:
     for caveat in found.caveats:
         warn(caveat)
     if args.format == "json":
-        pairs = [
-            dict(zip(_COLUMNS, row, strict=True))
-            | {
-                "confusion": [
-                    {"a": a, "b": b, "count": n} for (a, b), n in sorted(p.confusion.items())
-                ]
-            }
-            for row, p in zip(rows, found.pairs, strict=True)
-        ]
+        pairs = [_as_dict(pair) for pair in found.pairs]
         print_json(
             {"pairs": pairs, "alpha": found.alpha, "disagreements": [*map(asdict, disputed)]}
         )
     elif args.format == "tsv":
-        print_rows("tsv", [*_COLUMNS, "alpha"], [[*row, found.alpha] for row in rows])
+        for row, pair in zip(rows, found.pairs, strict=True):
+            row += [found.alpha, *(pair.kappa_interval or (None, None))]
+            row += [pair.generosity, *(pair.generosity_interval or (None, None))]
+        print_rows("tsv", [*_COLUMNS, "alpha", *_INTERVAL_COLUMNS], rows)
     else:
         print_rows("table", _COLUMNS, rows)
         if found.alpha is not None:
             print(f"\nKrippendorff's ordinal alpha: {found.alpha:.4f}")
         for pair in found.pairs:
+            _print_summary(pair, files)
             if 0 < len(pair.grades) <= _MOST_GRADES:
                 _print_confusion(pair)
         if disputed:
@@ -85,6 +83,36 @@ def main(args: argparse.Namespace) -> int:
             )
             _print_disagreements(list(files), disputed[:_WORST])
     return 0
+
+
+def _as_dict(pair: Pair) -> dict[str, object]:
+    names = (*_COLUMNS, "kappa_interval", "generosity", "generosity_interval")
+    cells = [{"a": a, "b": b, "count": n} for (a, b), n in sorted(pair.confusion.items())]
+    return {name: getattr(pair, name) for name in names} | {"confusion": cells}
+
+
+def _print_summary(pair: Pair, files: dict[str, Judgments]) -> None:
+    """In words, since a sign alone does not say who is the more generous."""
+    if pair.generosity is None or pair.generosity_interval is None:
+        return
+    a, b = (printable(f"{j} (a model)" if files[j].model else j) for j in (pair.a, pair.b))
+    print(f"\n{a} and {b}, on {pair.overlap:,} shared pairs:")
+    if pair.kappa_interval:
+        low, high = pair.kappa_interval
+        print(f"  Kappa is {pair.kappa:.2f} (95% interval {low:.2f} to {high:.2f}).")
+    low, high = pair.generosity_interval
+    by_a, by_b = (number / pair.overlap for number in pair.relevant)
+    if pair.generosity < 0:
+        a, b = b, a
+        by_a, by_b = by_b, by_a
+        low, high = -high, -low
+    finding = f"{b} is more generous" if low > 0 else "Neither is clearly more generous"
+    print(f"  {finding}.")
+    print(
+        f"  {b} grades {abs(pair.generosity):.2f} higher on average "
+        f"(95% interval {low:.2f} to {high:.2f}),\n"
+        f"  and calls {by_b:.0%} of the pairs relevant, against {by_a:.0%}."
+    )
 
 
 def _print_confusion(pair: Pair) -> None:
