@@ -4,7 +4,7 @@ from math import sqrt
 
 import pytest
 
-from workbench.evaluation.agreement import agreement
+from workbench.evaluation.agreement import Pair, agreement
 from workbench.formats.qrels import read_judgments
 from workbench.judgments.model import Judgments, Query
 
