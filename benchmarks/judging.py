@@ -12,10 +12,9 @@ import numpy as np
 
 from workbench.evaluation.formulas import discount
 from workbench.evaluation.queue import Pair, Queue
-from workbench.evaluation.systems import Function, Ranker
+from workbench.evaluation.systems import Function
 from workbench.judgments.model import Judgments, Query
 from workbench.project import Project
-from workbench.settings.setting import Setting
 
 DEPTH = 10
 DISCOUNTS = discount(np.arange(1, DEPTH + 1)).tolist()
@@ -70,11 +69,11 @@ def needed(order, tops, known):
     return max((n + 1 for n, sign in enumerate(signs) if sign != signs[-1]), default=0)
 
 
-def replay(source, queries, random):
+def replay(system, queries, random):
     """For each ordering: the share of the pool needed, and how often the query changes."""
     known, tops = {query.id: query.grades for query in queries}, []
     for k1, b in random.uniform((0.3, 0), (3, 1), (2, 2)):
-        rankings = Ranker(source, Setting(k1=k1, b=b)).rankings(queries, DEPTH)
+        rankings = system.changed({"k1": k1, "b": b}).rankings(queries, DEPTH)
         tops.append({i: ranking.doc_ids for i, ranking in zip(known, rankings, strict=True)})
     for ordering in by_rank, by_discount, by_queue:
         order = ordering(tops, known)
@@ -92,10 +91,10 @@ def main():
     print("| --- " * 6 + "|")
     for name, files in COLLECTIONS.items():
         project = Project.load(None, **{k: args.data / name / file for k, file in files.items()})
-        source, queries = project.open_source(), project.read_judgments().judged
+        system, queries = project.current(), project.judgments.read().judged
         random = np.random.default_rng(args.seed)
         shares, jumps = np.array(
-            [list(replay(source, queries, random)) for _ in range(args.pairs)]
+            [list(replay(system, queries, random)) for _ in range(args.pairs)]
         ).T
         samples = random.integers(args.pairs, size=(2000, args.pairs))
         for order, share, jump in zip(("rank", "discount", "queue"), shares, jumps, strict=True):

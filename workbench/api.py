@@ -8,29 +8,31 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import Comparison, compare, holm, with_coverage
 from workbench.evaluation.measures import DEPTH, Measure, parse_measure, parse_measures
 from workbench.evaluation.scores import Scores
-from workbench.evaluation.systems import Function, Ranker, RunFile, System, check_texts, run_file
+from workbench.evaluation.systems import (
+    Function,
+    RunFile,
+    SettingSystem,
+    System,
+    check_texts,
+    run_file,
+)
 from workbench.evaluation.tuning import Grid, Tuning, tune
-from workbench.formats.corpus import batches_of
 from workbench.formats.qrels import read_judgments
 from workbench.formats.queries import read_queries
-from workbench.index.analysis import Analyzer
-from workbench.index.cache import temporary_index
-from workbench.judgments.model import Judgments, Query
-from workbench.project import Project, field_named
+from workbench.judgments.model import Judgments, Query, new_query_id
+from workbench.project import Project
 from workbench.ranking.document import Document
-from workbench.ranking.embedded import Embedded
 from workbench.ranking.explanation import Explanation
-from workbench.ranking.source import Source
+from workbench.ranking.local import Documents
 from workbench.settings.setting import Setting
 
 File = str | os.PathLike[str]
-Documents = Mapping[str, str | Mapping[str, Any]] | Iterable[Mapping[str, Any]]
 Grades = Mapping[str, Mapping[str, float]]
 # A string is read as `workbench compare` reads it. None is the workbench's own setting.
 SystemLike = Setting | File | Callable[[str], Iterable[str]] | None
@@ -38,6 +40,8 @@ SystemLike = Setting | File | Callable[[str], Iterable[str]] | None
 
 @dataclass(frozen=True)
 class Hit:
+    """One result of a search."""
+
     rank: int
     doc_id: str
     score: float
@@ -48,13 +52,19 @@ class Hit:
         return self.document.title
 
 
-def search(ranker: Ranker, query: str, k: int) -> list[Hit]:
-    pairs = ranker.source.rank(query, ranker.setting, k).pairs()
-    documents = ranker.source.documents(doc_id for doc_id, _ in pairs)
+def search(system: SettingSystem, query: str, k: int) -> list[Hit]:
+    ranker = system.ranker()
+    pairs = ranker.rank(typed_query(query), system.setting, k).pairs()
+    documents = ranker.collection.documents(doc_id for doc_id, _ in pairs)
     return [
         Hit(rank, doc_id, score, documents.get(doc_id, Document(doc_id, {})))
         for rank, (doc_id, score) in enumerate(pairs, 1)
     ]
+
+
+def typed_query(text: str) -> Query:
+    """A query that no file has given an id."""
+    return Query(new_query_id(text), text)
 
 
 def load_judgments(
@@ -103,15 +113,16 @@ class Workbench:
         language: str = "english",
         encoding: str = "utf-8",
     ) -> None:
-        self._sources: dict[str, Source] = {}
-        self._documents: Documents | None = None
+        documents = None
         if not isinstance(corpus, str | os.PathLike | None):
-            self._documents, corpus = corpus if isinstance(corpus, Mapping) else list(corpus), None
+            documents = corpus if isinstance(corpus, Mapping) else list(corpus)
+            corpus = None
         if not isinstance(fields, Mapping):
             fields = dict.fromkeys([fields] if isinstance(fields, str) else fields, 1)
         self._project = Project.load(
             None,
             corpus=corpus,
+            documents=documents,
             fields=fields,
             id_field=id_field,
             language=language,
@@ -134,25 +145,24 @@ class Workbench:
     @cached_property
     def judgments(self) -> Judgments:
         """May be assigned to."""
-        if not (self._project.corpus or self._project.judgments):
+        if not (self._project.corpus.place or self._project.judgments.named):
             raise WorkbenchError("there are no judgments. Give them: Workbench(corpus, judgments).")
-        return self._project.read_judgments()
+        return self._project.judgments.read()
 
     @property
     def setting(self) -> Setting:
         """The setting that serves where no other is given."""
-        return self._project.setting(self._source(self._project))
+        return self._tunable(None).setting
 
     def search(self, query: str, k: int = 10, setting: Setting | str | None = None) -> list[Hit]:
-        ranker = self._ranker(setting)
-        hits = search(ranker, query, _positive("k", k))
-        _warn(ranker.caveats([Query("", query)]))
+        system = self._tunable(setting)
+        hits = search(system, query, _positive("k", k))
+        _warn(system.caveats([typed_query(query)]))
         return hits
 
     def explain(self, query: str, doc_id: str, setting: Setting | str | None = None) -> Explanation:
         """Any document's score, term by term, whether it is a result or not."""
-        ranker = self._ranker(setting)
-        return ranker.source.explain(query, ranker.setting, [doc_id])[0]
+        return self._tunable(setting).explain(typed_query(query), [doc_id])[0]
 
     def evaluate(
         self, system: SystemLike = None, measures: str | Iterable[str] | None = None
@@ -191,17 +201,18 @@ class Workbench:
         seed: int = 0,
     ) -> Tuning:
         """The grid's best setting, and how much of its gain holds on queries left out."""
-        ranker, grid = self._ranker(start), grid or Grid()
-        weights = {field_named(name, ranker.source.fields): ws for name, ws in grid.weights.items()}
-        queries, grid = self._judged(ranker), replace(grid, weights=weights)
-        result = tune(ranker, queries, parse_measure(measure), grid, folds=folds, seed=seed)
-        _warn(ranker.caveats(queries))
+        system = self._tunable(start)
+        queries = self._judged(system)
+        result = tune(
+            system, queries, parse_measure(measure), grid or Grid(), folds=folds, seed=seed
+        )
+        _warn(system.caveats(queries))
         return result
 
     def write_run(self, path: File, system: SystemLike = None, *, depth: int = DEPTH) -> None:
         """Write a TREC run for the project's queries, or else for those in the judgments."""
         chosen = self._system(system)
-        queries = list((self._project.read_queries() or self.judgments.queries).values())
+        queries = list((self._project.judgments.read_queries() or self.judgments.queries).values())
         _warn([] if isinstance(chosen, RunFile) else check_texts(queries))
         with run_file(Path(path)) as file:
             chosen.write(file, queries, _positive("depth", depth))
@@ -220,36 +231,32 @@ class Workbench:
 
     def _system(self, system: SystemLike) -> System:
         if isinstance(system, os.PathLike):
-            return RunFile.read(os.fspath(system), self._project.encoding)
+            return RunFile.read(os.fspath(system), self._project.judgments.encoding)
         if isinstance(system, str):
-            return self._project.system(system, self._source)
+            return self._project.system(system)
         if callable(system):
             return Function(system, getattr(system, "__name__", type(system).__name__))
         if not isinstance(system, Setting | None):
             raise WorkbenchError(
                 f"a system is a Setting, a run file or a function, not a {type(system).__name__}."
             )
-        source, setting = self._source(self._project), system or self.setting
-        weights = {field_named(name, source.fields): w for name, w in setting.weights.items()}
-        return Ranker(source, replace(setting, weights=weights))
-
-    def _ranker(self, setting: Setting | str | None) -> Ranker:
-        if not isinstance(system := self._system(setting), Ranker):
-            raise WorkbenchError(f"this needs a setting, which {system.name} is not.")
-        return system
-
-    def _source(self, project: Project) -> Source:
-        if project.language not in self._sources:
-            self._sources[project.language] = self._open(project)
-        return self._sources[project.language]
-
-    def _open(self, project: Project) -> Source:
-        if self._documents is not None:
-            batches = batches_of(self._documents, project.id_field, tuple(project.fields))
-            return Embedded(temporary_index(batches, Analyzer(project.language)), "documents")
-        if not project.corpus:
+        if not self._project.corpus.given:
             raise WorkbenchError("there is no corpus. Give one: Workbench(corpus, judgments).")
-        return project.open_source()
+        own = self._project.current()
+        if system is None:
+            return own
+        # A Setting is whole, but for the fields that are searched and their language, which
+        # belong to the Workbench unless it names them.
+        weights = {name: 1 if weight else 0 for name, weight in own.setting.weights.items()}
+        language = own.setting.language if system.omits_language else None
+        start = Setting(fields=weights, language=language)
+        return SettingSystem(own.engine, own.collection.changed(start, system.values))
+
+    def _tunable(self, setting: Setting | str | None) -> SettingSystem:
+        system = self._system(setting)
+        if not system.tunable:
+            raise WorkbenchError(f"this needs a setting, which {system.name} is not.")
+        return system.tunable
 
 
 def _positive(name: str, number: int) -> int:

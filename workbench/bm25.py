@@ -14,6 +14,8 @@ Numbers = Any  # a float or an array of them
 
 @dataclass(frozen=True)
 class Formula:
+    """One variant of BM25, or tf-idf."""
+
     idf: Callable[[int, int], float]  # of the number of documents and df
     saturation: Callable[[Numbers, Numbers, Numbers], Numbers]  # of tf, length factor and k1
     tunable: bool = True  # whether k1 and b have any effect

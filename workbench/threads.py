@@ -1,8 +1,9 @@
 """Work that threads can do side by side: numpy's, and waiting for a server."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from threading import Lock
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,3 +26,21 @@ def in_threads(
             yield pending.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+class OncePerKey(Generic[T]):
+    """Keeps what is costly to build. A thread waits only for the key that it asks for."""
+
+    def __init__(self) -> None:
+        self._built: dict[Hashable, T] = {}
+        self._locks: dict[Hashable, Lock] = {}
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._built
+
+    def get(self, key: Hashable, build: Callable[[], T]) -> T:
+        """What `build` gave for this key. If it raises, the next call tries again."""
+        with self._locks.setdefault(key, Lock()):
+            if key not in self._built:
+                self._built[key] = build()
+            return self._built[key]

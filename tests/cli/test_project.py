@@ -1,13 +1,12 @@
 """workbench.toml."""
 
 import tomllib
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from workbench import Setting, WorkbenchError
-from workbench.cli.options import open_source, open_systems
+from workbench.cli.options import open_systems
 from workbench.project import Project
 
 CONFIG = """\
@@ -57,7 +56,7 @@ def test_an_empty_path_is_not_the_current_folder(cli):
 def test_a_sibling_folder_is_not_above(monkeypatch):
     Path("other/workbench.toml").write_text("k1 = 3\n")
     monkeypatch.chdir("other")
-    assert Project.load(Path("../judgments")).k1 == 2
+    assert Project.load(Path("../judgments")).current().setting.k1 == 2
 
 
 def test_another_corpus_gets_none_of_the_projects_files_or_fields(cli):
@@ -70,7 +69,7 @@ def test_another_corpus_gets_none_of_the_projects_files_or_fields(cli):
         assert result.status == 2 and "no judgments yet" in result.err
     other = Project.load(corpus="other/c.csv")
     with pytest.raises(WorkbenchError, match="another corpus"):
-        other.save_setting(Setting(), open_source(other))
+        other.save_setting(Setting())
 
 
 def test_naming_the_projects_own_corpus_changes_nothing(cli):
@@ -88,27 +87,27 @@ def test_other_judgments_do_not_get_the_projects_grade_column(cli):
 
 def test_saving_keeps_comments_and_a_k1_of_0():
     project = Project.load()
-    source = open_source(project)
-    setting = replace(project.setting(source), k1=0)
-    project.save_setting(setting, source)
-    project.save_setting(Setting("atire", weights={"text": 3}), source, "new one")
+    setting = project.current().setting.changed({"k1": 0})
+    project.save_setting(setting)
+    project.save_setting(Setting("atire", weights={"title": 1, "text": 3}), "new one")
     project.save_measures(("AP", "P@5"))
     text, saved = Path("workbench.toml").read_text(), Project.load()
     assert "# Our project." in text and "# tuned in spring" in text
-    assert (saved.setting(source), saved.measures) == (setting, ("AP", "P@5"))
+    assert (saved.current().setting, saved.measures) == (setting, ("AP", "P@5"))
     assert [system.setting for system in open_systems(saved, ["new one", "flat"])] == [
-        Setting("atire", weights={"text": 3}),
-        Setting(k1=0, b=0, weights={"title": 2}),
+        Setting("atire", weights={"title": 1, "text": 3}),
+        Setting(k1=0, b=0, weights={"title": 2, "text": 1}),
     ]
 
 
 def test_a_saved_setting_is_the_one_that_was_in_use():
     Path("workbench.toml").write_text('corpus = "c.csv"\n')
-    for language, setting in ("none", Setting(weights={"title": 2})), ("english", Setting(b=1)):
-        project = Project.load(language=language)
-        project.save_setting(setting, open_source(project), "mine")
+    for options in {"language": "none", "fields": {"title": 2, "text": 1}}, {"b": 1}:
+        project = Project.load(**options)
+        setting = project.current().setting
+        project.save_setting(setting, "mine")
         [saved] = open_systems(Project.load(), ["mine"])
-        assert (saved.source.analyzer.language, saved.setting) == (language, setting)
+        assert saved.setting == setting
 
 
 def test_a_first_save_describes_the_work():
@@ -127,8 +126,8 @@ def test_a_first_save_describes_the_work():
 
 def test_inline_systems():
     one, other = open_systems(Project.load(), ["robertson,k1=0.9,Title=3", "language=none"])
-    assert one.setting == Setting("robertson", 0.9, 0.5, {"title": 3})
-    assert (one.source.analyzer.language, other.source.analyzer.language) == ("english", "none")
+    assert one.setting == Setting("robertson", 0.9, 0.5, {"title": 3, "text": 1})
+    assert (one.ranker().analyzer.language, other.ranker().analyzer.language) == ("english", "none")
     for text, message in ("flta", "mean flat"), ("k1=x", "a number"), ("titel=2", "mean title"):
         with pytest.raises(WorkbenchError, match=message):
             open_systems(Project.load(), [text])
@@ -148,10 +147,10 @@ def test_inline_systems():
         (b"k1 = " + b"9" * 400, "k1 must be from"),
         (b"ranker = 'bm52'", "Did you mean bm25?"),
         (b"fields = {title = -1}", "weight of title"),
-        (b"fields = [1]", "must be text"),
+        (b"fields = [1]", "fields[0] has the wrong kind"),
         (b"measures = ['nDGC']", "Did you mean nDCG?"),
         (b"measures = []", "at least one measure"),
-        (b"settings.x = 1", "settings.x must be a table"),
+        (b"settings.x = 1", "settings.x has the wrong kind"),
         (b"settings.x.k2 = 1", "settings.x.k2"),
         (b"settings.x.b = 2", "settings.x: b must be from"),
         (b"scale = {1 = 'yes'}", "two or more grades"),

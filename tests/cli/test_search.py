@@ -141,7 +141,10 @@ def test_run_takes_the_queries_file_or_else_all_in_the_judgments(cli, hits):
     Path("j.toml").write_text('[queries.ungraded]\ntext = "dog"\n')
     assert cli("run", "--judgments", "j.toml", "-o", "-").out.split()[::6] == ["ungraded"]
     result = cli("run", "--judgments", "j.toml", "--queries", "q.tsv", "--depth", 1, "-o", "-")
-    assert result.out == f"7 Q0 my%u0020notes 1 {hits('cat')[0]['score']} bm25,k1=1.2,b=0.75\n"
+    assert (
+        result.out
+        == f"7 Q0 my%u0020notes 1 {hits('cat')[0]['score']} defaults,bm25,k1=1.2,b=0.75,text=1\n"
+    )
     assert "No results for 1 query, such as '8'" in result.err
 
 

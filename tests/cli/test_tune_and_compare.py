@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from workbench.ranking.embedded import Embedded
+from workbench.ranking.ranker import Ranker
 
 ROOT = Path(__file__).parents[2]
 SMALL = ("--k1-range", "0:2.4:3", "--b-range", "0:1:5")
@@ -141,8 +141,8 @@ def test_a_grid_of_worse_settings_is_not_saved(cli, sample):
     assert tomllib.loads(Path("workbench.toml").read_text())["k1"] == 1.2
 
 
-def test_the_source_says_how_to_apply_the_best(cli, monkeypatch):
-    monkeypatch.setattr(Embedded, "applying", lambda self, setting: [f"PUT {setting.k1}"])
+def test_the_ranker_says_how_to_apply_the_best(cli, monkeypatch):
+    monkeypatch.setattr(Ranker, "applying", lambda self, setting: [f"PUT {setting.k1}"])
     out = cli("tune", *films(), "--k1-range", "2:2", "--weight-range", "title=5:5").out
     assert out.endswith("\nPUT 2.0\n")
 

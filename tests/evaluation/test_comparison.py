@@ -10,11 +10,11 @@ from scipy import stats
 from workbench.evaluation.comparison import BETTER, CLOSE, FEW, WORSE, compare, holm, with_coverage
 from workbench.evaluation.measures import parse_measure
 from workbench.evaluation.scores import Scores
-from workbench.evaluation.systems import Function, Ranker
-from workbench.evaluation.tuning import Grid, steps, tune
+from workbench.evaluation.systems import Function
+from workbench.evaluation.tuning import Grid, tune
 from workbench.judgments.model import Query
 from workbench.project import Project
-from workbench.settings.setting import Setting
+from workbench.settings.parameter import steps
 
 NDCG = parse_measure("nDCG@10")
 GRID = Grid(steps(0.15, 3.15, 5), steps(0, 1, 5))
@@ -122,7 +122,7 @@ def test_equal_systems_are_told_apart_one_time_in_twenty_at_most(size, test):
 @pytest.fixture
 def sample():
     project = Project.load(Path(__file__).parents[2])
-    return Ranker(project.open_source(), Setting()), project.read_judgments().judged
+    return project.current(), project.judgments.read().judged
 
 
 def shuffled_tunings(ranker, queries, grid, trials):
@@ -149,7 +149,7 @@ def test_cross_validation_finds_no_gain_in_shuffled_grades(sample):
 def test_leaving_one_out_equals_doing_it_by_hand(sample):
     ranker, queries = sample
     found = tune(ranker, queries, NDCG, GRID, folds=len(queries))
-    rankers = [Ranker(ranker.source, cell.setting) for cell in found.cells]
+    rankers = [ranker.changed(cell.setting.values) for cell in found.cells]
     values = np.array([each.scores(queries, [NDCG]).values[0] for each in rankers])
     chosen = (values.sum(axis=1, keepdims=True) - values).argmax(axis=0)
     assert found.held_out.after == pytest.approx(values[chosen, np.arange(len(queries))])

@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from math import log
 from pathlib import Path
 
+from tests.searching import Searching
 from workbench.opensearch.cluster import Cluster
 
 DOCS = {
@@ -17,9 +18,7 @@ DOCS = {
 
 
 def connect(url, *, fields=(), typed=True, root=Path(), **options):
-    return Cluster.open(
-        url, fields=fields, language="english", options=options, root=root, typed=typed
-    )
+    return Searching(Cluster.open(url, fields=fields, options=options, root=root, typed=typed))
 
 
 def step(value, description, *details):

@@ -3,10 +3,8 @@
 import random
 from math import log
 
-from workbench.formats.corpus import batches_of
-from workbench.index.analysis import Analyzer
-from workbench.index.cache import temporary_index
-from workbench.ranking.embedded import Embedded
+from tests.searching import Searching
+from workbench.ranking.local import LocalCollection
 from workbench.settings.setting import Setting
 
 RANKERS = ["bm25", "robertson", "tfidf", "atire", "bm25l", "bm25plus"]
@@ -16,7 +14,8 @@ WORDS = [f"w{number}" for number in range(14)]
 def source_of(documents, language="none"):
     if isinstance(documents, list):
         documents = {f"d{number}": text for number, text in enumerate(documents)}
-    return Embedded(temporary_index(batches_of(documents), Analyzer(language)), "test")
+    collection = LocalCollection.in_memory(documents, None, (), Setting(language=language))
+    return Searching(collection, language=language)
 
 
 def term_score(setting, tf, df, size, relative_length):
@@ -37,7 +36,9 @@ def term_score(setting, tf, df, size, relative_length):
 def naive_scores(documents, query, setting):
     def weighted(count):
         return {
-            doc_id: sum(setting.weight(name) * count(text.split()) for name, text in doc.items())
+            doc_id: sum(
+                setting.weights.get(name, 1) * count(text.split()) for name, text in doc.items()
+            )
             for doc_id, doc in documents.items()
         }
 

@@ -9,9 +9,9 @@ from tests.ranking.naive import source_of
 from workbench.bm25 import FORMULAS
 from workbench.errors import WorkbenchError
 from workbench.evaluation.measures import parse_measures
-from workbench.evaluation.systems import Ranker
 from workbench.judgments.model import Query
 from workbench.project import Project
+from workbench.ranking.lexical.postings import saturation
 from workbench.settings.setting import Setting
 
 
@@ -21,12 +21,12 @@ def near(expected, places=4):
 
 def score(tf, relative_length=1, *, df=3, size=10, ranker="robertson", **parameters):
     setting = Setting(ranker, **parameters)
-    return setting.formula.idf(size, df) * setting.saturation(tf, relative_length)
+    return FORMULAS[ranker].idf(size, df) * saturation(setting, tf, relative_length)
 
 
 def means(source, setting, text, grades, measures):
     query = Query("q", text, grades=grades)
-    return list(Ranker(source, setting).scores([query], parse_measures(measures)).mean.values())
+    return list(source.system(setting).scores([query], parse_measures(measures)).mean.values())
 
 
 def test_textbook_idf():
@@ -125,7 +125,7 @@ def test_an_empty_corpus_is_refused(texts):
 def test_a_shared_id_is_named():
     Path("c.jsonl").write_text("".join(json.dumps({"id": i, "text": i}) + "\n" for i in "aba"))
     with pytest.raises(WorkbenchError, match="two documents have the id 'a'"):
-        Project(corpus=Path("c.jsonl")).open_source()
+        Project.load(corpus="c.jsonl").engine()
 
 
 @pytest.mark.parametrize("query", ["the of", "???", "  ", "", "unknown", "\ud800"])
@@ -153,7 +153,7 @@ def test_unicode_matches(text, query):
 
 
 def test_a_hindi_word_is_one_token():
-    assert source_of(["हिन्दी"]).analyzer.terms("हिन्दी") == ["हिन्दी"]
+    assert source_of(["हिन्दी"]).usual_ranker.analyzer.terms("हिन्दी") == ["हिन्दी"]
 
 
 def test_threads_can_share_a_source():
@@ -179,10 +179,7 @@ VASWANI = {"judgments": "vaswani/qrels", "queries": "vaswani/query-text.trec"}
     ],
 )
 def test_public_collections_give_their_reference_values(data, paths, options, expected):
-    project = Project(**{key: data / path for key, path in paths.items()}, **options)
-    source = project.open_source()
+    project = Project.load(**{key: data / path for key, path in paths.items()}, **options)
     measures = parse_measures(["nDCG@10", "AP", "P@10", "R@100"][: len(expected)])
-    scores = Ranker(source, project.setting(source)).scores(
-        project.read_judgments().judged, measures
-    )
+    scores = project.current().scores(project.judgments.read().judged, measures)
     assert list(scores.mean.values()) == pytest.approx(expected, abs=0.005)

@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -8,10 +7,11 @@ from tests.ranking.naive import RANKERS, Draw, naive_scores, source_of
 from workbench.evaluation.candidate_cache import CandidateCache
 from workbench.evaluation.measures import parse_measures
 from workbench.evaluation.scoreboard import Scoreboard
-from workbench.evaluation.systems import Function, Ranker
+from workbench.evaluation.systems import Function
 from workbench.index.analysis import Analyzer
 from workbench.judgments.model import Query
-from workbench.settings.setting import Region, Setting
+from workbench.settings.region import Region
+from workbench.settings.setting import Setting
 
 MEASURES = ["nDCG@3,Judged@3", "P@1,R@10,RR@5", "AP,SetP,Bpref,NumRet,P(of=retrieved)@5"]
 
@@ -27,8 +27,8 @@ def draw(request, monkeypatch):
         "index.segments.MERGE_POSTINGS": [40, 10**6],
         "index.segments.DENSE_DF": [1, 40, 10**6],
         "ranking.candidates.FEW_CELLS": [0, 10, 10**6],
-        "ranking.embedded.GROUP_ENTRIES": [1, 200, 10**6],
-        "ranking.embedded.FEW_POSTINGS": [-(10**6)],
+        "ranking.lexical.ranker.GROUP_ENTRIES": [1, 200, 10**6],
+        "ranking.lexical.ranker.FEW_POSTINGS": [-(10**6)],
         "ranking.lexical.maxscore.CALL_COST": [-(10**6), 10**6],
         "evaluation.candidate_cache.THREAD_CELLS": [0, 10**6],
         "ranking.lexical.maxscore.FEW_LEFT": [-(10**6), 3, 10**6],
@@ -72,13 +72,14 @@ def test_rankings_agree_with_a_naive_scorer(draw):
             assert ranking.pairs() == everything[:depth]
 
 
-def test_a_pool_is_exact_throughout_its_region(draw):
+def test_a_candidate_cache_is_exact_throughout_its_region(draw):
     documents, measures = draw.documents(), parse_measures(draw.choice(MEASURES))
     source, queries, setting = source_of(documents), judged(draw, documents, 5), draw.setting()
     k1, b = sorted([draw.k1(), draw.k1()]), sorted([draw.b(), draw.b()])
-    region = Region(*(replace(setting, k1=k1[end], b=b[end]) for end in (0, 1)))
-    pool = CandidateCache(source, queries, measures, region)
-    inside = [replace(setting, k1=draw.uniform(*k1), b=draw.uniform(*b)) for _ in range(3)]
+    setting = source.whole(setting)
+    region = Region(setting, {"k1": tuple(k1), "b": tuple(b)})
+    pool = CandidateCache(source.system(setting).ranker(), queries, measures, region)
+    inside = [setting.changed({"k1": draw.uniform(*k1), "b": draw.uniform(*b)}) for _ in range(3)]
     for setting in [*region.corners, *inside]:
         expected = expected_values(source, documents, queries, setting, measures)
         assert pool.scores(setting).values == pytest.approx(expected, abs=1e-12)
@@ -96,11 +97,11 @@ def test_a_scoreboard_is_exact_through_grading_and_tuning(draw):
             queries = queries[1:] + judged(draw, documents, 1)
         else:
             value = getattr(draw, move)()
-            setting = value if move == "setting" else replace(setting, **{move: value})
+            setting = value if move == "setting" else setting.changed({move: value})
         if draw.random() < 0.5:
-            board.prepare(Ranker(source, setting), queries)
+            board.prepare(source.system(setting), queries)
         expected = expected_values(source, documents, queries, setting, measures)
-        found = board.scores(Ranker(source, setting), queries)
+        found = board.scores(source.system(setting), queries)
         assert found.values == pytest.approx(expected, abs=1e-12)
 
 
@@ -119,9 +120,9 @@ def test_an_explanation_sums_to_its_score(draw):
 @pytest.mark.parametrize("weight", [0, 1, 2])
 def test_a_weight_repeats_its_field(draw, weight):
     documents, query = draw.documents(), draw.query()
-    setting = replace(draw.setting(), weights={})
+    setting = Setting(draw.choice(RANKERS), draw.k1(), draw.b())
     joined = {i: " ".join([doc["title"]] * weight + [doc["text"]]) for i, doc in documents.items()}
-    weighted = source_of(documents).rank(query, setting.weighted("title", weight), 20)
+    weighted = source_of(documents).rank(query, setting.changed({"fields.title": weight}), 20)
     assert weighted.pairs() == source_of(joined).rank(query, setting, 20).pairs()
 
 

@@ -13,7 +13,7 @@ from workbench.cli.output import print_json, print_rows, warn
 from workbench.errors import WorkbenchError
 from workbench.evaluation.audit import Audit, audit, moves
 from workbench.evaluation.measures import parse_measures
-from workbench.evaluation.systems import Ranker
+from workbench.evaluation.systems import SettingSystem
 from workbench.judgments.model import Judgments
 from workbench.text import count
 
@@ -44,14 +44,14 @@ def main(args: argparse.Namespace) -> int:
     if not 0 <= args.min_judged <= 1:
         raise WorkbenchError("--min-judged must be from 0 to 1.")
     project = options.load_project(args)
-    judgments, source = project.read_judgments(), options.open_source(project)
-    ranker = Ranker(source, project.setting(source))
-    found = audit(judgments, source, renames=True)
+    judgments = project.judgments.read()
+    system = options.open_current(project)
+    found = audit(judgments, system.collection, renames=True)
     if args.move_renamed and found.renamed:
-        _move(project.judgments_file, found.renamed)
-        judgments = project.read_judgments()
-        found = audit(judgments, source, renames=True)
-    mean, thin = _coverage(judgments, ranker, args.min_judged)
+        _move(project.judgments.file, found.renamed)
+        judgments = project.judgments.read()
+        found = audit(judgments, system.collection, renames=True)
+    mean, thin = _coverage(judgments, system, args.min_judged)
     checks = [*_documents(judgments, found), *_queries(judgments), thin]
     failed = [check.name for check in checks if check.found and check.fails]
     if args.format == "json":
@@ -113,15 +113,17 @@ def _queries(judgments: Judgments) -> list[_Check]:
     ]
 
 
-def _coverage(judgments: Judgments, ranker: Ranker, least: float) -> tuple[float | None, _Check]:
+def _coverage(
+    judgments: Judgments, system: SettingSystem, least: float
+) -> tuple[float | None, _Check]:
     """Single queries may be thin: the check fails on the mean."""
     mean, values = None, []
     if queries := [query for query in judgments.judged if query.text.strip()]:
         try:
-            ranker.check(queries)
+            system.check(queries)
         except WorkbenchError as misfit:  # all are gone, and the findings are still wanted
             warn(str(misfit))
-        scores = ranker.scores(queries, parse_measures(_COVERAGE))
+        scores = system.scores(queries, parse_measures(_COVERAGE))
         mean = scores.mean[_COVERAGE]
         values = sorted((row[_COVERAGE], key) for key, row in scores.per_query.items())
     return mean, _Check(

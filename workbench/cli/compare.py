@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.cli import options
-from workbench.cli.inputs import check_systems, described, provenance, read_judged, warn_caveats
+from workbench.cli.inputs import check_systems, provenance, read_judged, warn_caveats
 from workbench.cli.output import print_json, print_rows, progress, warn
 from workbench.cli.page import print_page
 from workbench.cli.report import (
@@ -28,7 +28,6 @@ from workbench.cli.report import (
     print_markdown,
     print_table,
     print_text,
-    title,
 )
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import TESTS, Comparison, compare, holm, with_coverage
@@ -86,9 +85,11 @@ def main(args: argparse.Namespace) -> int:
     sections = []
     for number, system in enumerate(systems[1:]):
         own = comparisons[number * len(measures) :][: len(measures)]
-        sections.append(Section(title(system), own, own[measures.index(lead)], args.max_drop))
-    marked = (detail.model for query in judgments.judged for detail in query.details.values())
-    report = Report(title(systems[0]), sections, args.test, judgments.model or any(marked))
+        sections.append(Section(system.title, own, own[measures.index(lead)], args.max_drop))
+    marked = (
+        detail.get("model") for query in judgments.judged for detail in query.details.values()
+    )
+    report = Report(systems[0].title, sections, args.test, judgments.model or any(marked))
 
     # A gate must fail even if nobody reads the output.
     with suppress(BrokenPipeError), _output(args.output):
@@ -96,7 +97,7 @@ def main(args: argparse.Namespace) -> int:
             case "json":
                 print_json(
                     _as_dict(report, args)
-                    | {"systems": [described(system) for system in systems]}
+                    | {"systems": [system.as_dict() for system in systems]}
                     | provenance(project, judgments, systems[0])
                 )
             case "tsv":
@@ -137,10 +138,16 @@ def _check_output(args: argparse.Namespace, project: Project) -> None:
         return
     if not path.is_file():
         raise WorkbenchError("is not a plain file. Name a file, or leave out -o.", path)
-    inputs = [args.baseline, *args.systems, project.judgments_file, project.queries, project.corpus]
-    inputs += [project.opensearch.get(key) for key in ("template", "ca_file")]
-    inputs += [queries_beside(project.judgments_file)]
-    inputs += beir_files(project.judgments_file.absolute().parent.parent) or ()
+    inputs = [
+        args.baseline,
+        *args.systems,
+        project.judgments.file,
+        project.judgments.queries,
+        project.corpus.place,
+    ]
+    inputs += [project.corpus.opensearch.get(key) for key in ("template", "ca_file")]
+    inputs += [queries_beside(project.judgments.file)]
+    inputs += beir_files(project.judgments.file.absolute().parent.parent) or ()
     if not {path.resolve(), *path.resolve().parents}.isdisjoint(
         Path(name).resolve() for name in inputs if name
     ):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import workbench
 from workbench.cli.open import open_session, show
-from workbench.config import NAME
 from workbench.errors import WorkbenchError
 from workbench.project import Project
+from workbench.project.config import NAME
 
 # workbench.toml comes last: once it is there, the copy is whole.
 _PARTS = ("sample_corpus", "judgments/sample.toml", NAME)

@@ -1,33 +1,43 @@
-"""A k1 by b heat map for the terminal. Shading carries it; colour only adds finer steps."""
+"""A heat map for the terminal. Shading carries it, and colour only adds finer steps."""
 
 from collections.abc import Sequence
+from math import ceil
+from typing import Any
 
 import numpy as np
 
 from workbench.cli.report import figure
-from workbench.evaluation.tuning import Tuning
+from workbench.evaluation.tuning import Axes, Tuning
+from workbench.settings.setting import Setting
+from workbench.settings.syntax import short_name
+from workbench.text import printable
 
 SHADES = "·░▒▓█"
 MOST_LINES = 21  # of rows or of columns, which with the marked ones fit 80 characters
 _RAMP = np.array([(94, 79, 162), (50, 136, 189), (53, 183, 121), (240, 200, 40)])
 
 
-def print_heat_map(tuning: Tuning) -> None:
-    """The plane of the best weights, if it has more than one cell."""
+def print_heat_map(tuning: Tuning, axes: Axes, across: str, up: str) -> None:
+    """The plane of two numeric keys, with any others at their best values."""
     from rich.console import Console
     from rich.text import Text
 
-    best, start = tuning.best.setting, tuning.baseline.setting
-    cells = [cell for cell in tuning.cells if cell.setting.weights == best.weights]
-    plane = {(cell.setting.k1, cell.setting.b): cell.value for cell in cells}
-    if len(plane) == 1:
-        return
-    marks = {(best.k1, best.b): "*"}
-    if (start.k1, start.b) in plane and start.weights == best.weights:
-        marks.setdefault((start.k1, start.b), "o")
-    k1s, bs = (_thinned([at[n] for at in plane], [at[n] for at in marks]) for n in (0, 1))
-    low, high = min(plane.values()), max(plane.values())
-    width = 3 if len(k1s) > 11 else 6
+    best = tuning.best.setting
+
+    def place(setting: Setting) -> tuple[float, float] | None:
+        if all(setting[key] == best[key] for key in axes if key not in (across, up)):
+            return setting[across], setting[up]
+        return None
+
+    plane = {at: cell.value for cell in tuning.cells if (at := place(cell.setting))}
+    marks = {(best[across], best[up]): "*"}
+    if (start := place(tuning.baseline.setting)) and start in plane:
+        marks.setdefault(start, "o")
+    xs = thinned(sorted({x for x, _ in plane}), [x for x, _ in marks])
+    ys = thinned(sorted({y for _, y in plane}), [y for _, y in marks])
+    low = min(plane.values())
+    high = max(plane.values())
+    width = 3 if len(xs) > 11 else 6
 
     def shade(share: float, width: int) -> Text:
         stops = np.linspace(0, 1, len(_RAMP))
@@ -36,18 +46,21 @@ def print_heat_map(tuning: Tuning) -> None:
             SHADES[min(int(share * len(SHADES)), len(SHADES) - 1)] * width, f"rgb({colour})"
         )
 
-    lines = [Text("     b")]
-    for b in reversed(bs):
+    lines = [Text(printable(short_name(up)).rjust(6))]
+    for y in reversed(ys):
         row = [
-            Text(f"[{marks[k1, b]}]".center(width), "bold")
-            if (k1, b) in marks
-            else shade((plane[k1, b] - low) / (high - low or 1), width)
-            for k1 in k1s
+            Text(f"[{marks[x, y]}]".center(width), "bold")
+            if (x, y) in marks
+            else shade((plane[x, y] - low) / (high - low or 1), width)
+            for x in xs
         ]
-        lines.append(Text.assemble(f"{b:6.4g} │", *row))
+        lines.append(Text.assemble(f"{y:6.4g} │", *row))
     every = 1 if width > 3 else 4
-    ticks = "".join(f"{k1:.3g}".ljust(width * every) for k1 in k1s[::every])
-    lines += [Text(f"       └{'─' * width * len(k1s)} k1"), Text(f"         {ticks}".rstrip())]
+    ticks = "".join(f"{x:.3g}".ljust(width * every) for x in xs[::every])
+    lines += [
+        Text(f"       └{'─' * width * len(xs)} {printable(short_name(across))}"),
+        Text(f"         {ticks}".rstrip()),
+    ]
     scale = [shade(n / 19, 1) for n in range(20)]
     key = ["[*] best", "[o] current"][: len(marks)]
     lines.append(Text.assemble(f"\n        {figure(low)} ", *scale, f" {figure(high)}   "))
@@ -58,6 +71,7 @@ def print_heat_map(tuning: Tuning) -> None:
     print(drawn.get(), end="")
 
 
-def _thinned(values: Sequence[float], kept: Sequence[float]) -> list[float]:
-    ordered = sorted(set(values))
-    return sorted({*ordered[:: -(-len(ordered) // MOST_LINES)], *kept})
+def thinned(values: Sequence[Any], kept: Sequence[Any]) -> list[Any]:
+    """Few enough of the values to fit a screen, and always those in `kept`."""
+    step = ceil(len(values) / MOST_LINES)
+    return [value for number, value in enumerate(values) if number % step == 0 or value in kept]

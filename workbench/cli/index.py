@@ -4,7 +4,7 @@ import argparse
 
 from workbench.cli import options
 from workbench.cli.output import print_json, print_rows, progress
-from workbench.ranking.embedded import Embedded
+from workbench.ranking.lexical.ranker import LexicalRanker
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,16 +13,20 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    project = options.load_project(args)
     with progress("Indexing") as report:
-        source = options.load_project(args).open_source(report)
-    index = source.index if isinstance(source, Embedded) else None
-    counts = {"documents": source.size, "terms": len(index.terms) if index else None}
-    about = {"corpus": source.name, "language": source.analyzer.language}
+        system = project.current(report)
+        ranker = system.ranker(report)
+    collection = system.collection
+    fields = system.setting.searched
+    index = ranker.index if isinstance(ranker, LexicalRanker) else None
+    counts = {"documents": collection.size, "terms": len(index.terms) if index else None}
+    about = {"corpus": collection.name, "language": system.setting.language}
     if args.format == "json":
         skipped = index.skipped if index else {}
-        print_json({**about, "fields": source.fields, **counts, "skipped": skipped})
+        print_json({**about, "fields": fields, **counts, "skipped": skipped})
     else:
-        row = [*about.values(), ", ".join(source.fields), *counts.values()]
+        row = [*about.values(), ", ".join(fields), *counts.values()]
         print_rows(args.format, [*about, "fields", *counts], [row])
-    options.warn_skipped(source)
+    options.warn_skipped(collection)
     return 0

@@ -10,7 +10,7 @@ from workbench import __version__
 from workbench.cli.output import warn
 from workbench.errors import WorkbenchError
 from workbench.evaluation.audit import audit
-from workbench.evaluation.systems import Ranker, System
+from workbench.evaluation.systems import System
 from workbench.judgments.model import Judgments, Query
 from workbench.project import Project
 from workbench.text import count
@@ -18,13 +18,14 @@ from workbench.text import count
 
 def read_judged(project: Project) -> Judgments:
     """The project's judgments, of which `judged` is never empty. Says what they leave out."""
-    path, listed = project.judgments_file, project.read_queries()
-    judgments = project.read_judgments(listed)
+    path = project.judgments.file
+    listed = project.judgments.read_queries()
+    judgments = project.judgments.read(listed)
     unjudged = {query_id: q for query_id, q in listed.items() if query_id not in judgments.queries}
     judgments = replace(judgments, queries={**judgments.queries, **unjudged})
     if not (judged := judgments.judged):
         raise WorkbenchError("no query has a grade yet. Give some in `workbench open`.", path)
-    if project.corpus and (own := project.graded_file) != path and own.exists():
+    if project.corpus.place and (own := project.judgments.graded_file) != path and own.exists():
         warn(f"Reading {path}. Grades given in the app are in {own}: name it in --judgments.")
     if left_out := len(judgments.queries) - len(judged):
         warn(f"Left out {count(left_out, 'query', 'queries')} with no judgments.")
@@ -37,9 +38,8 @@ def read_judged(project: Project) -> Judgments:
 def check_systems(systems: Sequence[System], judgments: Judgments) -> None:
     """Before measuring: refuse judgments that cannot be for these systems, and warn of misfits."""
     _warn_once(note for system in systems for note in system.check(judgments.judged))
-    # In whatever language, every source holds the same documents.
-    if source := next((s.source for s in systems if isinstance(s, Ranker)), None):
-        found = audit(judgments, source)
+    if collection := next((s.tunable.collection for s in systems if s.tunable), None):
+        found = audit(judgments, collection)
         for pairs, fate in (found.gone, "are not in the corpus"), (found.changed, "have changed"):
             if pairs:
                 warn(
@@ -49,7 +49,7 @@ def check_systems(systems: Sequence[System], judgments: Judgments) -> None:
 
 
 def warn_caveats(systems: Sequence[System], queries: Sequence[Query]) -> None:
-    """After ranking: what the sources say of the results that they gave."""
+    """After ranking: what the rankers say of the results that they gave."""
     _warn_once(note for system in systems for note in system.caveats(queries))
 
 
@@ -59,30 +59,12 @@ def provenance(project: Project, judgments: Judgments, system: System) -> dict[s
     content = sorted((q.id, q.text, sorted(q.grades.items())) for q in judged)
     return {
         "version": __version__,
-        **described(system),
+        **system.as_dict(),
         "judgments": {
-            "file": str(project.judgments_file),
+            "file": str(project.judgments.file),
             "fingerprint": hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16],
             "grades": _size(judged),
             "left_out": len(judgments.queries) - len(judged),
-        },
-    }
-
-
-def described(system: System) -> dict[str, Any]:
-    """A system for a JSON report. A run file has only its name."""
-    if not isinstance(system, Ranker):
-        return {"system": system.name, "setting": None, "language": None, "corpus": None}
-    source = system.source
-    return {
-        "system": system.name,
-        "setting": system.setting.as_dict(),
-        "language": source.analyzer.language,
-        "corpus": {
-            "name": source.name,
-            "fingerprint": source.fingerprint,
-            "documents": source.size,
-            "fields": source.fields,
         },
     }
 

@@ -28,13 +28,13 @@ def main(args: Namespace) -> int:
         list(session.grading.listing.by_id.values()),
     )
     if args.changed:
-        if not (changed := audit(judgments, session.source).changed):
+        if not (changed := audit(judgments, session.collection).changed):
             warn("No judged document has changed.")
             return 0
         return show(session, changed_documents(changed, judgments))
     if not any(query.text for query in queries):
         raise WorkbenchError("there are no queries to judge. Name a file of them with --queries.")
-    systems = options.open_systems(session.project, args.systems or ["current"], session.source)
+    systems = options.open_systems(session.project, args.systems or ["current"])
     for system in systems:
         if system.whole:
             system.check(queries)

@@ -37,24 +37,27 @@ def add_shared(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     session = open_session(options.load_project(args))
     if args.run:
-        session.use(*options.open_systems(session.project, [args.run], session.source))
+        session.use(*options.open_systems(session.project, [args.run]))
     if args.baseline:
-        session.pin(*options.open_systems(session.project, [args.baseline], session.source))
+        session.pin(*options.open_systems(session.project, [args.baseline]))
     return show(session)
 
 
 def launch(args: Namespace, judgments: Path, disagreements: Sequence[Disagreement]) -> int:
     """Walk through judges' disagreements, and settle them in the merged file."""
-    session = open_session(replace(options.load_project(args), judgments=judgments))
+    project = options.load_project(args)
+    project.judgments = replace(project.judgments, named=judgments)
+    session = open_session(project)
     return show(session, disputes(disagreements, session.grading.store.judgments))
 
 
 def open_session(project: Project) -> Session:
-    project.name  # noqa: B018 (says how to start if there is no corpus)
+    project.corpus.required_place()
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise WorkbenchError("the app needs a terminal. For scripts, see `workbench --help`.")
     grading = Grading(project)
-    return Session(project, options.open_source(project), grading)
+    options.open_current(project)
+    return Session(project, grading)
 
 
 def show(session: Session, judging: Round | Sequence[System] | None = None) -> int:

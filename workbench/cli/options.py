@@ -1,5 +1,6 @@
 """The options that mean the same in every command, and what they open."""
 
+import textwrap
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,10 +8,12 @@ from pathlib import Path
 from workbench.bm25 import FORMULAS
 from workbench.cli.output import progress, warn
 from workbench.errors import WorkbenchError
-from workbench.evaluation.systems import System
+from workbench.evaluation.systems import SettingSystem, System
 from workbench.project import Project
-from workbench.ranking.embedded import Embedded
-from workbench.ranking.source import Source
+from workbench.ranking.collection import Collection
+from workbench.ranking.engine import Engine
+from workbench.ranking.local import LocalCollection
+from workbench.settings.parameters import PARAMETERS
 
 _PROJECT = ("corpus", "id_field", "encoding", "language", "judgments", "queries", "grade_column")
 _SETTING = ("setting", "ranker", "k1", "b", "judge")
@@ -45,8 +48,10 @@ def add_judgments(parser: ArgumentParser) -> None:
 
 
 def add_setting(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("ranking (default: from workbench.toml)")
-    group.add_argument("--setting", metavar="NAME", help="start from one named in workbench.toml")
+    group = parser.add_argument_group("ranking (default: from workbench.toml)", _parameters_help())
+    group.add_argument(
+        "--setting", help="a name from workbench.toml, changes such as k1=0.9,title=2, or both"
+    )
     group.add_argument("--ranker", help=f"{', '.join(FORMULAS)} (default: bm25)")
     group.add_argument("--k1", type=float, help="how slowly repeats saturate (default: 1.2)")
     group.add_argument("--b", type=float, help="how much length counts, 0 to 1 (default: 0.75)")
@@ -72,7 +77,7 @@ def load_project(args: Namespace, folder: Path = Path()) -> Project:
     )
 
 
-def open_source(project: Project) -> Source:
+def open_engine(project: Project) -> Engine:
     built = False  # only a build reports progress
 
     def building(done: float) -> None:
@@ -81,31 +86,51 @@ def open_source(project: Project) -> Source:
         report(done)
 
     with progress("Indexing") as report:
-        source = project.open_source(building)
+        engine = project.engine(building)
     if built:
-        warn_skipped(source)
-    return source
+        warn_skipped(engine.collection)
+    return engine
 
 
-def warn_skipped(source: Source) -> None:
-    if isinstance(source, Embedded) and (skipped := source.index.skipped):
+def warn_skipped(collection: Collection) -> None:
+    if isinstance(collection, LocalCollection) and (skipped := collection.index.skipped):
         warn(f"Files passed over: {', '.join(f'{n:,} {why}' for why, n in skipped.items())}.")
 
 
-def open_systems(
-    project: Project, names: Sequence[str], source: Source | None = None
-) -> list[System]:
-    """Systems in the same language share a source, which is opened only if one needs it."""
+def open_current(project: Project) -> SettingSystem:
+    """The project's own setting after the options, with its ranker built."""
+    open_engine(project)
+    system = project.current()
+    _prepare(system)
+    return system
+
+
+def open_systems(project: Project, names: Sequence[str]) -> list[System]:
+    """The corpus is opened only if one of the systems needs it."""
     if names.count("-") > 1:
         raise WorkbenchError("standard input can hold only one run.")
-    sources = {project.language: source} if source else {}
+    for name in names:
+        if not project.is_run(name):
+            project.settings.layers(name)  # a slip is refused before any slow work
+            open_engine(project)
+    systems = [project.system(name) for name in names]
+    for system in systems:
+        if system.tunable:
+            _prepare(system.tunable)
+    return systems
 
-    def opened(variant: Project) -> Source:
-        if variant.language not in sources:
-            sources[variant.language] = open_source(variant)
-        return sources[variant.language]
 
-    return [project.system(name, opened) for name in names]
+def _prepare(system: SettingSystem) -> None:
+    with progress("Preparing") as report:
+        system.ranker(report)
+
+
+def _parameters_help() -> str:
+    lines = ["--setting takes these parameters. Any other name is a field, with its weight."]
+    for parameter in PARAMETERS.values():
+        name = f"{parameter.name}.NAME" if parameter.per else parameter.name
+        lines.append(textwrap.fill(f"  {name:<16}{parameter.help}", 76, subsequent_indent=" " * 18))
+    return "\n".join(lines).replace("%", "%%")
 
 
 def _weighted(text: str) -> tuple[str, float]:

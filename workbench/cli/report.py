@@ -8,7 +8,6 @@ from typing import NamedTuple
 from workbench.cli.output import print_rows
 from workbench.evaluation.comparison import TESTS, TIE, Comparison, coverage, only_relevant
 from workbench.evaluation.measures import parse_measure
-from workbench.evaluation.systems import Ranker, System
 from workbench.text import count, printable
 
 SHOWN_QUERIES = 10
@@ -87,13 +86,6 @@ class Report:
         if only_relevant(queries):
             text += ". Only relevant documents are listed, so all others count as not relevant"
         return f"{text}.{' The judgments hold model-labelled grades.' * self.model_labelled}"
-
-
-def title(system: System) -> str:
-    """Its name, and what the name stands for."""
-    if not isinstance(system, Ranker):
-        return system.name
-    return f"{system.name} ({system.setting}, {system.source.analyzer.language})"
 
 
 def figure(value: float, sign: str = "") -> str:

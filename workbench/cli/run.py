@@ -9,7 +9,7 @@ from workbench.cli import options
 from workbench.cli.inputs import warn_caveats
 from workbench.cli.output import progress, warn
 from workbench.evaluation.measures import DEPTH
-from workbench.evaluation.systems import Ranker, check_texts, run_file
+from workbench.evaluation.systems import check_texts, run_file
 from workbench.text import count
 
 
@@ -24,16 +24,15 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     project = options.load_project(args)
-    queries = list((project.read_queries() or project.read_judgments().queries).values())
+    queries = list((project.judgments.read_queries() or project.judgments.read().queries).values())
     for note in check_texts(queries):
         warn(note)
-    source = options.open_source(project)
-    ranker = Ranker(source, project.setting(source))
+    system = options.open_current(project)
     piped = args.output == "-"
     output = nullcontext(sys.stdout) if piped else run_file(Path(args.output))
     with output as file, progress("Ranking") as report:
-        sizes = ranker.write(file, queries, args.depth, report)
-    warn_caveats([ranker], queries)
+        sizes = system.write(file, queries, args.depth, report)
+    warn_caveats([system], queries)
     if empty := [query.id for query, size in zip(queries, sizes, strict=True) if not size]:
         warn(f"No results for {count(len(empty), 'query', 'queries')}, such as {empty[0]!r}.")
     if not piped:

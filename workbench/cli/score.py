@@ -16,7 +16,7 @@ from workbench.cli.output import Cell, print_json, print_rows, progress, warn
 from workbench.errors import WorkbenchError
 from workbench.evaluation.measures import FAMILIES, Measure, parse_measure, parse_measures
 from workbench.evaluation.scores import Scores
-from workbench.evaluation.systems import Ranker, RunFile, System
+from workbench.evaluation.systems import RunFile, System
 from workbench.formats.trec import escape
 from workbench.project import Project
 from workbench.text import count, printable
@@ -84,12 +84,11 @@ def main(args: argparse.Namespace) -> int:
 
 def _system(project: Project, args: argparse.Namespace) -> System:
     if args.run is None:
-        source = options.open_source(project)
-        return Ranker(source, project.setting(source))
+        return options.open_current(project)
     for name in "setting", "ranker", "k1", "b", "field", "language":
         if vars(args)[name] is not None:
             raise WorkbenchError(f"a run is ranked already. Leave out --{name} or --run.")
-    return RunFile.read(args.run, project.encoding)
+    return RunFile.read(args.run, project.judgments.encoding)
 
 
 def _floor(text: str) -> tuple[Measure, float]:

@@ -1,17 +1,15 @@
 """Print a query's top results. The query is plain text: it has no operators."""
 
 import argparse
-from dataclasses import asdict
+from collections.abc import Iterator
 from typing import Any
 
-from workbench.api import Hit, search
+from workbench.api import Hit, search, typed_query
 from workbench.cli import options
-from workbench.cli.inputs import described, warn_caveats
+from workbench.cli.inputs import warn_caveats
 from workbench.cli.output import Cell, print_json, print_rows, warn
-from workbench.evaluation.systems import Ranker
-from workbench.judgments.model import Query
-from workbench.ranking.explanation import Explanation
-from workbench.ranking.source import Source
+from workbench.ranking.explanation import Explanation, Node, Product, Sum, Value
+from workbench.ranking.ranker import Ranker
 from workbench.text import printable
 
 HIT = ("rank", "score", "doc_id", "title")
@@ -30,20 +28,20 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    project, text = options.load_project(args), " ".join(args.query)
-    source = options.open_source(project)
-    ranker = Ranker(source, project.setting(source))
-    hits = search(ranker, text, args.k)
-    whys = source.explain(text, ranker.setting, [h.doc_id for h in hits]) if args.explain else []
-    warn_caveats([ranker], [Query("", text)])
-    if note := _note(source, text, bool(hits)):
+    text = " ".join(args.query)
+    query = typed_query(text)
+    system = options.open_current(options.load_project(args))
+    hits = search(system, text, args.k)
+    whys = system.explain(query, [hit.doc_id for hit in hits]) if args.explain else []
+    warn_caveats([system], [query])
+    if note := _note(system.ranker(), text, bool(hits)):
         warn(note)
 
     if args.format == "json":
         records = [dict(zip(HIT, _row(hit), strict=True)) for hit in hits]
         for record, why in zip(records, whys, strict=False):
-            record |= asdict(why) | record
-        print_json({"query": text, "hits": records, "note": note, **described(ranker)})
+            record |= why.as_dict() | record
+        print_json({"query": text, "hits": records, "note": note, **system.as_dict()})
     elif args.format == "tsv" and args.explain:
         pairs = zip(hits, whys, strict=True)
         rows = [[*_row(h), *term] for h, why in pairs for term in _terms(why) or [[""] * len(TERM)]]
@@ -57,9 +55,9 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def _note(source: Source, text: str, found: bool) -> str:
+def _note(ranker: Ranker, text: str, found: bool) -> str:
     """Why the list is empty, or which words took no part in it."""
-    words = source.words(text)
+    words = ranker.words(text)
     unknown = ", ".join(dict.fromkeys(text[w.start : w.end] for w in words if w.term and w.df == 0))
     if found:
         return unknown and f"Not in any document: {unknown}."
@@ -86,6 +84,17 @@ def _print_explained(hit: Hit, why: Explanation) -> None:
     print(printable(f"{rank}. {score:.4f}  {doc_id}  {title}"))
     if why.terms:
         print_rows("table", TERM, _terms(why))
+    if not (isinstance(why.tree, Sum) and why.tree.parts == why.terms):
+        print(*map(printable, _outline(why.tree)), sep="\n")
     lacks = f"; lacks {', '.join(why.missing)}" if why.missing else ""
     about = why.note or f"length {why.length:g}, average {why.average_length:.1f}{lacks}"
     print(printable(about), end="\n\n")
+
+
+def _outline(node: Node, indent: str = "", sign: str = "") -> Iterator[str]:
+    """The tree's lines, for a score that is more than the sum of its terms."""
+    note = f"  ({node.note})" if isinstance(node, Value) and node.note else ""
+    yield f"{indent}{sign}{node.score:.4f}  {node.label}{note}"
+    operator = {Sum: "+ ", Product: "× "}.get(type(node), "| ")
+    for number, part in enumerate(node.parts):
+        yield from _outline(part, indent + "  ", operator if number else "  ")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from workbench.judgments.change import Change
 from workbench.judgments.model import Judgments
-from workbench.ranking.source import Source
+from workbench.ranking.collection import Collection
 
 
 @dataclass(frozen=True)
@@ -16,10 +16,10 @@ class Audit:
     renamed: dict[str, str]  # old id to new id
 
 
-def audit(judgments: Judgments, source: Source, *, renames: bool = False) -> Audit:
+def audit(judgments: Judgments, collection: Collection, *, renames: bool = False) -> Audit:
     """Reads only the documents that have fingerprints, unless `renames` calls for all of them."""
     queries = judgments.queries.values()
-    absent = source.absent(set().union(*(query.grades for query in queries)))
+    absent = collection.absent(set().union(*(query.grades for query in queries)))
     gone = [(q.id, doc_id) for q in queries if absent for doc_id in q.grades if doc_id in absent]
     seen = [
         (query.id, doc_id, detail["fingerprint"])
@@ -27,20 +27,20 @@ def audit(judgments: Judgments, source: Source, *, renames: bool = False) -> Aud
         for doc_id, detail in query.details.items()
         if "fingerprint" in detail
     ]
-    documents = source.documents({doc_id for _, doc_id, _ in seen} - absent)
+    documents = collection.documents({doc_id for _, doc_id, _ in seen} - absent)
     versions = {(doc_id, fingerprint) for _, doc_id, fingerprint in seen}
     stale = {(d, old) for d, old in versions if d in documents and documents[d].differs_from(old)}
     changed = [(query_id, doc_id) for query_id, doc_id, old in seen if (doc_id, old) in stale]
     lost = {(doc_id, old) for doc_id, old in versions if doc_id in absent}
-    return Audit(gone, changed, _renamed(lost, source) if renames and lost else {})
+    return Audit(gone, changed, _renamed(lost, collection) if renames and lost else {})
 
 
-def _renamed(lost: set[tuple[str, str]], source: Source) -> dict[str, str]:
+def _renamed(lost: set[tuple[str, str]], collection: Collection) -> dict[str, str]:
     """Old and new ids that share a text with each other, and with no third."""
     old_ids = defaultdict(list)
     for doc_id, fingerprint in sorted(lost):
         old_ids[fingerprint].append(doc_id)
-    links = [(old, new.id) for new in source.scan() for old in old_ids.get(new.fingerprint, ())]
+    links = [(old, new.id) for new in collection.scan() for old in old_ids.get(new.fingerprint, ())]
     uses = Counter(doc_id for link in links for doc_id in link)
     return {old: new for old, new in links if uses[old] == uses[new] == 1}
 

@@ -1,6 +1,7 @@
 """Judged queries' candidates, gathered once and then measured at any setting in a region."""
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -12,40 +13,43 @@ from workbench.evaluation.scores import Evaluator, Scores
 from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
 from workbench.ranking.candidates import Candidates
-from workbench.ranking.source import Source
-from workbench.settings.setting import Region, Setting
+from workbench.ranking.ranker import Ranker
+from workbench.settings.region import Region
+from workbench.settings.setting import Setting
 from workbench.threads import THREADS, in_threads
 
 THREAD_CELLS = 20_000  # a group this large is worth handing to a thread
 
 
 class Group(NamedTuple):
-    """Consecutive queries."""
+    """The candidates and grades of several queries, packed so that one call rescores them."""
 
     candidates: Candidates
     grades: Floats  # by cell; NaN where unjudged
-    retrieved: Ints
+    retrieved: Ints  # by query
     depth: int
 
-    def found(self, setting: Setting) -> JudgedRanks:
+    def judged_ranks(self, setting: Setting) -> JudgedRanks:
         order, starts = self.candidates.top(self.candidates.scores(setting), self.depth)
         grades = self.grades.take(order)
-        places = (grades == grades).nonzero()[0]
-        rows = np.arange(len(self.retrieved)).repeat(np.diff(places.searchsorted(starts)))
-        return JudgedRanks(
-            rows, places + 1 - starts.take(rows), grades.take(places), self.retrieved
-        )
+        judged = np.flatnonzero(~np.isnan(grades))
+        judged_by_query = np.diff(judged.searchsorted(starts))
+        rows = np.arange(len(self.retrieved)).repeat(judged_by_query)
+        ranks = judged + 1 - starts.take(rows)
+        return JudgedRanks(rows, ranks, grades.take(judged), self.retrieved)
 
     def narrowed(self, region: Region) -> "Group":
+        """Without the candidates that cannot change a judged document's rank in the region."""
         candidates, cells = self.candidates.narrowed(region, self.depth, ~np.isnan(self.grades))
         return self._replace(candidates=candidates, grades=self.grades[cells])
 
 
 def groups(
-    source: Source, queries: Sequence[Query], region: Region, depth: int, progress: Progress
+    ranker: Ranker, queries: Sequence[Query], region: Region, depth: int, progress: Progress
 ) -> Iterator[Group]:
+    """The queries' candidates with their grades, a group at a time."""
     done = 0
-    for candidates in source.candidates([query.text for query in queries], region, depth):
+    for candidates in ranker.candidates(queries, region, depth):
         retrieved = np.diff(candidates.starts)
         judged = [query.grades for query in queries[done : done + len(retrieved)]]
         yield Group(candidates, candidates.grades(judged), retrieved, depth)
@@ -54,25 +58,34 @@ def groups(
 
 
 class CandidateCache:
+    """Measures any setting in a region without going back to the index or the server."""
+
     def __init__(
         self,
-        source: Source,
+        ranker: Ranker,
         queries: Sequence[Query],
         measures: Sequence[Measure],
         region: Region,
         progress: Progress = quiet,
     ) -> None:
-        self.source, self.queries, self.region = source, queries, region
+        self.ranker = ranker
+        self.queries = queries
+        self.region = region
         self._evaluator = Evaluator(queries, measures)
-        gathered = groups(source, queries, region, self._evaluator.depth, progress)
-        kept = [group.narrowed(region) for group in gathered]
-        large = sum(len(group.grades) for group in kept) > THREAD_CELLS * len(kept)
-        size = -(-len(kept) // THREADS) if large else len(kept) or 1
-        self._shares = [kept[at : at + size] for at in range(0, len(kept), size)]
+        gathered = groups(ranker, queries, region, self._evaluator.depth, progress)
+        self._shares = _by_thread([group.narrowed(region) for group in gathered])
 
     def scores(self, setting: Setting) -> Scores:
-        def found(share: list[Group]) -> JudgedRanks:
-            return JudgedRanks.joined([group.found(setting) for group in share])
+        def judged_ranks(share: list[Group]) -> JudgedRanks:
+            return JudgedRanks.joined([group.judged_ranks(setting) for group in share])
 
         each = in_threads if len(self._shares) > 1 else map
-        return self._evaluator.scores(JudgedRanks.joined(list(each(found, self._shares))))
+        return self._evaluator.scores(JudgedRanks.joined(list(each(judged_ranks, self._shares))))
+
+
+def _by_thread(kept: list[Group]) -> list[list[Group]]:
+    """The groups in a share for each thread, or in one share if they are small."""
+    if sum(len(group.grades) for group in kept) <= THREAD_CELLS * len(kept):
+        return [kept]
+    size = ceil(len(kept) / THREADS)
+    return [kept[start : start + size] for start in range(0, len(kept), size)]

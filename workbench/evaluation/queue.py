@@ -19,7 +19,7 @@ from workbench.evaluation.formulas import discount
 from workbench.evaluation.systems import System
 from workbench.judgments.model import Judgments, Query
 from workbench.progress import Progress, quiet
-from workbench.ranking.source import Ranking
+from workbench.ranking.ranker import Ranking
 
 STAY = 2  # another query must be this many times as telling to be worth the jump
 BALANCE = 2  # the boost for pairs that favour the system with the most left to gain

@@ -7,54 +7,75 @@ import numpy as np
 from workbench.evaluation.candidate_cache import CandidateCache
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.scores import Scores
-from workbench.evaluation.systems import Ranker, System
+from workbench.evaluation.systems import SettingSystem, System
+from workbench.evaluation.tuning import USUAL_KEYS
 from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
-from workbench.settings.setting import Region
+from workbench.settings.region import Region
 
-MAX_POOLS = 8
+MAX_CACHES = 8
 
 
 class Scoreboard:
-    """For one thread. A query counts as unchanged for as long as it is the same object."""
+    """Measures one system after another, and reuses what the last one left.
+
+    It is for one thread. A query counts as unchanged for as long as it is the same object.
+    """
 
     def __init__(self, measures: Sequence[Measure]) -> None:
         self.measures = measures
         self._last: tuple[System, Scores] | None = None
-        self._pools: list[CandidateCache] = []
+        self._caches: list[CandidateCache] = []
+        self._moved: Iterable[str] = ()  # the keys that the user changed last, besides the usual
 
     def scores(
         self, system: System, queries: Sequence[Query], progress: Progress = quiet
     ) -> Scores:
         last, known = self._last or (None, None)
+        parts = []
         if known and last == system:
             parts = [known]
-        elif isinstance(system, Ranker) and self._fitting(system):
-            self.prepare(system, queries, progress)
-            parts = [pool.scores(system.setting) for pool in self._pools]
-        else:
-            parts = []
+        elif tunable := system.tunable:
+            if last and last.tunable:
+                changed = tunable.setting.changes_from(last.tunable.setting).keys()
+                self._moved = changed - set(USUAL_KEYS) or self._moved
+            if self._fitting(tunable, progress):
+                self.prepare(tunable, queries, progress)
+                parts = [cache.scores(tunable.setting) for cache in self._caches]
         if missing := _uncovered(queries, (part.queries for part in parts)):
             parts.append(system.scores(missing, self.measures, progress))
         self._last = system, self._assembled(queries, parts)
         return self._last[1]
 
-    def prepare(self, ranker: Ranker, queries: Sequence[Query], progress: Progress = quiet) -> None:
-        """Get ready for changes to k1 and b."""
-        current = set(map(id, queries))
-        pools = [p for p in self._fitting(ranker) if not current.isdisjoint(map(id, p.queries))]
-        self._pools = pools = pools[:1] if len(pools) >= MAX_POOLS else pools
-        if missing := _uncovered(queries, (pool.queries for pool in pools)):
-            region = Region.around(ranker.setting)
-            pools.append(CandidateCache(ranker.source, missing, self.measures, region, progress))
+    def region(self, system: SettingSystem) -> Region:
+        """Where the user is likely to go next. Each key that it spans makes pruning weaker."""
+        ranker = system.ranker()
+        keys = (key for key in (*USUAL_KEYS, *self._moved) if ranker.rescores(key))
+        return Region.around(system.setting, keys)
 
-    def _fitting(self, ranker: Ranker) -> list[CandidateCache]:
-        return [p for p in self._pools if p.source is ranker.source and ranker.setting in p.region]
+    def prepare(
+        self, system: SettingSystem, queries: Sequence[Query], progress: Progress = quiet
+    ) -> None:
+        """Gather candidates, so that the next steps of a slider are quick."""
+        current = set(map(id, queries))
+        fitting = self._fitting(system, progress)
+        caches = [cache for cache in fitting if not current.isdisjoint(map(id, cache.queries))]
+        # Each graded query adds a small cache, and now and then those are gathered into one.
+        self._caches = caches[:1] if len(caches) >= MAX_CACHES else caches
+        if missing := _uncovered(queries, (cache.queries for cache in self._caches)):
+            region = self._caches[0].region if self._caches else self.region(system)
+            cache = CandidateCache(system.ranker(), missing, self.measures, region, progress)
+            self._caches.append(cache)
+
+    def _fitting(self, system: SettingSystem, progress: Progress) -> list[CandidateCache]:
+        ranker = system.ranker(progress)
+        return [c for c in self._caches if c.ranker is ranker and system.setting in c.region]
 
     def _assembled(self, queries: Sequence[Query], parts: Sequence[Scores]) -> Scores:
         if len(parts) == 1 and parts[0].queries is queries:
             return parts[0]
-        column = {id(query): n for n, query in enumerate(q for p in parts for q in p.queries)}
+        measured = (query for part in parts for query in part.queries)
+        column = {id(query): number for number, query in enumerate(measured)}
         values = np.hstack([np.zeros((len(self.measures), 0)), *(part.values for part in parts)])
         return Scores(queries, self.measures, values[:, [column[id(query)] for query in queries]])
 

@@ -1,50 +1,59 @@
-"""Where k1 or b would make two documents change places."""
+"""Where moving one parameter would make two documents change places."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
-import numpy as np
+from workbench.evaluation.systems import SettingSystem
+from workbench.judgments.model import Query
+from workbench.settings.kinds import Number
+from workbench.settings.parameters import parameter_of
 
-from workbench.ranking.source import Source
-from workbench.settings.setting import MAX_K1, Setting
-
-# Close together near the ends, where documents that tie at k1 = 0 or b = 0 draw apart.
-_PROBES = {
-    "k1": [0, 0.001, *np.geomspace(0.02, 20, 20).tolist(), 50, 200, MAX_K1],
-    "b": [0, 0.001, *np.linspace(0.05, 0.95, 19).tolist(), 0.99, 1],
-}
 _PRECISION = 1e-5
 
 
-def swaps(source: Source, text: str, setting: Setting, a: str, b: str) -> dict[str, list[float]]:
-    """The values of k1 with b held, and of b with k1 held, nearest to the setting first.
+def swaps(system: SettingSystem, query: Query, a: str, b: str) -> dict[str, list[float]]:
+    """For each number of the setting, the values at which they swap with the others held.
 
-    The lead must pass from one to the other: drawing level is no swap. Two swaps so close that
-    no probe falls between them cancel out.
+    The values nearest to the setting's come first. The lead must pass from one document to the
+    other: drawing level is no swap. Two swaps so close that no probe falls between them cancel out.
     """
+    setting = system.setting
+    ranker = system.ranker()
 
-    def lead(name: str, value: Any) -> float:
-        first, second = source.explain(text, replace(setting, **{name: value}), [a, b])
+    def lead(key: str, value: float) -> float:
+        first, second = ranker.explain(query, setting.changed({key: value}), [a, b])
         gap = first.score - second.score
-        ranked = first.terms and second.terms  # what is no result has no place to change
-        return gap if ranked and abs(gap) > 1e-12 * abs(first.score) else 0.0
+        return gap if abs(gap) > 1e-9 * abs(first.score) else 0
 
     found = {}
-    for name, probes in _PROBES.items():
-        own = getattr(setting, name)
-        values = _crossings(partial(lead, name), sorted({*probes, own}))
-        found[name] = [value for _, value in sorted((abs(v - own), v) for v in values)]
+    for key, own in setting.values.items():
+        probes = _probes(key)
+        if probes and setting.is_active(key) and ranker.rescores(key):
+            crossings = _crossings(partial(lead, key), probes)
+            found[key] = sorted(crossings, key=lambda value, own=own: abs(value - own))  # type: ignore[misc]
     return found
+
+
+def _probes(key: str) -> list[float]:
+    """The slider's stops and the limits, and a value just inside each limit, where ties part."""
+    parameter = parameter_of(key)
+    kind = parameter.kind
+    if not (isinstance(kind, Number) and parameter.stops) or kind.whole:
+        return []
+    values = {kind.low, kind.low + 0.001, *parameter.stops, 0.99 * kind.high, kind.high}
+    return sorted(value for value in values if value >= kind.low)
 
 
 def _crossings(lead: Callable[[float], float], probes: list[float]) -> Iterator[float]:
     signs = [(probe, gap > 0) for probe in probes if (gap := lead(probe))]
     for (low, before), (high, after) in pairwise(signs):
-        if before != after:
-            while high - low > _PRECISION * max(high, 0.1):
-                middle = (low + high) / 2
-                low, high = (middle, high) if (lead(middle) > 0) == before else (low, middle)
-            yield (low + high) / 2
+        if before == after:
+            continue
+        while high - low > _PRECISION * max(high, 0.1):
+            middle = (low + high) / 2
+            if (lead(middle) > 0) == before:
+                low = middle
+            else:
+                high = middle
+        yield (low + high) / 2

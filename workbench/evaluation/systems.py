@@ -1,4 +1,4 @@
-"""Whatever ranks documents for queries: a setting on a source, a run file, or a function."""
+"""Whatever ranks documents for queries: a setting on a collection, a run file, or a function."""
 
 import gzip
 import io
@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
@@ -22,8 +22,13 @@ from workbench.files import replacing
 from workbench.formats.textfile import TextFile
 from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
-from workbench.ranking.source import Ranking, Source
-from workbench.settings.setting import Region, Setting
+from workbench.ranking.collection import Collection
+from workbench.ranking.engine import Engine
+from workbench.ranking.explanation import Explanation
+from workbench.ranking.ranker import Ranker, Ranking
+from workbench.settings.region import Region
+from workbench.settings.setting import Setting
+from workbench.settings.syntax import Changes
 
 if TYPE_CHECKING:
     from workbench.formats.runs import Run
@@ -32,16 +37,32 @@ _RUN_START = re.compile(r"\Z|\S+[ \t]+Q0([ \t]+\S+){4}\n")
 
 
 class System(ABC):
+    """Something whose rankings can be measured, compared, judged and written as a run."""
+
     name: str
     whole = False  # whether it is measured past the usual depth
+
+    @property
+    def tunable(self) -> "SettingSystem | None":
+        """Itself, if it has a setting that can be changed and scores that can be explained."""
+        return None
+
+    @property
+    def title(self) -> str:
+        """Its name, and what the name stands for."""
+        return self.name
+
+    def as_dict(self) -> dict[str, Any]:
+        """What a JSON report records of it."""
+        return {"system": self.name, "setting": None, "language": None, "corpus": None}
 
     @abstractmethod
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]: ...
 
-    def found(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
+    def judged_ranks(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
         parts = []
         for query, ranking in zip(queries, self.rankings(queries, depth), strict=True):
-            parts.append(found_in(ranking, query))
+            parts.append(judged_ranks_in(ranking, query))
             progress(len(parts) / len(queries))
         return JudgedRanks.joined(parts)
 
@@ -49,7 +70,9 @@ class System(ABC):
         self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress = quiet
     ) -> Scores:
         evaluator = Evaluator(queries, measures)
-        return evaluator.scores(self.found(queries, evaluator.depth, progress), whole=self.whole)
+        return evaluator.scores(
+            self.judged_ranks(queries, evaluator.depth, progress), whole=self.whole
+        )
 
     @abstractmethod
     def check(self, queries: Sequence[Query]) -> list[str]:
@@ -78,32 +101,68 @@ class System(ABC):
         return sizes
 
 
-def found_in(ranking: Ranking, query: Query) -> JudgedRanks:
+def judged_ranks_in(ranking: Ranking, query: Query) -> JudgedRanks:
     ranks = np.array([ranking.ranks.get(doc_id, 0) for doc_id in query.grades], np.int64)
     return JudgedRanks.at([query], ranks, np.array([len(ranking)]))
 
 
 @dataclass(frozen=True)
-class Ranker(System):
-    source: Source
+class SettingSystem(System):
+    """A collection ranked under one setting. Its ranker is built when it is first needed."""
+
+    engine: Engine
     setting: Setting
-    label: str = field(default="", compare=False)
+    called: str = field(default="", compare=False)  # what the user named it by, if anything
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "name", self.label or str(self.setting))
+        object.__setattr__(self, "name", self.called or str(self.setting))
+
+    @property
+    def collection(self) -> Collection:
+        return self.engine.collection
+
+    @property
+    def tunable(self) -> "SettingSystem":
+        return self
+
+    @property
+    def title(self) -> str:
+        return f"{self.called} ({self.setting})" if self.called else self.name
+
+    def changed(self, changes: Changes) -> "SettingSystem":
+        return SettingSystem(self.engine, self.collection.changed(self.setting, changes))
+
+    def ranker(self, progress: Progress = quiet) -> Ranker:
+        return self.engine.ranker(self.setting, progress)
+
+    def explain(self, query: Query, doc_ids: Sequence[str]) -> list[Explanation]:
+        return self.ranker().explain(query, self.setting, doc_ids)
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
-        return self.source.rankings([query.text for query in queries], self.setting, depth)
+        return self.ranker().rankings(queries, self.setting, depth)
 
-    def found(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
-        gathered = groups(self.source, queries, Region.at(self.setting), depth, progress)
-        return JudgedRanks.joined([group.found(self.setting) for group in gathered])
+    def judged_ranks(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
+        gathered = groups(self.ranker(progress), queries, Region(self.setting), depth, progress)
+        return JudgedRanks.joined([group.judged_ranks(self.setting) for group in gathered])
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "system": self.name,
+            "setting": self.setting.as_dict(),
+            "language": self.setting.language,
+            "corpus": {
+                "name": self.collection.name,
+                "fingerprint": self.collection.fingerprint,
+                "documents": self.collection.size,
+                "fields": self.setting.searched,
+            },
+        }
 
     def check(self, queries: Sequence[Query]) -> list[str]:
         warnings = check_texts(queries)
-        present = (self.source.absent(q.grades) != q.grades.keys() for q in queries)
+        present = (self.collection.absent(q.grades) != q.grades.keys() for q in queries)
         if not any(present):
-            own = next(self.source.scan(), None)
+            own = next(self.collection.scan(), None)
             raise WorkbenchError(
                 "the judgments and the corpus share no document: the judgments have ids like "
                 f"{next(iter(queries[0].grades))!r}"
@@ -113,10 +172,12 @@ class Ranker(System):
         return warnings
 
     def caveats(self, queries: Sequence[Query]) -> list[str]:
-        return self.source.caveats(query.text for query in queries)
+        return self.ranker().caveats(queries)
 
 
 class RunFile(System):
+    """Rankings that another program made, read from a file."""
+
     whole = True
 
     def __init__(self, run: "Run", name: str) -> None:
@@ -135,7 +196,7 @@ class RunFile(System):
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
         return (Ranking.of(self.run.ranking(query.id, depth)) for query in queries)
 
-    def found(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
+    def judged_ranks(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
         query_ids = [query.id for query in queries for _ in query.grades]
         ranks = self.run.ranks(query_ids, [doc_id for query in queries for doc_id in query.grades])
         return JudgedRanks.at(queries, ranks, np.array([self.run.retrieved(q.id) for q in queries]))

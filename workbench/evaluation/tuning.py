@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from math import prod
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,46 +14,67 @@ from workbench.evaluation.candidate_cache import CandidateCache
 from workbench.evaluation.comparison import Comparison, compare, coverage, with_coverage
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.scores import Scores
-from workbench.evaluation.systems import Ranker
+from workbench.evaluation.systems import SettingSystem
 from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
-from workbench.settings.setting import USUAL_K1, Region, Setting
+from workbench.ranking.ranker import Ranker
+from workbench.settings.parameters import parameter_of
+from workbench.settings.region import Region
+from workbench.settings.setting import Setting
+from workbench.settings.syntax import flattened, short_name
 
 MAX_CELLS = 50_000
-STEPS = 21
+USUAL_KEYS = ("k1", "b")  # what is tuned and mapped unless the user names others
+
+Axes = Mapping[str, Sequence[Any]]  # the values to try, by key
 
 
-def steps(low: float, high: float, count: int = STEPS) -> tuple[float, ...]:
-    if not 1 <= count <= MAX_CELLS:
-        raise WorkbenchError(f"a range takes from 1 to {MAX_CELLS:,} steps, not {count:,}.")
-    return tuple(dict.fromkeys(np.linspace(low, high, count).round(10).tolist()))
-
-
-@dataclass(frozen=True)
 class Grid:
-    k1: Sequence[float] = steps(*USUAL_K1)
-    b: Sequence[float] = steps(0, 1)
-    weights: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """The values to try for some parameters. Every combination of them is measured.
 
-    def __post_init__(self) -> None:
-        if not 1 <= self.size <= MAX_CELLS:
-            raise WorkbenchError(
-                f"the grid has {self.size:,} cells; it may have from 1 to {MAX_CELLS:,}. "
-                "Change the number of steps."
-            )
-        for k1, b in product(self.k1, self.b):
-            Setting(k1=k1, b=b)
-        for name, weights in self.weights.items():
-            for weight in weights:
-                Setting(weights={name: weight})
+    Parameters are keywords, as in `Setting`: `Grid(k1=[0.6, 1.2], fields={"title": [1, 2]})`.
+    k1 and b take their usual values unless they are given others. `Grid.over` leaves them alone.
+    """
+
+    def __init__(
+        self,
+        k1: Sequence[float] | None = None,
+        b: Sequence[float] | None = None,
+        weights: Mapping[str, Sequence[float]] | None = None,
+        **parameters: Any,
+    ) -> None:
+        self.axes = _checked(flattened({"k1": k1, "b": b, "fields": weights or {}, **parameters}))
+
+    @classmethod
+    def over(cls, axes: Mapping[str, Sequence[Any] | None]) -> Self:
+        """A grid of just these keys. None stands for a parameter's usual values."""
+        grid = cls.__new__(cls)
+        grid.axes = _checked(axes)
+        return grid
 
     @property
     def size(self) -> int:
-        return prod(map(len, (self.k1, self.b, *self.weights.values())))
+        return prod(map(len, self.axes.values()))
+
+    def fitted(self, system: SettingSystem) -> "Grid":
+        """With fields spelt as the collection spells them, and no axis that has no effect."""
+        collection = system.collection
+        axes = {collection.key(key): values for key, values in self.axes.items()}
+        if len(axes) < len(self.axes):
+            raise WorkbenchError("a field has two ranges. Give one for each.")
+        # One axis may switch another on, as the ranker does k1.
+        trials = [collection.changed(system.setting, {k: v}) for k in axes for v in axes[k][-8:]]
+        active = {key: axes[key] for key in axes if any(s.is_active(key) for s in trials)}
+        if not active:
+            names = " or ".join(map(short_name, axes))
+            raise WorkbenchError(f"{system.name} has no {names} to tune.")
+        return Grid.over(active)
 
 
 @dataclass(frozen=True)
 class Cell:
+    """One setting of a grid, and how it did."""
+
     setting: Setting
     value: float
     judged: float  # Judged@k
@@ -59,6 +82,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Tuning:
+    """The best setting that was found, and how much of its gain holds on other queries."""
+
     measure: str
     baseline: Cell
     best: Cell
@@ -68,37 +93,36 @@ class Tuning:
 
 
 def sweep(
-    ranker: Ranker, queries: Sequence[Query], measure: Measure, grid: Grid, progress: Progress
+    system: SettingSystem,
+    queries: Sequence[Query],
+    measure: Measure,
+    grid: Grid,
+    progress: Progress,
 ) -> Iterator[tuple[Cell, Scores]]:
     """Each cell in turn. An exception from `progress` stops the job."""
-    if not ranker.setting.formula.tunable:
-        if not grid.weights:
-            raise WorkbenchError(f"{ranker.setting.ranker} has no k1 or b to tune. Try bm25.")
-        grid = replace(grid, k1=[ranker.setting.k1], b=[ranker.setting.b])
-    planes = [
-        replace(ranker.setting, weights={**ranker.setting.weights, **dict(pairs)})
-        for pairs in product(*([(name, w) for w in ws] for name, ws in grid.weights.items()))
-    ]
+    grid = grid.fitted(system)
+    measures = with_coverage([measure])
     done = 0
-    for plane in planes:
-        low, high = (replace(plane, k1=end(grid.k1), b=end(grid.b)) for end in (min, max))
-        pool = CandidateCache(
-            ranker.source,
-            queries,
-            with_coverage([measure]),
-            Region(low, high),
-            lambda _, done=done: progress(done / grid.size),  # type: ignore[misc]
-        )
-        for k1, b in product(grid.k1, grid.b):
-            setting = replace(plane, k1=k1, b=b)
-            scores = pool.scores(setting)
-            yield _cell(setting, scores), scores
+
+    def preparing(cells_done: int, _: float) -> None:
+        progress(cells_done / grid.size)
+
+    for block in _blocks(grid.axes, system.ranker(partial(preparing, 0))):
+        start = system.collection.changed(system.setting, {key: block[key][0] for key in block})
+        ranges = {key: (min(v), max(v)) for key, v in block.items() if len(v) > 1}
+        ranker = system.engine.ranker(start, partial(preparing, done))
+        region = Region(start, ranges)
+        cache = CandidateCache(ranker, queries, measures, region, partial(preparing, done))
+        for values in product(*(block[key] for key in ranges)):
+            setting = start.changed(dict(zip(ranges, values, strict=True)))
+            scores = cache.scores(setting)
+            yield cell_of(setting, scores), scores
             done += 1
             progress(done / grid.size)
 
 
 def tune(
-    ranker: Ranker,
+    system: SettingSystem,
     queries: Sequence[Query],
     measure: Measure,
     grid: Grid,
@@ -110,25 +134,26 @@ def tune(
     """Each fold of the queries is measured at the setting that is best for the other folds."""
     if folds < 2 or seed < 0:
         raise WorkbenchError("cross-validation needs 2 folds or more, and a seed of 0 or more.")
-    start = ranker.scores(queries, with_coverage([measure]))
+    start = system.scores(queries, with_coverage([measure]))
     enough = len(queries) >= folds
     fold_of = np.random.default_rng(seed).permutation(len(queries)) % folds
     held_out = start.values.copy()
     leaders = [(-np.inf, 0.0)] * (folds if enough else 0)
     cells = []
-    for cell, scores in sweep(ranker, queries, measure, grid, progress):
+    for cell, scores in sweep(system, queries, measure, grid, progress):
         cells.append(cell)
         by_fold = np.bincount(fold_of, measure.additive(scores.values[0]))
+        distance = _distance(cell.setting, system.setting)
         for fold, leader in enumerate(leaders):
-            standing = _standing(by_fold.sum() - by_fold[fold], cell.setting, ranker.setting)
-            if standing > leader:
-                leaders[fold] = standing
+            merit = _merit(by_fold.sum() - by_fold[fold], distance)
+            if merit > leader:
+                leaders[fold] = merit
                 held_out[:, fold_of == fold] = scores.values[:, fold_of == fold]
     tuned = replace(start, values=held_out)
     return Tuning(
         measure.name,
-        _cell(ranker.setting, start),
-        best_of(cells, ranker.setting),
+        cell_of(system.setting, start),
+        best_of(cells, system.setting),
         compare(start, tuned, measure, "tuned") if enough else None,
         folds,
         cells,
@@ -136,16 +161,60 @@ def tune(
 
 
 def best_of(cells: Sequence[Cell], start: Setting) -> Cell:
-    return max(cells, key=lambda cell: _standing(cell.value, cell.setting, start))
+    return max(cells, key=lambda cell: _merit(cell.value, _distance(cell.setting, start)))
 
 
-def _standing(value: float, setting: Setting, start: Setting) -> tuple[float, float]:
-    """Among equals, the setting that changes least is best."""
-    names = {*setting.weights, *start.weights}
-    weights = sum(abs(setting.weight(name) - start.weight(name)) for name in names)
-    return round(value, 12), -(abs(setting.k1 - start.k1) / 3 + abs(setting.b - start.b) + weights)
-
-
-def _cell(setting: Setting, scores: Scores) -> Cell:
+def cell_of(setting: Setting, scores: Scores) -> Cell:
+    """The first measure is the one that is tuned."""
     measure = scores.measures[0]
     return Cell(setting, scores.mean[measure.name], scores.mean[coverage(measure).name])
+
+
+def _checked(axes: Mapping[str, Sequence[Any] | None]) -> Axes:
+    listed = {key: parameter_of(key).tried if v is None else v for key, v in axes.items()}
+    for key, values in axes.items():
+        if values is None and not listed[key]:
+            raise WorkbenchError(f"{key} has no usual values to try. List some: {key}=A,B.")
+    size = prod(map(len, listed.values()))
+    if not 1 <= size <= MAX_CELLS:
+        raise WorkbenchError(
+            f"the grid has {size:,} cells; it may have from 1 to {MAX_CELLS:,}. "
+            "Change the number of steps."
+        )
+    checked = {}
+    for key, values in listed.items():
+        parameter = parameter_of(key)
+        forms = (parameter.kind.checked(value, parameter.called(key)) for value in values)
+        checked[key] = tuple(dict.fromkeys(forms))
+    return checked
+
+
+def _blocks(axes: Axes, ranker: Ranker) -> Iterator[Axes]:
+    """The grid, cut into parts that each need only one gathering of candidates."""
+    pieces = []
+    for key, values in axes.items():
+        parameter = parameter_of(key)
+        if parameter.numeric and ranker.rescores(key):
+            off = [value for value in values if parameter.switched_off(value)]
+            on = [value for value in values if not parameter.switched_off(value)]
+            pieces.append([piece for piece in (off, on) if piece])
+        else:
+            pieces.append([[value] for value in values])
+    return (dict(zip(axes, block, strict=True)) for block in product(*pieces))
+
+
+def _merit(value: float, distance: float) -> tuple[float, float]:
+    """Among settings that do equally well, the one that changes least is best."""
+    return round(value, 12), -distance
+
+
+def _distance(setting: Setting, start: Setting) -> float:
+    """The changes, with each number's as a share of its usual range."""
+    distance = 0.0
+    for key, value in setting.changes_from(start).items():
+        parameter = parameter_of(key)
+        if parameter.numeric and len(parameter.tried) > 1 and None not in (value, start[key]):
+            distance += abs(value - start[key]) / (max(parameter.tried) - min(parameter.tried))
+        else:
+            distance += 1
+    return distance

@@ -6,10 +6,8 @@ from math import prod
 
 from workbench.bm25 import length_factor
 from workbench.opensearch.trees import CONSTANT, MAX, PRODUCT, SUM, TERM, Label, Nodes
-from workbench.ranking.explanation import Explanation, TermScore
+from workbench.ranking.explanation import Explanation, Sum, TermScore, Value
 from workbench.settings.setting import Setting
-
-OTHER = "(other)"  # constant scores and functions that are added to the terms'
 
 
 def breakdown(
@@ -26,12 +24,13 @@ def breakdown(
             part = TermScore(term, 1, tf, df, idf, factor, saturation, share * value, {field: tf})
             found.append((part, dl, avgdl))
     terms = sorted((part for part, _, _ in found), key=lambda part: not part.score)
+    others = []
     if abs(rest := values[0] - sum(term.score for term in terms)) > 1e-12 * values[0]:
-        terms.append(TermScore(OTHER, 1, 0, 0, 0, 1, 1, rest))
+        others.append(Value("constants and functions", rest))
     held = {term.term for term in terms}
     missing = tuple(dict.fromkeys(term for _, term in labels if term not in held))
     lengths = max(found, key=lambda entry: entry[0].score)[1:] if found else (0, 0)
-    return Explanation(doc_id, values[0], tuple(terms), missing, *lengths)
+    return Explanation(doc_id, Sum("terms", (*terms, *others)), missing, *lengths)
 
 
 def _shares(nodes: Nodes, values: list[float]) -> list[float]:

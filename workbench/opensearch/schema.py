@@ -57,7 +57,7 @@ class Schema:
                 f"the indices {', '.join(indices)} differ in similarity. Name one of them."
             )
         self.type, k1, b = found.pop()
-        self.default = Setting(k1=k1, b=b)
+        self.default = Setting(k1=k1, b=b, fields=dict.fromkeys(self.fields, 1))
         # Whether each term's boost holds a factor of k1 + 1. An explanation does not tell.
         self.legacy = (
             self.type == "LegacyBM25"

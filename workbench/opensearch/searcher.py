@@ -1,7 +1,6 @@
 """Queries to windows: fetched in batches, widened where needed, and kept."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from workbench.formats.records import encodable
@@ -12,9 +11,11 @@ from workbench.opensearch.recent import Recent
 from workbench.opensearch.replies import Hit
 from workbench.opensearch.schema import Schema
 from workbench.opensearch.template import Template
-from workbench.opensearch.window import Window
-from workbench.ranking.source import checked_query
-from workbench.settings.setting import Region, Setting
+from workbench.opensearch.window import Window, serves
+from workbench.ranking.ranker import checked_query
+from workbench.settings.region import Region
+from workbench.settings.setting import Setting
+from workbench.settings.syntax import flattened
 from workbench.threads import in_threads
 
 BATCH_HITS = 2_000  # about 7 MB of explanations
@@ -46,7 +47,7 @@ class Searcher:
             yield self._wide_enough(texts, region, depth, size, {"fields": self._schema.shown})
             return
         # Explaining takes most of the time, and the server's own ranking needs none of it.
-        plain = depth > self._window and region.corners == [self._served(region.low)]
+        plain = depth > self._window and serves(self._served(region.setting), region)
         extra = {"explain": False} if plain else {}
         step = max(BATCH_HITS // size, 1)
         yield from in_threads(
@@ -57,7 +58,7 @@ class Searcher:
 
     def holding(self, text: str, setting: Setting, doc_ids: Sequence[str]) -> list[Window]:
         """Windows that between them hold each of the documents that matches the query."""
-        window = self._kept(text, setting) or next(self.batches([text], Region.at(setting), 0))[0]
+        window = self._kept(text, setting) or next(self.batches([text], Region(setting), 0))[0]
         if window.complete:
             return [window]
         # They stay out of the ranking, which they would flatter without their unjudged rivals.
@@ -85,7 +86,9 @@ class Searcher:
 
     def _served(self, setting: Setting) -> Setting:
         """The nearest setting that the server can rank by."""
-        return replace(self._schema.default, weights={} if self._template else setting.weights)
+        return self._schema.default.changed(
+            {} if self._template else flattened({"fields": setting.weights})
+        )
 
     def _kept(self, text: str, setting: Setting) -> Window | None:
         window = self._windows.get(text)
@@ -94,7 +97,7 @@ class Searcher:
     def _wide_enough(
         self, texts: Sequence[str], region: Region, depth: int, size: int, extra: dict[str, Any]
     ) -> list[Window]:
-        served = self._served(region.low)
+        served = self._served(region.setting)
         widest = min(max(size, self._window * MAX_GROWTH), self._limit)
 
         def next_size(window: Window | None) -> int:
@@ -103,7 +106,7 @@ class Searcher:
             narrow = window.size < widest and window.too_narrow(region.corners, min(depth, TOP))
             return min(window.size * GROWTH, widest) if narrow else 0
 
-        windows = {text: self._kept(text, region.low) for text in texts if text.strip()}
+        windows = {text: self._kept(text, region.setting) for text in texts if text.strip()}
         sizes = {text: next_size(window) for text, window in windows.items()}
         while sizes := {text: wanted for text, wanted in sizes.items() if wanted}:
             searches = [self._search(text, served, sizes[text]) | extra for text in sizes]

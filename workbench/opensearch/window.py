@@ -22,11 +22,17 @@ from workbench.opensearch.trees import (
     constants,
 )
 from workbench.ranking.candidates import Candidates
-from workbench.ranking.explanation import Explanation
+from workbench.ranking.explanation import Explanation, Value
+from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 
 TOLERANCE = 1e-5  # the server computes in float32
 TAIL = 0.25  # of a window
+
+
+def serves(served: Setting, region: Region) -> bool:
+    """Whether the server's own ranking under `served` is the only one in the region."""
+    return all(corner.changes_from(served).keys() <= {"language"} for corner in region.corners)
 
 
 class Window:
@@ -87,7 +93,10 @@ class Window:
     def weighted(self, setting: Setting) -> Nodes:
         if setting.weights == self.served.weights:
             return self._nodes
-        ratios = [setting.weight(f) / (self.served.weight(f) or 1) for f, _ in self._labels]
+        ratios = [
+            setting.weights.get(field, 1) / (self.served.weight(field) or 1)
+            for field, _ in self._labels
+        ]
         nodes = self._nodes.copy()
         nodes["value"] *= np.array([*ratios, 1])[nodes["label"]]
         return nodes
@@ -112,7 +121,9 @@ class Window:
             tree = slice(bounds[self.cells[doc_id]], bounds[self.cells[doc_id] + 1])
             one = breakdown(doc_id, nodes[tree], values[tree].tolist(), self._labels, setting)
             note = f"This query cannot be rescored: {self.opaque}."
-            found[doc_id] = replace(one, terms=(), note=note) if self.opaque else one
+            found[doc_id] = (
+                replace(one, tree=Value("score", one.score), note=note) if self.opaque else one
+            )
         return found
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints, changes
-from workbench.settings.setting import Region, Setting
+from workbench.settings.region import Region
+from workbench.settings.setting import Setting
 
 FEW_CELLS = 500  # sorting this many plainly costs less than being clever
 

@@ -43,13 +43,13 @@ class Listing:
 
 class Grading:
     def __init__(self, project: Project) -> None:
-        self.judge = project.judge or _login()
+        self.judge = project.judgments.judge or _login()
         start = Judgments(judge=self.judge)
-        path, given = project.graded_file, project.judgments_file
+        path, given = project.judgments.graded_file, project.judgments.file
         if not is_toml(given) and not path.exists():
-            start = project.read_judgments()
+            start = project.judgments.read()
         self.store = Store(path, start)
-        self._listed = project.read_queries()
+        self._listed = project.judgments.read_queries()
         self._listing = Listing(Judgments(), {})
         self._filled: dict[str, tuple[Query, Query]] = {}
         self._done: list[Step] = []

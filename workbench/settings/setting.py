@@ -1,97 +1,139 @@
-"""Everything that can change a ranking without a new index."""
+"""A value for every parameter."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
-from workbench.bm25 import FORMULAS, Formula, Numbers, length_factor
-from workbench.errors import WorkbenchError, unknown
-
-MAX_K1 = 1000
-MIN_WEIGHT, MAX_WEIGHT = 0.001, 1000
-USUAL_K1 = (0.15, 3.15)
+from workbench.errors import WorkbenchError
+from workbench.settings.parameter import Cost
+from workbench.settings.parameters import PARAMETERS, parameter_of
+from workbench.settings.syntax import DEFAULTS, Changes, flattened, to_table, to_text
 
 
-@dataclass(frozen=True)
 class Setting:
-    """A ranker and its parameters. A field that `weights` leaves out has weight 1."""
+    """All that decides how a collection is ranked. It cannot be changed once it is made.
 
-    ranker: str = "bm25"
-    k1: float = 1.2
-    b: float = 0.75
-    weights: Mapping[str, float] = field(default_factory=dict, hash=False)
+    Each parameter is a keyword and an attribute: `Setting(k1=0.9, fields={"title": 2}).k1`.
+    `weights` is another name for `fields`. A bad value is refused here, so rankers need not check.
+    """
 
-    def __post_init__(self) -> None:
-        if self.ranker not in FORMULAS:
-            raise WorkbenchError(unknown("ranker", self.ranker, FORMULAS))
-        if not 0 <= self.k1 <= MAX_K1:
-            raise WorkbenchError(f"k1 must be from 0 to {MAX_K1}, not {self.k1}.")
-        if not 0 <= self.b <= 1:
-            raise WorkbenchError(f"b must be from 0 to 1, not {self.b}.")
-        for name, weight in self.weights.items():
-            if weight != 0 and not MIN_WEIGHT <= weight <= MAX_WEIGHT:
-                raise WorkbenchError(
-                    f"the weight of {name} must be 0, or from {MIN_WEIGHT} to {MAX_WEIGHT}, "
-                    f"not {weight}."
-                )
-        # One spelling for each setting, so that equal settings compare equal.
-        weights = {name: float(w) for name, w in self.weights.items() if w != 1}
-        for name, value in ("k1", float(self.k1)), ("b", float(self.b)), ("weights", weights):
-            object.__setattr__(self, name, value)
+    __slots__ = ("_values", "omits_language")
+    _values: dict[str, Any]
+    omits_language: bool  # made with no language, so that a Workbench may give it its own
+
+    def __init__(
+        self,
+        ranker: str | None = None,
+        k1: float | None = None,
+        b: float | None = None,
+        weights: Mapping[str, float] | None = None,
+        **parameters: Any,
+    ) -> None:
+        if weights is not None and "fields" in parameters:
+            raise WorkbenchError("weights is another name for fields. Give one of them.")
+        table = {"ranker": ranker, "k1": k1, "b": b, "fields": weights, **parameters}
+        given = {name: value for name, value in table.items() if value is not None}
+        basics = {p.name: p.default for p in PARAMETERS.values() if p.basic and not p.per}
+        self._values = _updated(basics, flattened(given))
+        self.omits_language = "language" not in given
+
+    def changed(self, changes: Changes) -> "Setting":
+        """This setting with other values for some keys. None takes a key's value away."""
+        setting = object.__new__(Setting)
+        setting._values = _updated(self._values, changes)
+        setting.omits_language = False
+        return setting
 
     @property
-    def formula(self) -> Formula:
-        return FORMULAS[self.ranker]
+    def values(self) -> Changes:
+        """By key: the basic parameters, and the levers that are not at their defaults."""
+        return self._values
 
-    def saturation(self, tf: Numbers, relative_length: Numbers) -> Numbers:
-        return self.formula.saturation(tf, length_factor(relative_length, self.b), self.k1)
+    def __getitem__(self, key: str) -> Any:
+        if key in self._values:
+            return self._values[key]
+        return parameter_of(key).default
 
-    def weight(self, name: str) -> float:
-        return self.weights.get(name, 1.0)
+    def __getattr__(self, name: str) -> Any:
+        if name not in PARAMETERS:
+            raise AttributeError(f"a Setting has no parameter {name!r}")
+        if not PARAMETERS[name].per:
+            return self[name]
+        prefix = f"{name}."
+        values = self._values.items()
+        return {key.removeprefix(prefix): value for key, value in values if key.startswith(prefix)}
 
-    def weighted(self, name: str, weight: float) -> "Setting":
-        return replace(self, weights={**self.weights, name: weight})
+    @property
+    def weights(self) -> dict[str, float]:
+        """The weight of each field that has been given one."""
+        weights: dict[str, float] = self.fields
+        return weights
+
+    @property
+    def searched(self) -> tuple[str, ...]:
+        """The fields whose weight is above 0."""
+        return tuple(name for name, weight in self.weights.items() if weight)
+
+    def weight(self, field: str) -> float:
+        weight: float = self._values.get(f"fields.{field}", 0.0)
+        return weight
+
+    def is_active(self, key: str) -> bool:
+        """Whether a change to this key could have an effect. k1 has none on tf-idf, for one."""
+        return parameter_of(key).active(self)
+
+    def costing(self, cost: Cost) -> frozenset[tuple[str, Any]]:
+        """The keys and values whose change has this cost, in a form that can key a cache."""
+        return frozenset(
+            item for item in self._values.items() if parameter_of(item[0]).cost is cost
+        )
+
+    def changes_from(self, base: "Setting") -> dict[str, Any]:
+        """The values that differ from those of `base`."""
+        keys = {**self._values, **base._values}
+        return {key: self[key] for key in keys if self[key] != base[key]}
+
+    def described(self, base: "Setting") -> str:
+        """A short form for the screen: only what differs from `base`, which may be nothing."""
+        return to_text(self.changes_from(base))
 
     def as_dict(self) -> dict[str, Any]:
-        return {"ranker": self.ranker, "k1": self.k1, "b": self.b, "fields": dict(self.weights)}
+        """For JSON reports, which list only the weights that are not 1."""
+        table = to_table(self._values, Path())
+        table["fields"] = {name: weight for name, weight in self.weights.items() if weight != 1}
+        return table
 
     def __str__(self) -> str:
-        parameters = [f"k1={self.k1:g}", f"b={self.b:g}"] if self.formula.tunable else []
-        weights = [f"{name}={weight:g}" for name, weight in self.weights.items()]
-        return " ".join([self.ranker, *parameters, *weights])
+        """Its label. Given back as a system it is this setting, whatever the project's own is."""
+        shown = {
+            key: value
+            for key, value in self._values.items()
+            if self.is_active(key) or value != parameter_of(key).default
+        }
+        return f"{DEFAULTS},{to_text(shown)}"
+
+    def __repr__(self) -> str:
+        table = to_table(self._values, Path())
+        return f"Setting({', '.join(f'{name}={value!r}' for name, value in table.items())})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Setting) and self._values == other._values
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._values.items()))
 
 
-@dataclass(frozen=True)
-class Region:
-    """The settings that share a ranker and weights, with k1 and b between `low` and `high`."""
-
-    low: Setting
-    high: Setting
-
-    @classmethod
-    def at(cls, setting: Setting) -> "Region":
-        return cls(setting, setting)
-
-    @classmethod
-    def around(cls, setting: Setting) -> "Region":
-        """Wide enough that tuning seldom leaves it. Little can be pruned near k1 = 0."""
-        bands = [USUAL_K1, *pairwise([0, *USUAL_K1, 12, MAX_K1])]
-        low, high = next(band for band in bands if band[0] <= setting.k1 <= band[1])
-        return cls(replace(setting, k1=low, b=0), replace(setting, k1=high, b=1))
-
-    @cached_property
-    def corners(self) -> list[Setting]:
-        """A term's score is at its least and its greatest in these."""
-        low, high = self.low, self.high
-        if low is high or not low.formula.tunable:
-            return [low]
-        return [replace(low, k1=k1, b=b) for k1 in {low.k1, high.k1} for b in {low.b, high.b}]
-
-    def __contains__(self, setting: Setting) -> bool:
-        return (
-            (setting.ranker, setting.weights) == (self.low.ranker, self.low.weights)
-            and self.low.k1 <= setting.k1 <= self.high.k1
-            and self.low.b <= setting.b <= self.high.b
-        )
+def _updated(values: Changes, changes: Changes) -> dict[str, Any]:
+    updated = dict(values)
+    for key, value in changes.items():
+        parameter = parameter_of(key)
+        if value is not None:
+            value = parameter.kind.checked(value, parameter.called(key))
+        elif parameter.basic and not parameter.per:
+            value = parameter.default
+        # A lever that is off is left out, so that each setting has one form.
+        if value is None or (value == parameter.default and not parameter.basic):
+            updated.pop(key, None)
+        else:
+            updated[key] = value
+    return updated

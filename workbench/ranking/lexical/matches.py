@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from workbench.arrays import Bools, Floats, Ints, changes, offsets
 from workbench.index.inverted import Index
 from workbench.ranking.candidates import Candidates
-from workbench.ranking.lexical.postings import Reader
-from workbench.settings.setting import Region, Setting
+from workbench.ranking.lexical.postings import Reader, saturation
+from workbench.settings.region import Region
+from workbench.settings.setting import Setting
 
 # The documents that hold one query term, their tf, and the term's weight.
 Entries = tuple[Ints, NDArray[Any], float]
@@ -21,7 +22,7 @@ Entries = tuple[Ints, NDArray[Any], float]
 
 def bounds(region: Region, weight: Any, tf: Any, relative_length: Any) -> tuple[Any, Any]:
     """The least and the most that entries can add anywhere in the region."""
-    corners = [weight * corner.saturation(tf, relative_length) for corner in region.corners]
+    corners = [weight * saturation(corner, tf, relative_length) for corner in region.corners]
     return reduce(np.minimum, corners), reduce(np.maximum, corners)
 
 
@@ -67,7 +68,7 @@ class Matches(Candidates):
 
     def scores(self, setting: Setting) -> Floats:
         weight, tf, relative_length = self._entries()
-        return self._sum(weight * setting.saturation(tf, relative_length))
+        return self._sum(weight * saturation(setting, tf, relative_length))
 
     def doc_ids(self, cells: Ints) -> list[str]:
         return self.index.ids.take(self.docs.take(cells))

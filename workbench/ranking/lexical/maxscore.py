@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from workbench.arrays import Floats, Ints, changes
 from workbench.ranking.candidates import nth_best
 from workbench.ranking.lexical.matches import Entries, bounds
-from workbench.ranking.lexical.postings import Postings, Reader, Term
-from workbench.settings.setting import Region
+from workbench.ranking.lexical.postings import Postings, Reader, Term, saturation
+from workbench.settings.region import Region
 
 SEARCH_COST = 30  # a binary search takes about as long as scanning this many postings
 CALL_COST = 6_000  # and looking a term up at all, as scoring this many
@@ -159,4 +159,4 @@ class _Race:
     def _greatest(self, postings: Postings) -> float:
         """A document is at least as long as its tf, and even so saturation rises with tf."""
         tf, length = postings.max_tf, postings.max_tf / self._reader.average_length
-        return max([float(corner.saturation(tf, length)) for corner in self._region.corners])
+        return max([float(saturation(corner, tf, length)) for corner in self._region.corners])

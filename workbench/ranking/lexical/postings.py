@@ -8,10 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.arrays import Floats, Ints
+from workbench.bm25 import FORMULAS, Numbers, length_factor
 from workbench.errors import WorkbenchError, unknown
 from workbench.index.inverted import Index
-from workbench.ranking.source import checked_query
+from workbench.ranking.ranker import checked_query
 from workbench.settings.setting import Setting
+
+
+def saturation(setting: Setting, tf: Numbers, relative_length: Numbers) -> Numbers:
+    factor = length_factor(relative_length, setting["b"])
+    return FORMULAS[setting["ranker"]].saturation(tf, factor, setting["k1"])
 
 
 class Postings(NamedTuple):
@@ -55,8 +61,9 @@ class Reader:
             if name not in index.fields:
                 raise WorkbenchError(unknown("field", name, index.fields))
         self.index = index
-        self._idf = setting.formula.idf
-        self._weights = [setting.weight(name) for name in index.fields] if setting.weights else []
+        weights = [setting.weight(name) for name in index.fields]
+        self._idf = FORMULAS[setting.ranker].idf
+        self._weights = weights if set(weights) != {1} else []
         self._postings: dict[str, Postings | None] = {}
         tokens = self._weighted(index.field_tokens) if self._weights else sum(index.field_tokens)
         self.average_length: float = float(tokens) / index.size or 1.0

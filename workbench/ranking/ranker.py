@@ -1,36 +1,41 @@
-"""What the rest of the workbench asks of a corpus, wherever it is kept."""
+"""What every ranker can do: find candidates for queries, and explain a document's score."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.bm25 import FORMULAS
 from workbench.errors import WorkbenchError
 from workbench.index.analysis import Analyzer
+from workbench.judgments.model import Query
 from workbench.ranking.candidates import Candidates
-from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation
-from workbench.settings.setting import Region, Setting
+from workbench.settings.parameter import Cost
+from workbench.settings.parameters import parameter_of
+from workbench.settings.region import Region
+from workbench.settings.setting import Setting
+
+if TYPE_CHECKING:
+    from workbench.ranking.collection import Collection
 
 MAX_QUERY_CHARACTERS = 50_000
 
 
 class Word(NamedTuple):
-    """A word of a query."""
+    """A word of a query, with its place in the text and the term that it is searched as."""
 
     start: int
     end: int
     term: str  # empty for a stop word
-    df: int | None  # None where the source cannot say
+    df: int | None  # None where the ranker cannot say
 
 
 class Ranking:
-    """Results, best first. Ids are looked up only if they are asked for."""
+    """One query's results, best first. Their ids are looked up only if they are asked for."""
 
     def __init__(self, scores: Floats, doc_ids: Callable[[], list[str]]) -> None:
         self.scores = scores
@@ -55,70 +60,51 @@ class Ranking:
         return len(self.scores)
 
 
-class Source(ABC):
-    """Turns queries into candidates, and serves their documents. Threads may share one."""
+class Ranker(ABC):
+    """Ranks a collection's documents under any of the settings that it was built for.
 
-    name: str
-    size: int
-    fields: tuple[str, ...]
+    It holds what is costly to build, such as an index, and takes the other parameters with each
+    call. One ranker may wrap another, to fuse or to rerank. Threads may share one.
+    """
+
+    collection: "Collection"  # serves the documents that it ranks
     analyzer: Analyzer  # finds the words to highlight
-    default: Setting = Setting()
-    rankers: Sequence[str] = tuple(FORMULAS)
-    remote = False  # whether a call can wait on a network
-
-    @property
-    @abstractmethod
-    def fingerprint(self) -> str:
-        """A digest of the corpus's content, for reports."""
 
     @abstractmethod
-    def candidates(self, texts: Sequence[str], region: Region, depth: int) -> Iterator[Candidates]:
+    def candidates(
+        self, queries: Sequence[Query], region: Region, depth: int
+    ) -> Iterator[Candidates]:
         """For consecutive groups of queries, what is in the top `depth` anywhere in `region`."""
 
     @abstractmethod
-    def explain(self, text: str, setting: Setting, doc_ids: Sequence[str]) -> list[Explanation]:
-        """Explain any documents of the corpus, whether they are results or not."""
+    def explain(self, query: Query, setting: Setting, doc_ids: Sequence[str]) -> list[Explanation]:
+        """Explain the scores of any documents of the collection, whether results or not."""
 
-    @abstractmethod
-    def documents(self, doc_ids: Iterable[str]) -> dict[str, Document]:
-        """Those of the documents that the corpus has."""
-
-    def document(self, doc_id: str) -> Document | None:
-        return self.documents([doc_id]).get(doc_id)
-
-    def absent(self, doc_ids: Iterable[str]) -> set[str]:
-        wanted = set(doc_ids)
-        return wanted - self.documents(wanted).keys()
-
-    def scan(self) -> Iterator[Document]:
-        """Every document, where reading them all is reasonable."""
-        return iter(())
+    def rescores(self, key: str) -> bool:
+        """Whether its candidates can follow a change to this key, so that a region may span it."""
+        return parameter_of(key).cost is Cost.RESCORE
 
     def words(self, text: str) -> list[Word]:
         return [Word(*token, None) for token in self.analyzer.tokens(text)]
 
-    def caveats(self, texts: Iterable[str]) -> list[str]:
+    def caveats(self, queries: Sequence[Query]) -> list[str]:
         """What the user should know of the results so far for these queries."""
         return []
 
-    def stale(self) -> bool:
-        """Whether the corpus has changed since it was opened."""
-        return False
-
     def applying(self, setting: Setting) -> list[str]:
-        """What the user would have to do for the source itself to rank by this setting."""
+        """What the user would have to do for a server to rank by this setting itself."""
         return []
 
-    def rankings(self, texts: Sequence[str], setting: Setting, depth: int) -> Iterator[Ranking]:
-        for candidates in self.candidates(texts, Region.at(setting), depth):
+    def rankings(self, queries: Sequence[Query], setting: Setting, depth: int) -> Iterator[Ranking]:
+        for candidates in self.candidates(queries, Region(setting), depth):
             scores = candidates.scores(setting)
             order, starts = candidates.top(scores, depth)
             for start, end in pairwise(starts.tolist()):
                 cells = order[start : min(end, start + depth)]
                 yield Ranking(scores[cells], partial(candidates.doc_ids, cells))
 
-    def rank(self, text: str, setting: Setting, depth: int) -> Ranking:
-        return next(self.rankings([text], setting, depth))
+    def rank(self, query: Query, setting: Setting, depth: int) -> Ranking:
+        return next(self.rankings([query], setting, depth))
 
 
 def checked_query(text: str) -> str:

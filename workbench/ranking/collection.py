@@ -1,0 +1,101 @@
+"""A corpus that is open, wherever it is kept."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+
+from workbench.errors import WorkbenchError, unknown
+from workbench.formats.names import alike
+from workbench.progress import Progress
+from workbench.ranking.document import Document
+from workbench.ranking.ranker import Ranker
+from workbench.settings.parameter import Backend
+from workbench.settings.parameters import PARAMETERS, parameter_of
+from workbench.settings.setting import Setting
+from workbench.settings.syntax import Changes
+
+
+class Collection(ABC):
+    """Serves documents by id, and supplies the ranker that searches their words.
+
+    Threads may share one.
+    """
+
+    name: str
+    size: int
+    fields: tuple[str, ...]  # all that a setting may name
+    default: Setting  # plain BM25, with a weight of 1 for each field that is usually searched
+    backend: Backend
+
+    @property
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """A digest of the content, for reports."""
+
+    @abstractmethod
+    def documents(self, doc_ids: Iterable[str]) -> dict[str, Document]:
+        """Those of the documents that it has."""
+
+    @abstractmethod
+    def ranker(self, setting: Setting, progress: Progress) -> Ranker:
+        """The lexical ranker for this setting. It is built at first use, and then kept."""
+
+    def ready(self, setting: Setting) -> bool:
+        """Whether `ranker` has nothing slow left to build for this setting."""
+        return True
+
+    @property
+    def remote(self) -> bool:
+        """Whether a call can wait on a network."""
+        return self.backend is Backend.CLUSTER
+
+    def document(self, doc_id: str) -> Document | None:
+        return self.documents([doc_id]).get(doc_id)
+
+    def absent(self, doc_ids: Iterable[str]) -> set[str]:
+        wanted = set(doc_ids)
+        return wanted - self.documents(wanted).keys()
+
+    def scan(self) -> Iterator[Document]:
+        """Every document, where reading them all is reasonable."""
+        return iter(())
+
+    def stale(self) -> bool:
+        """Whether the corpus has changed since it was opened."""
+        return False
+
+    def choices(self, name: str) -> Sequence[str]:
+        """The values that a parameter with a few named values can take here."""
+        return PARAMETERS[name].tried
+
+    def key(self, key: str) -> str:
+        """The key, with any field in it spelt as the collection spells it."""
+        name, _, field = key.partition(".")
+        if parameter_of(key).per != "field" or field in self.fields:
+            return key
+        if spellings := alike(self.fields, field):
+            return f"{name}.{spellings[0]}"
+        if name == "fields":  # `phrse=1` is read as a field's weight too
+            raise WorkbenchError(unknown("field or parameter", field, [*self.fields, *PARAMETERS]))
+        raise WorkbenchError(unknown("field", field, self.fields))
+
+    def changed(self, setting: Setting, changes: Changes) -> Setting:
+        """The setting after changes that a user wrote. What cannot apply here is refused."""
+        setting = setting.changed({self.key(key): value for key, value in changes.items()})
+        for key in setting.values:
+            if self.backend not in parameter_of(key).backends:
+                raise WorkbenchError(_cannot_apply(key, self.remote))
+        # The usual fields always have a weight, and the others only while they are searched.
+        usual = self.default.weights
+        weights = {**usual, **setting.weights}
+        return setting.changed(
+            {
+                f"fields.{field}": weight if weight or field in usual else None
+                for field, weight in weights.items()
+            }
+        )
+
+
+def _cannot_apply(key: str, remote: bool) -> str:
+    if remote:
+        return f"a cluster cannot apply {key}. Write it into a template, or use a local corpus."
+    return f"{key} applies only to an OpenSearch index, and this corpus is local."
