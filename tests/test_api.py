@@ -121,7 +121,9 @@ def test_a_function_with_ids_of_another_kind_is_warned_of():
         Workbench(judgments={"q": {"a": 1}}).evaluate(lambda _: ["a#0"])
 
 
-@pytest.mark.parametrize("results", ["a", None, {"a"}, {"a": 1.0}, [("a", 1.0)], [object()], [0.5]])
+@pytest.mark.parametrize(
+    "results", ["a", None, {"a"}, {"a": 1.0}, [("a", "high")], [object()], [0.5]]
+)
 def test_a_function_must_return_ids_in_order(results):
     with pytest.raises(WorkbenchError, match="list of document ids"):
         Workbench(judgments={"q": {"a": 1}}).evaluate(lambda _: results)
@@ -132,7 +134,7 @@ def test_a_failed_run_leaves_the_earlier_one(name):
     bench = Workbench(TEXTS, {"cat": {"a": 1}, "owl": {"d": 1}})
     bench.write_run(name)
     before = Path(name).read_bytes()
-    with pytest.raises(KeyError):
+    with pytest.raises(WorkbenchError, match=r"query .owl.: KeyError"):
         bench.write_run(name, {"cat": ["c"]}.__getitem__)
     assert [path.read_bytes() for path in Path().iterdir()] == [before]
 

@@ -16,7 +16,7 @@ from workbench.ranking.local import LocalCollection
 from workbench.settings.parameters import PARAMETERS
 
 _PROJECT = ("corpus", "id_field", "encoding", "language", "judgments", "queries", "grade_column")
-_SETTING = ("setting", "ranker", "k1", "b", "judge")
+_SETTING = ("setting", "ranker", "k1", "b", "judge", "endpoint")
 _OPENSEARCH = ("template", "search_type", "window", "ca_file")
 
 
@@ -33,6 +33,10 @@ def add_corpus(parser: ArgumentParser) -> None:
     group.add_argument("--id-field", metavar="NAME", help="the field that holds a document's id")
     group.add_argument("--language", help="a Snowball name, or none (default: english)")
     group.add_argument("--encoding", help="of the input files (default: utf-8)")
+    models = parser.add_argument_group("models")
+    models.add_argument(
+        "--endpoint", metavar="URL", help="an OpenAI-compatible server (default: OPENAI_BASE_URL)"
+    )
     remote = parser.add_argument_group("OpenSearch")
     remote.add_argument("--template", type=_absolute, metavar="FILE", help="a JSON query template")
     remote.add_argument("--search-type", metavar="TYPE", help="such as dfs_query_then_fetch")
@@ -69,12 +73,14 @@ def positive(text: str) -> int:
 
 def load_project(args: Namespace, folder: Path = Path()) -> Project:
     given = {key: value for key, value in vars(args).items() if value is not None}
-    return Project.load(
+    project = Project.load(
         folder,
         **{key: given.get(key) for key in (*_PROJECT, *_SETTING)},
         fields=dict(given.get("field", ())) or None,
         opensearch={key: given[key] for key in _OPENSEARCH if key in given},
     )
+    project.access.notice = warn
+    return project
 
 
 def open_engine(project: Project) -> Engine:
@@ -110,7 +116,7 @@ def open_systems(project: Project, names: Sequence[str]) -> list[System]:
     if names.count("-") > 1:
         raise WorkbenchError("standard input can hold only one run.")
     for name in names:
-        if not project.is_run(name):
+        if not (project.is_run(name) or project.function_named(name)):
             project.settings.layers(name)  # a slip is refused before any slow work
             open_engine(project)
     systems = [project.system(name) for name in names]
@@ -121,7 +127,7 @@ def open_systems(project: Project, names: Sequence[str]) -> list[System]:
 
 
 def _prepare(system: SettingSystem) -> None:
-    with progress("Preparing") as report:
+    with progress("Embedding" if system.setting.embedder else "Preparing") as report:
         system.ranker(report)
 
 

@@ -26,7 +26,7 @@ class Group(NamedTuple):
 
     candidates: Candidates
     grades: Floats  # by cell; NaN where unjudged
-    retrieved: Ints  # by query
+    dropped: Ints  # by query, the results that narrowing left out
     depth: int
 
     def judged_ranks(self, setting: Setting) -> JudgedRanks:
@@ -34,14 +34,15 @@ class Group(NamedTuple):
         grades = self.grades.take(order)
         judged = np.flatnonzero(~np.isnan(grades))
         judged_by_query = np.diff(judged.searchsorted(starts))
-        rows = np.arange(len(self.retrieved)).repeat(judged_by_query)
+        rows = np.arange(len(self.dropped)).repeat(judged_by_query)
         ranks = judged + 1 - starts.take(rows)
-        return JudgedRanks(rows, ranks, grades.take(judged), self.retrieved)
+        return JudgedRanks(rows, ranks, grades.take(judged), np.diff(starts) + self.dropped)
 
     def narrowed(self, region: Region) -> "Group":
         """Without the candidates that cannot change a judged document's rank in the region."""
         candidates, cells = self.candidates.narrowed(region, self.depth, ~np.isnan(self.grades))
-        return self._replace(candidates=candidates, grades=self.grades[cells])
+        dropped = self.dropped + np.diff(self.candidates.starts) - np.diff(candidates.starts)
+        return Group(candidates, self.grades[cells], dropped, self.depth)
 
 
 def groups(
@@ -50,10 +51,10 @@ def groups(
     """The queries' candidates with their grades, a group at a time."""
     done = 0
     for candidates in ranker.candidates(queries, region, depth):
-        retrieved = np.diff(candidates.starts)
-        judged = [query.grades for query in queries[done : done + len(retrieved)]]
-        yield Group(candidates, candidates.grades(judged), retrieved, depth)
-        done += len(retrieved)
+        size = len(candidates.starts) - 1
+        judged = [query.grades for query in queries[done : done + size]]
+        yield Group(candidates, candidates.grades(judged), np.zeros(size, np.int64), depth)
+        done += size
         progress(done / len(queries))
 
 

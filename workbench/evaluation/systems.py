@@ -4,10 +4,9 @@ import gzip
 import io
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -32,6 +31,7 @@ from workbench.settings.syntax import Changes
 
 if TYPE_CHECKING:
     from workbench.formats.runs import Run
+    from workbench.ranking.functions.hits import Known
 
 _RUN_START = re.compile(r"\Z|\S+[ \t]+Q0([ \t]+\S+){4}\n")
 
@@ -115,6 +115,7 @@ class SettingSystem(System):
     called: str = field(default="", compare=False)  # what the user named it by, if anything
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "setting", self.engine.completed(self.setting))
         object.__setattr__(self, "name", self.called or str(self.setting))
 
     @property
@@ -218,41 +219,36 @@ class RunFile(System):
 
 
 class Function(System):
-    """A function from a query's text to document ids, best first."""
+    """A function of the user's own, from a query's text to its results, best first."""
 
-    def __init__(self, function: Callable[[str], Iterable[str]], name: str) -> None:
-        self._function, self.name = function, name
+    def __init__(self, function: Any, name: str, in_corpus: "Known" = lambda _: set()) -> None:
+        """`in_corpus` tells which of a chunk's ids and sources is its document."""
+        from workbench.ranking.functions.retriever import Retriever
+
+        self.retriever = Retriever(function)
+        self.name = name
+        self._in_corpus = in_corpus
         self._returned: set[str] = set()
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
+        judged = {doc_id for query in queries for doc_id in query.grades}
+
+        def known(doc_ids: set[str]) -> set[str]:
+            return (doc_ids & judged) | self._in_corpus(doc_ids)
+
         for query in queries:
-            results = self._function(query.text) if query.text.strip() else []
-            if isinstance(results, str | bytes | Mapping | Set | None):
-                raise self._misfit(results)
-            scores: dict[str, float] = {}
-            for doc_id in results:
-                if not isinstance(doc_id, str | Integral):
-                    raise self._misfit([doc_id])
-                # Chunks of one document often come back under its id, and count once.
-                scores.setdefault(str(doc_id), 1 / (len(scores) + 1))
-                if len(scores) == depth:
-                    break
-            self._returned.update(scores)
-            yield Ranking.of(list(scores.items()))
+            ranking = self.retriever.ranking(query.text, known).top(depth)
+            self._returned.update(ranking.doc_ids)
+            yield ranking
 
     def caveats(self, queries: Sequence[Query]) -> list[str]:
         judged = {doc_id for query in queries for doc_id in query.grades}
         if not (judged and self._returned) or judged & self._returned:
-            return []
+            return sorted(self.retriever.remarks)
         return [
             f"{self.name} returned no judged document: it has ids like {min(self._returned)!r}, "
             f"and the judgments like {min(judged)!r}."
         ]
-
-    def _misfit(self, results: object) -> WorkbenchError:
-        return WorkbenchError(
-            f"{self.name} must return a list of document ids, best first, not {results!r:.80}."
-        )
 
     def check(self, queries: Sequence[Query]) -> list[str]:
         return check_texts(queries)

@@ -33,14 +33,15 @@ class LocalModel:
         self._kind = kind
         self._lock = Lock()
         self._loaded: Any = None
-        path = Path(name).expanduser()
-        self._path = path.resolve() if os.path.isdir(path) else None  # noqa: PTH112 (never raises)
+        self._repository = name if "/" in name else f"{_ORGANIZATIONS[kind]}/{name}"
+        # The library takes a folder of that name before the hub, so such a one must be checked.
+        folders = filter(os.path.isdir, (name, self._repository))
+        self._path = next((Path(folder).resolve() for folder in folders), None)
         if self._path:
             self.folder = model_folder(kind, str(self._path), _stamp(self._path))
-        elif name.startswith((".", "~")) or path.is_absolute() or name.count("/") > 1:
+        elif name.startswith(".") or Path(name).is_absolute() or name.count("/") > 1:
             raise WorkbenchError("there is no such folder. Name a model, or its folder.", name)
         else:
-            self._repository = name if "/" in name else f"{_ORGANIZATIONS[kind]}/{name}"
             self.folder = model_folder(kind, self._repository)
 
     @contextmanager

@@ -8,7 +8,7 @@ killed loses only the rows that it had not finished.
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
@@ -18,12 +18,16 @@ from numpy.typing import NDArray
 
 from workbench.arrays import Bools, Floats, Ints
 from workbench.errors import WorkbenchError
+from workbench.files import replacing
 
 Keys = NDArray[np.bytes_]
 
 _KEY = np.dtype("S16")
 _RECORD = np.dtype([("key", _KEY), ("truncated", np.bool_)])
 _VALUE = np.dtype("<f4")
+_ROW = np.dtype("<i4")
+_CHECKSUM_BYTES = 32
+_KEPT_CORPORA = 20
 _HEADER_BYTES = 8  # the width of a row, at the start of `keys`
 
 
@@ -140,6 +144,31 @@ class Store:
         values = np.asarray(output.values, _VALUE)
         _write_from(self._values_path, count * width * _VALUE.itemsize, values.tobytes())
         _write_from(self._keys_path, keys_end, records.tobytes())
+
+    def save_rows(self, name: str, rows: Ints) -> None:
+        """Keep the rows of a corpus's texts, so that it can open without being read again."""
+        if rows.max(initial=-1) < 0:
+            return
+        with suppress(OSError):  # a cache that is full or read-only still serves
+            with replacing(self.folder / f"{name}.rows") as file:
+                file.write(self._checksum(rows) + rows.astype(_ROW).tobytes())
+            saved = sorted(self.folder.glob("*.rows"), key=lambda path: -path.stat().st_mtime)
+            for path in saved[_KEPT_CORPORA:]:
+                path.unlink()
+
+    def saved_rows(self, name: str) -> Ints | None:
+        """What `save_rows` kept, unless the store has lost those rows since."""
+        with suppress(OSError, ValueError):
+            data = (self.folder / f"{name}.rows").read_bytes()
+            rows = np.frombuffer(data, _ROW, offset=_CHECKSUM_BYTES)
+            if data[:_CHECKSUM_BYTES] == self._checksum(rows):
+                return rows
+        return None
+
+    def _checksum(self, rows: Ints) -> bytes:
+        checksum = hashlib.sha256(rows.astype(_ROW).data)
+        checksum.update(self._records(0)[: rows.max() + 1].tobytes())
+        return checksum.digest()
 
     def _records(self, start: int) -> NDArray[np.void]:
         count, _ = self.shape()

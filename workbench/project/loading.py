@@ -34,6 +34,8 @@ class Parts(NamedTuple):
     judgments: JudgmentFiles
     settings: Settings
     measures: tuple[str, ...]
+    root: Path  # the folder of the workbench.toml that was read
+    endpoint: str | None  # only an option can name one
 
 
 def load_parts(folder: Path | None, options: Mapping[str, Any]) -> Parts:
@@ -65,7 +67,9 @@ def load_parts(folder: Path | None, options: Mapping[str, Any]) -> Parts:
     corpus = _filled(CorpusLocation(given.pop("corpus", None), typed="corpus" in options), given)
     judgments = _filled(JudgmentFiles(corpus, given.get("judgments")), given)
     settings = _settings(Settings([Layer(own_changes, True)], config.settings), options)
-    return Parts(file, corpus, judgments, settings, given.get("measures", DEFAULT_MEASURES))
+    measures = given.get("measures", DEFAULT_MEASURES)
+    home = found.parent if found else folder
+    return Parts(file, corpus, judgments, settings, measures, home, options.get("endpoint"))
 
 
 def _settings(stored: Settings, options: Mapping[str, Any]) -> Settings:

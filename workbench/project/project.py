@@ -1,21 +1,23 @@
 """The object that the app, the commands and the API all work through."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.systems import RunFile, SettingSystem, System
+from workbench.evaluation.systems import Function, RunFile, SettingSystem, System
 from workbench.progress import Progress, quiet
 from workbench.project.config import NAME, NamedSetting
 from workbench.project.loading import Parts, load_parts
 from workbench.project.saving import description, write_parameters
 from workbench.project.settings import Layer, previewed, stacked
-from workbench.ranking.engine import Engine
+from workbench.project.trust import trusted
+from workbench.ranking.engine import Access, Engine
 from workbench.settings.setting import Setting
+from workbench.settings.sources import FunctionName, as_function, name_of_function
 from workbench.settings.syntax import CURRENT, DEFAULTS
 
 
@@ -28,6 +30,8 @@ class Project:
         self.judgments = parts.judgments
         self.settings = parts.settings
         self.measures = parts.measures
+        self.access = Access(parts.endpoint)
+        self._root = parts.root
         self._engine: Engine | None = None
 
     @classmethod
@@ -41,13 +45,15 @@ class Project:
     def reopen(self, progress: Progress = quiet) -> Engine:
         """Open the corpus as it is now. Systems that were made before keep the old one."""
         first = previewed(self.settings.current)
-        self._engine = Engine(self.corpus.open(first, self.settings.chosen_fields, progress))
+        self._engine = Engine(
+            self.corpus.open(first, self.settings.chosen_fields, progress), self.access
+        )
         return self._engine
 
     def current(self, progress: Progress = quiet) -> SettingSystem:
         """The project's own setting, after any options."""
         engine = self.engine(progress)
-        return SettingSystem(engine, stacked(self.settings.current, engine.collection))
+        return SettingSystem(engine, self._stacked(self.settings.current, engine))
 
     def setting_system(
         self, text: str, progress: Progress = quiet, start: Setting | None = None
@@ -55,13 +61,29 @@ class Project:
         """A setting's name, changes such as `k1=0.9`, or a name followed by changes."""
         layers = self.settings.layers(text, start)
         engine = self.engine(progress)
-        return SettingSystem(engine, stacked(layers, engine.collection), text)
+        return SettingSystem(engine, self._stacked(layers, engine), text)
 
     def system(self, text: str, progress: Progress = quiet, start: Setting | None = None) -> System:
-        """A run file, or anything that `setting_system` takes."""
+        """A run file, FILE.py:FUNCTION, or anything that `setting_system` takes."""
         if self.is_run(text):
             return RunFile.read(text, self.judgments.encoding)
+        if function := self.function_named(text):
+            return self.function_system(function)
         return self.setting_system(text, progress, start)
+
+    def function_system(self, function: object) -> Function:
+        """For a FunctionName, or for a function or a retriever that is given in Python."""
+
+        def in_corpus(doc_ids: set[str]) -> set[str]:
+            if not self.corpus.given:
+                return set()
+            return doc_ids - self.engine().collection.absent(doc_ids)
+
+        return Function(as_function(function) or function, name_of_function(function), in_corpus)
+
+    def function_named(self, text: str) -> FunctionName | None:
+        """The function, if this is FILE.py:FUNCTION and neither a setting's name nor changes."""
+        return None if text in self.settings.named or "=" in text else FunctionName.read(text)
 
     def is_run(self, text: str) -> bool:
         """Whether this names a run file. A setting's name comes first."""
@@ -101,6 +123,9 @@ class Project:
         with self._editing() as (config, _):
             config["measures"] = list(names)
         self.measures = names
+
+    def _stacked(self, layers: Sequence[Layer], engine: Engine) -> Setting:
+        return trusted(stacked(layers, engine.collection), self._root, self.access.endpoint)
 
     def _save_own(self, setting: Setting) -> None:
         changes = dict(setting.values)

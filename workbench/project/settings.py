@@ -9,6 +9,7 @@ from workbench.errors import WorkbenchError, unknown
 from workbench.project.config import NamedSetting
 from workbench.ranking.collection import Collection
 from workbench.settings.setting import Setting
+from workbench.settings.sources import FunctionName
 from workbench.settings.syntax import CURRENT, DEFAULTS, Changes, from_text
 
 
@@ -40,6 +41,8 @@ class Settings:
     def layers(self, text: str, start: Setting | None = None) -> list[Layer]:
         """Read a name, changes, or both. `start`, if given, is what `current` and changes mean."""
         name, changes = (text, {}) if text in self.named else from_text(text)
+        if name and name not in self.named and (function := FunctionName.read(name)):
+            return [Layer({"fuse": function, "alpha": 1, **changes})]
         if name is None or (name in FORMULAS and name not in self.named):
             changes = {"ranker": name, **changes} if name else changes
             name = CURRENT
@@ -62,7 +65,7 @@ class Settings:
             raise WorkbenchError(f"the setting {name!r} is its own base. Change that `base`.")
         raise WorkbenchError(
             unknown("system", name, [CURRENT, *self.named, *FORMULAS])
-            + " A system can also be a run file, or a setting such as k1=0.9,b=0.4."
+            + " A system can also be a run file, FILE.py:FUNCTION, or changes such as k1=0.9."
         )
 
 

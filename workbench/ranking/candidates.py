@@ -47,7 +47,7 @@ class Candidates(ABC):
         sizes = self.starts[1:] - self.starts[:-1]
         crowded = (sizes > depth + FEW_CELLS).nonzero()[0].tolist()
         if not crowded:
-            return _order(self.rows, scores), self.starts
+            return best_first(self.rows, scores), self.starts
         rough = scores.astype(np.float32)  # rounding keeps the order, and selects twice as fast
         kept = np.ones(len(scores), bool)
         for row in crowded:
@@ -56,14 +56,14 @@ class Candidates(ABC):
         cells = kept.nonzero()[0]
         starts = cells.searchsorted(self.starts)
         rows = np.arange(len(sizes)).repeat(starts[1:] - starts[:-1])
-        return cells.take(_order(rows, scores.take(cells))), starts
+        return cells.take(best_first(rows, scores.take(cells))), starts
 
 
 def nth_best(scores: Floats, rank: int) -> float:
     return float(np.partition(scores, -rank)[-rank])
 
 
-def _order(rows: Ints, scores: Floats) -> Ints:
+def best_first(rows: Ints, scores: Floats) -> Ints:
     """The places by row, then by descending score, then as they stand.
 
     Sorting integers that pack those three is many times faster than a stable argsort.

@@ -37,6 +37,17 @@ class Value:
 
 
 @dataclass(frozen=True)
+class Side(Value):
+    """A leaf for what another ranking gives a document: a side of a fusion, or a reranker."""
+
+    rank: int | None = None  # in that ranking, if it is a result there
+    own_score: float | None = None  # in that ranking, while `score` is what it adds here
+    # How the lexical side came to its own score, or how a document scored before reranking.
+    breakdown: "Node | None" = None
+    rank_before: int | None = None  # before reranking
+
+
+@dataclass(frozen=True)
 class Sum:
     """Parts that are added."""
 
@@ -139,6 +150,9 @@ def _shares(node: Node, factor: float) -> Iterator[TermScore | Value]:
 
 
 def _node_as_dict(node: Node) -> dict[str, Any]:
+    if isinstance(node, Side):
+        breakdown = node.breakdown and _node_as_dict(node.breakdown)
+        return {"kind": "side", **vars(node), "breakdown": breakdown}
     if isinstance(node, TermScore | Value):
         kind = "term" if isinstance(node, TermScore) else "value"
         return {"kind": kind, "label": node.label, **asdict(node)}

@@ -53,6 +53,9 @@ class Ranking:
     def ranks(self) -> dict[str, int]:
         return {doc_id: rank for rank, doc_id in enumerate(self.doc_ids, 1)}
 
+    def top(self, depth: int) -> "Ranking":
+        return Ranking(self.scores[:depth], lambda: self.doc_ids[:depth])
+
     def pairs(self) -> list[tuple[str, float]]:
         return list(zip(self.doc_ids, self.scores.tolist(), strict=True))
 

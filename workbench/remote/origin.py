@@ -35,9 +35,13 @@ class Origin(NamedTuple):
         raise WorkbenchError(f"{what} must look like {example}, with no ? or #.")
 
     @property
+    def is_loopback(self) -> bool:
+        return bool(_LOOPBACK.fullmatch(self.host))
+
+    @property
     def is_private(self) -> bool:
         """Whether a request is hidden from the network: encrypted, or never leaving the machine."""
-        return self.scheme == "https" or bool(_LOOPBACK.fullmatch(self.host))
+        return self.scheme == "https" or self.is_loopback
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host

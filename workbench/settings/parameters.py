@@ -8,8 +8,9 @@ import Stemmer
 
 from workbench.bm25 import FORMULAS
 from workbench.errors import WorkbenchError, unknown
-from workbench.settings.kinds import Choice, Number
+from workbench.settings.kinds import Choice, Number, Text
 from workbench.settings.parameter import Backend, Cost, Parameter, steps
+from workbench.settings.sources import FieldNames, Model, RunOrFunction
 
 _DECLARED = [
     Parameter(
@@ -65,6 +66,82 @@ _DECLARED = [
         cost=Cost.INDEX,
         help="The language of the stems and stop words, or none for neither.",
         backends=Backend.ANY,
+    ),
+    Parameter(
+        "embedder",
+        Model(api=True),
+        default=None,
+        cost=Cost.INDEX,
+        help="A second ranking, by a sentence-transformers name or folder, or api:NAME.",
+    ),
+    Parameter(
+        "fuse",
+        RunOrFunction(),
+        default=None,
+        cost=Cost.INDEX,
+        help="A second ranking, by a run file or FILE.py:FUNCTION.",
+        backends=Backend.ANY,
+    ),
+    Parameter(
+        "alpha",
+        Number(0, 1),
+        default=0.5,
+        cost=Cost.RESCORE,
+        help="The second ranking's share: 0 is BM25 alone, and 1 is the second alone.",
+        backends=Backend.ANY,
+        active=lambda setting: bool(setting.embedder or setting.fuse),
+        stops=steps(0, 1, 21),
+    ),
+    Parameter(
+        "fusion",
+        Choice(("minmax", "rrf")),
+        default="minmax",
+        cost=Cost.GATHER,
+        help="Whether the two rankings are mixed by scaled score (minmax) or by rank (rrf).",
+        backends=Backend.ANY,
+        active=lambda setting: bool(setting.embedder or setting.fuse),
+    ),
+    Parameter(
+        "query_prefix",
+        Text(),
+        default=None,
+        cost=Cost.GATHER,
+        help="What the embedder reads before a query, in place of its usual prompt; or none.",
+        active=lambda setting: bool(setting.embedder),
+    ),
+    Parameter(
+        "document_prefix",
+        Text(),
+        default=None,
+        cost=Cost.INDEX,
+        help="What the embedder reads before a document, in place of its usual prompt; or none.",
+        active=lambda setting: bool(setting.embedder),
+    ),
+    Parameter(
+        "reranker",
+        Model(),
+        default=None,
+        cost=Cost.INDEX,
+        help="A cross-encoder that reorders the top, by its name or folder.",
+        backends=Backend.ANY,
+    ),
+    Parameter(
+        "rerank",
+        Number(1, 1000, whole=True),
+        default=20,
+        cost=Cost.GATHER,
+        help="How many results the reranker reorders.",
+        backends=Backend.ANY,
+        active=lambda setting: bool(setting.reranker),
+    ),
+    Parameter(
+        "model_fields",
+        FieldNames(),
+        default=None,
+        cost=Cost.INDEX,
+        help="The fields that models read, as in title+text. At first, those that are searched.",
+        backends=Backend.ANY,
+        active=lambda setting: bool(setting.embedder or setting.reranker),
     ),
 ]
 

@@ -1,0 +1,109 @@
+"""Ranking by the cosine similarity of an embedder's vectors."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.errors import WorkbenchError
+from workbench.judgments.model import Query
+from workbench.models.embedder import Embedder, Role
+from workbench.models.nearest import MAX_VECTORS, Vectors
+from workbench.models.store import digest
+from workbench.progress import Progress
+from workbench.ranking.explanation import Explanation, Side
+from workbench.ranking.lexical.ranker import LexicalRanker
+from workbench.ranking.listed import ListRanker, model_text, short_model_name
+from workbench.ranking.ranker import Ranker, Ranking
+from workbench.settings.setting import Setting
+
+
+class DenseRanker(ListRanker):
+    """Ranks every document that has text. It exists only once all of them are embedded."""
+
+    wrapped: LexicalRanker
+
+    def __init__(
+        self, lexical: Ranker, embedder: Embedder, setting: Setting, progress: Progress
+    ) -> None:
+        """Embeds the documents that the cache lacks, which may take minutes."""
+        super().__init__(lexical, short_model_name(embedder.name))
+        self._embedder = embedder
+        self._vectors = self._document_vectors(setting, progress)
+
+    def rankings(self, queries: Sequence[Query], setting: Setting, depth: int) -> Iterator[Ranking]:
+        index = self.wrapped.index
+        asked = [query for query in queries if query.text.strip()]
+        vectors = self._query_vectors(asked, setting)
+        nearest = self._vectors.nearest(vectors, depth)
+        for query in queries:
+            if not query.text.strip():
+                yield Ranking.of([])
+                continue
+            docs, scores = next(nearest)
+            order = np.lexsort((index.tie_order[docs], -scores))[:depth]
+            yield Ranking(scores[order], partial(index.ids.take, docs[order]))
+
+    def explain(self, query: Query, setting: Setting, doc_ids: Sequence[str]) -> list[Explanation]:
+        """A document has a similarity however far down it is."""
+        explanations = super().explain(query, setting, doc_ids)
+        for place, doc in enumerate(self.wrapped.index.ids.find(doc_ids)):
+            if doc < 0:
+                raise WorkbenchError(f"the corpus has no document {doc_ids[place]!r}.")
+            side = explanations[place].tree
+            assert isinstance(side, Side)
+            if side.rank is None and query.text.strip() and self._vectors.rows[doc] >= 0:
+                [vector] = self._query_vectors([query], setting)
+                [score] = self._vectors.similarities(vector, np.array([doc])).tolist()
+                note = f"not in its top {self.explained_depth:,}"
+                explanations[place] = Explanation(doc_ids[place], Side(self.name, score, note))
+        return explanations
+
+    def caveats(self, queries: Sequence[Query]) -> list[str]:
+        if not self._truncated:
+            return []
+        share = self._truncated / len(self._vectors.rows)
+        return [
+            f"{self.name} reads only the start of {self._truncated:,} of the "
+            f"{len(self._vectors.rows):,} texts ({share:.0%}). "
+            "To have it read them whole, set passages=SIZE, or a smaller size."
+        ]
+
+    @cached_property
+    def _truncated(self) -> int:
+        rows = self._vectors.rows
+        return int(self._embedder.stores["document"].truncated(rows[rows >= 0]).sum())
+
+    def _query_vectors(self, queries: Sequence[Query], setting: Setting) -> Floats:
+        prefix = self._prefix(setting, "query")
+        return self._embedder.vectors([query.text.strip() for query in queries], "query", prefix)
+
+    def _document_vectors(self, setting: Setting, progress: Progress) -> Vectors:
+        size = self.wrapped.index.size
+        if size > MAX_VECTORS:
+            raise WorkbenchError(
+                f"there are {size:,} texts to embed, and past {MAX_VECTORS:,} exact search in "
+                "memory is the wrong tool. Use a k-NN index in OpenSearch, or search a vector "
+                "database in a function of your own: fuse=FILE.py:FUNCTION."
+            )
+        prefix = self._prefix(setting, "document")
+        store = self._embedder.stores["document"]
+        name = digest(self.collection.fingerprint, setting.model_fields, prefix)
+        rows = store.saved_rows(name)
+        if rows is None:
+            texts = [model_text(doc, setting.model_fields) for doc in self.collection.scan()]
+            written = [doc for doc, text in enumerate(texts) if text]
+            rows = np.full(size, -1)
+            rows[written] = self._embedder.embed(
+                list(filter(None, texts)), "document", prefix, progress
+            )
+            store.save_rows(name, rows)
+        return Vectors(store.values(), rows)
+
+    def _prefix(self, setting: Setting, role: Role) -> str | None:
+        """What is put before a text. None leaves that to the model's own files."""
+        given: str | None = setting[f"{role}_prefix"]
+        if given is None:
+            return self._embedder.usual_prefix(role)
+        return "" if given == "none" else given

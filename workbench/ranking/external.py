@@ -1,0 +1,89 @@
+"""Rankings that come from outside, a run file's or a function's, as one side of a fusion."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from workbench.errors import WorkbenchError
+from workbench.judgments.model import Query
+from workbench.ranking.listed import ListRanker
+from workbench.ranking.ranker import Ranker, Ranking
+from workbench.settings.setting import Setting
+
+if TYPE_CHECKING:
+    from workbench.formats.runs import Run
+    from workbench.ranking.functions.retriever import Retriever
+
+
+class ExternalRanker(ListRanker):
+    """Keeps another program's order, without the documents that the setting's filters refuse."""
+
+    @abstractmethod
+    def results(self, query: Query, depth: int | None) -> Ranking:
+        """The query's results, down to `depth` or further."""
+
+    def rankings(self, queries: Sequence[Query], setting: Setting, depth: int) -> Iterator[Ranking]:
+        # One query's results may all have left the corpus, but not those of every query.
+        fits = len(queries) == 1
+        example = None
+        for number, query in enumerate(queries, 1):
+            ranking = self.results(query, depth)
+            if len(ranking) and not fits:
+                fits = len(self.collection.absent(ranking.doc_ids)) < len(ranking)
+                example = ranking.doc_ids[0]
+            if number == len(queries) and example and not fits:
+                raise self._misfit(example)
+            yield ranking.top(depth)
+
+    def _misfit(self, example: str) -> WorkbenchError:
+        own = next(self.collection.scan(), None)
+        return WorkbenchError(
+            f"{self.name} and the corpus share no document, so they cannot be fused: it has ids "
+            f"like {example!r}" + (f", and the corpus like {own.id!r}." if own else ".")
+        )
+
+
+class RunRanker(ExternalRanker):
+    """A run file, whose queries are known by their ids."""
+
+    def __init__(self, wrapped: Ranker, run: "Run", name: str) -> None:
+        super().__init__(wrapped, name)
+        self._run = run
+
+    def rankings(self, queries: Sequence[Query], setting: Setting, depth: int) -> Iterator[Ranking]:
+        if len(queries) > 1 and not any(map(self._id_of, queries)):
+            raise WorkbenchError(
+                f"the run has none of the queries: it has ids like {self._run.query_ids[0]!r}, "
+                f"and the queries like {queries[0].id!r}.",
+                self.name,
+            )
+        return super().rankings(queries, setting, depth)
+
+    def results(self, query: Query, depth: int | None) -> Ranking:
+        return Ranking.of(self._run.ranking(self._id_of(query), depth))
+
+    def caveats(self, queries: Sequence[Query]) -> list[str]:
+        lacking = [query.text or query.id for query in queries if not self._id_of(query)]
+        if not lacking:
+            return []
+        return [f"Queries that {self.name} lacks: {len(lacking):,}, such as {lacking[0]!r}."]
+
+    def _id_of(self, query: Query) -> str:
+        """What the run calls the query, or "" if it lacks it."""
+        return next((name for name in (query.id, query.text) if self._run.retrieved(name)), "")
+
+
+class FunctionRanker(ExternalRanker):
+    """A function of the user's own."""
+
+    group_size = 8
+
+    def __init__(self, wrapped: Ranker, retriever: "Retriever") -> None:
+        super().__init__(wrapped, retriever.name)
+        self.retriever = retriever
+
+    def results(self, query: Query, depth: int | None) -> Ranking:
+        return self.retriever.ranking(query.text, lambda ids: ids - self.collection.absent(ids))
+
+    def caveats(self, queries: Sequence[Query]) -> list[str]:
+        return sorted(self.retriever.remarks)
