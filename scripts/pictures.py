@@ -25,10 +25,10 @@ SCENES = {
 
 async def take(size, keys):
     project = Project.load()
-    app = Workbench(Session(project, project.open_source(), Grading(project)))
+    app = Workbench(Session(project, Grading(project)))
     async with app.run_test(size=size) as pilot:
         for key in [*keys, None]:
-            while not app.live.idle:
+            while not app.session.jobs.idle:
                 await pilot.pause(0.05)
             await (pilot.press(key) if key else pilot.pause(0.3))
         # Without the web font, a picture makes no request of its own.

@@ -9,6 +9,7 @@ from pathlib import Path
 from textual.events import Key
 from textual.keys import _character_to_key
 
+from workbench.errors import WorkbenchError
 from workbench.project import Project
 from workbench.session.grading import Grading
 from workbench.session.session import Session
@@ -34,26 +35,40 @@ def saved(path=FILE):
 
 
 class User:
+    expected_failures = WorkbenchError, OSError
+
     def __init__(self, pilot):
         self.pilot, self.app, self.session = pilot, pilot.app, pilot.app.session
 
-    async def keys(self, *bursts):
+    def type(self, *bursts):
         """Types each string at once, as a fast typist would. `<enter>` is one key."""
         for burst in bursts:
             named = len(burst) > 2 and burst[0] + burst[-1] == "<>"
             for name, character in [(burst[1:-1], None)] if named else map(_key, burst):
                 self.app.post_message(Key(name, character))
+
+    async def keys(self, *bursts):
+        self.type(*bursts)
         await self.until(lambda: True)
 
-    async def until(self, ready):
-        deadline, calm = time.monotonic() + 30, 0
+    async def until(self, ready, idle=True):
+        deadline, calm = time.monotonic() + 15, 0
         while calm < 2:
             await self.pilot.pause(0.001)
-            calm = calm + 1 if self.app.live.idle and ready() else 0
+            calm = calm + 1 if (self.idle or not idle) and ready() else 0
+            assert not self.app._exception
             assert time.monotonic() < deadline, self.screen
 
-    async def sees(self, text):
-        await self.until(lambda: text in self.screen)
+        for job in self.session.jobs.failed:
+            if not isinstance(job.exception, self.expected_failures):
+                raise job.exception
+
+    @property
+    def idle(self):
+        return self.session.jobs.idle and not (self.app.handling_key or self.app.message_queue_size)
+
+    async def sees(self, text, idle=True):
+        await self.until(lambda: text in self.screen, idle)
 
     @property
     def screen(self):
@@ -74,7 +89,7 @@ async def opened(documents=None, size=(100, 30), **options):
         write_corpus(documents)
         options["corpus"] = "c.jsonl"
     project = Project.load(**options)
-    app = Workbench(Session(project, project.open_source(), Grading(project)))
+    app = Workbench(Session(project, Grading(project)))
     async with app.run_test(size=size, notifications=True, tooltips=True) as pilot:
         user = User(pilot)
         await user.keys()

@@ -52,7 +52,7 @@ async def test_grades_past_k_are_kept_and_exported(cli):
 
 @pytest.mark.parametrize(
     ("query", "why"),
-    [("the of", "only stop words"), ("???", "no words"), ("  ", "Type a query"), ("emu", "holds")],
+    [("the of", "only stop words"), ("!!!", "no words"), ("  ", "Type a query"), ("emu", "holds")],
 )
 async def test_an_empty_list_says_why_and_cannot_be_graded(query, why):
     async with opened(PETS) as user:
@@ -120,7 +120,7 @@ async def test_users_text_stays_text_on_every_screen(text, no_color, monkeypatch
     shown = text.replace("\x1b", "␛").replace("\x07", "␇")
     documents = {text: {"title": f"T{text}", "text": f"cat B{text}"}, "b": {"text": "cat " * 9}}
     async with opened(documents, (160, 48)) as user:
-        await user.keys(f"cat Q{shown}", "<enter>", "12k")
+        await user.keys(f"cat Q{shown}", "<enter>", "12kk")
         assert all(f"{part}{shown}" in user.screen for part in "QTB")
         for key in "<enter>", "s", "w", "m", "h", "v":
             await user.keys(key)
@@ -199,7 +199,7 @@ async def test_a_crash_report_holds_no_local_variables(monkeypatch, capsys):
         token = "".join(["sec", "ret"])
         raise KeyError(len(token))
 
-    monkeypatch.setattr("workbench.session.view.snippet", broken)
+    monkeypatch.setattr("workbench.tui.widgets.results.Results._row", broken)
     with pytest.raises(KeyError):
         async with opened(PETS) as user:
             await user.keys("cat")

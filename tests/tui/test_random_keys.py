@@ -6,12 +6,11 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from textual.command import CommandPalette
 from textual.events import Paste
 
-from tests.tui.driving import FILE, opened
-from workbench.tui.screens.dialogs import Prompt
-from workbench.tui.screens.grading import GradeKeys
+from tests.tui.driving import FILE, opened, saved
+from workbench.tui.actions import general
+from workbench.tui.screens.dialogs import Choice, Prompt
 from workbench.tui.screens.judge import JudgeScreen
 from workbench.tui.screens.main import MainScreen
 from workbench.tui.widgets.box import Box
@@ -22,24 +21,22 @@ WORDS = [
     *["東京都の天気予報", "हिन्दी", "cafe\u0301", "👩‍🍳", "\u202eabc", "\u2028", "=1+1", '"', "\\"],
     "long" * 90,
 ]
-KEYS = [
-    *"0123" * 6,
-    *"9 xuuUcnnpjjjkgGafletDo[]-=,.{}rd:LSbBMyhswmvJJC?*///",
-    *["<enter>", "<escape>"] * 7,
-    *[
-        "<up>",
-        "<down>",
-        "<left>",
-        "<right>",
-        "<tab>",
-        "<tab>",
-        "<shift+tab>",
-        "<pagedown>",
-        "<pageup>",
-        "<backspace>",
-    ],
-    *["<home>", "<end>", "<f1>", "<ctrl+p>"],
-]
+_SKIPPED = general.quit_app, general.save_screenshot
+
+
+def offered_keys(app):
+    """The keys that do something now, from the table, in the form that `User.keys` takes."""
+    taken = {}
+    for _, action, _ in app.offers(app.screen):
+        for key in action.keys.split():
+            taken.setdefault(key, action)
+    usable = [key for key, action in taken.items() if action.run not in _SKIPPED]
+    return [key if len(key) == 1 else " " if key == "space" else f"<{key}>" for key in usable]
+
+
+def random_key(chance, app):
+    common = [*"0123jk", "<enter>", "<escape>", "<backspace>"]
+    return chance.choice(common if chance.random() < 0.35 else offered_keys(app))
 
 
 class Model:
@@ -62,17 +59,21 @@ class Model:
             self.grades = source.pop()
 
     def press(self, key, screen, session):
-        if not isinstance(screen, GradeKeys) or isinstance(screen.focused, Box):
-            return
         blind = isinstance(screen, JudgeScreen)
-        pair = screen._pair if blind else session.selected and (session.query.id, session.selected)
+        if not (blind or "Grading" in screen.KEYS) or isinstance(screen.focused, Box):
+            return
+        if blind:
+            pair = screen.judging.question and tuple(screen.judging.question.pair)
+        else:
+            pair = session.selected and (session.query.id, session.selected)
+        answers = screen.judging.answers if blind else []
         if pair and key in tuple("0123"):
             self.give(pair, int(key))
-        elif pair and key == " " and not (blind and self.grades.get(pair)):
-            self.give(pair, None if self.grades.get(pair) else 1)
+        elif pair and key == " ":
+            self.give(pair, None if self.grades.get(pair) and not blind else 1)
         elif pair and key == "x" and not blind:
             self.give(pair, None)
-        elif key == "u" and not (blind and (not screen._history or screen._history[-1][1])):
+        elif key == "u" and not (blind and (not answers or answers[-1].skipped)):
             self.move(self.past, self.future)
         elif key == "U" and not blind:
             self.move(self.future, self.past)
@@ -101,14 +102,15 @@ async def test_the_file_matches_a_model_of_what_was_graded(seed, monkeypatch):
                 while len(app.screen_stack) > 1:
                     await user.keys("<escape>")
                 await user.keys("<escape>", f"/{chance.choice(['cat', 'dog', '天気'])}", "<enter>")
-            screen, roll, key = app.screen, chance.random(), chance.choice(KEYS)
-            if isinstance(screen, CommandPalette):
+            screen, roll, key = app.screen, chance.random(), random_key(chance, app)
+            if isinstance(screen, Choice) and screen.query(Box):
+                # The palette could run any action, behind the model's back.
                 await user.keys(chance.choice(["[/", "a", "<escape>", "<escape>"]))
             elif roll < 0.04:
                 await user.pilot.resize_terminal(chance.randint(40, 170), chance.randint(10, 50))
             elif roll < 0.12:
-                # The last line is left out: a click on a hint presses its key, and one is Quit.
-                at = chance.randrange(app.size.width), chance.randrange(app.size.height - 1)
+                # The last lines are left out, since a click on a hint or a grade presses its key.
+                at = chance.randrange(app.size.width), chance.randrange(app.size.height - 2)
                 await user.pilot.click(offset=at, times=chance.choice([1, 1, 2]))
             elif roll < 0.4 and isinstance(screen.focused, Box):
                 app.post_message(Paste(text(2) + " "))
@@ -125,3 +127,51 @@ async def test_the_file_matches_a_model_of_what_was_graded(seed, monkeypatch):
             }
             assert on_disk == model.grades, key
     assert len(model.past + model.future) > 5
+
+
+def state(user):
+    session, screen = user.session, user.app.screen
+    systems = [system.name for system in session.systems]
+    text = screen.focused.value if isinstance(screen.focused, Box) else type(screen.focused)
+    stack = [type(screen) for screen in user.app.screen_stack]
+    return stack, text, session.text, session.selected, systems, session.measures, saved()
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+async def test_a_burst_of_keys_does_what_the_same_keys_do_slowly(seed, tmp_path, monkeypatch):
+    """Each key of the main screen starts a burst, so every screen in the table gets one."""
+    chance = random.Random(seed)
+    words = ["cat", "dog", "owl", "emu", "filler"]
+    documents = {
+        f"d{n}": {"title": chance.choice(words), "text": " ".join(chance.choices(words, k=n + 1))}
+        for n in range(12)
+    }
+    start = ["cat", "<enter>", "30", "/dog", "<enter>", "12"]
+    bursts, states = [], []
+
+    for folder in "slow", "fast":
+        (tmp_path / folder).mkdir()
+    monkeypatch.chdir(tmp_path / "slow")
+    async with opened(documents) as user:
+        await user.keys(*start)
+
+        async def press(key):
+            bursts[-1].append(key)
+            await user.keys(key)
+
+        for first in offered_keys(user.app):
+            bursts.append([])
+            while len(user.app.screen_stack) > 1:
+                await press("<escape>")
+            for key in "<escape>", "n", first:
+                await press(key)
+            for _ in range(6 if len(user.app.screen_stack) > 1 else 1):
+                await press(random_key(chance, user.app))
+            states.append(state(user))
+
+    monkeypatch.chdir(tmp_path / "fast")
+    async with opened(documents) as user:
+        await user.keys(*start)
+        for burst, expected in zip(bursts, states, strict=True):
+            await user.keys(*burst)
+            assert state(user) == expected, burst

@@ -5,7 +5,6 @@ import pytest
 
 from tests.tui.driving import opened, saved
 from workbench.cli.demo import copy_sample
-from workbench.settings.setting import Setting
 from workbench.tui.widgets.sliders import Sliders
 
 
@@ -36,9 +35,11 @@ async def test_a_setting_by_mouse_by_typing_and_by_reset(sample):
         assert "b must be from 0 to 1" in user.screen
         await user.keys("<ctrl+u>")
         await user.keys("0.33", "<enter>", "r")
-        assert user.session.setting == Setting("robertson", 0, 0.33)
+        assert user.session.setting == user.session.saved.changed(
+            {"ranker": "robertson", "k1": 0, "b": 0.33}
+        )
         await user.keys("d")
-        assert user.session.setting == Setting()
+        assert user.session.setting == user.session.saved
 
 
 async def test_settings_and_measures_are_saved_and_loaded(sample):
@@ -58,7 +59,7 @@ async def test_the_baseline_shows_the_numbers_of_compare(sample, cli):
     async with sample as user:
         await user.keys("<enter>", "b:k1=0.6,b=0.35", "<enter>")
         change, counts, screen = user.line("change")[2], user.line("win/tie/loss")[2], user.screen
-        first = user.session.queries()[0].id
+        first = user.session.query_list.queries[0].id
     result = cli("compare", "current", "k1=0.6,b=0.35", "-m", "nDCG@10", "--format", "json").json()
     (c,) = result["comparisons"]
     assert (change, counts) == (f"{c['difference']:+.3f}", "{wins}/{ties}/{losses}".format(**c))
@@ -75,9 +76,9 @@ async def test_the_heat_map_finds_the_best_of_tune_and_moves_the_setting(sample,
     async with sample as user:
         await user.keys("<enter>", "h")
         await user.keys("<right>", "<up>")
-        assert user.session.setting == Setting(k1=1.35, b=0.8)
+        assert user.session.setting == user.session.saved.changed({"k1": 1.35, "b": 0.8})
         await user.keys("*")
-        assert user.session.setting == Setting(k1=best["k1"], b=best["b"])
+        assert (user.session.setting.k1, user.session.setting.b) == (best["k1"], best["b"])
         assert "◆★" in user.screen
         await user.keys("c")
         assert "Judged@10 over 25 queries" in user.screen
@@ -127,6 +128,5 @@ async def test_the_palette_runs_an_action(sample):
         await user.keys("<enter>", "<ctrl+p>")
         await user.keys("next ranker")
         await user.sees("Switch to the next ranker")
-        await user.pilot.pause(0.5)
         await user.keys("<enter>")
         await user.until(lambda: user.session.setting.ranker == "robertson")

@@ -17,7 +17,7 @@ from workbench.evaluation.systems import System
 from workbench.judgments.merge import Disagreement
 from workbench.project import Project
 from workbench.session.grading import Grading
-from workbench.session.judging_tasks import Round, disputes
+from workbench.session.judging_tasks import JudgingTask, disputes
 from workbench.session.session import Session
 
 
@@ -60,7 +60,7 @@ def open_session(project: Project) -> Session:
     return Session(project, grading)
 
 
-def show(session: Session, judging: Round | Sequence[System] | None = None) -> int:
+def show(session: Session, judging: JudgingTask | Sequence[System] | None = None) -> int:
     from workbench.tui.running import run
 
     try:

@@ -1,6 +1,6 @@
-"""The precision-recall curve and the gain curve, for each query."""
+"""The precision-recall curve and the gain curve."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,17 +16,28 @@ from workbench.progress import Progress
 
 
 class Curves(NamedTuple):
-    precision: Floats  # interpolated, by query and each of eleven recall points
-    gain: Floats  # discounted and cumulative, by query and rank
+    """Means over some queries, by the name of the system."""
+
+    precision: dict[str, Floats]  # interpolated, at each of eleven recall points
+    gain: dict[str, Floats]  # discounted and cumulative, by rank; also of the "ideal" ranking
 
 
-def curves(system: System, queries: Sequence[Query], depth: int, progress: Progress) -> Curves:
+def curves(
+    systems: Mapping[str, System], queries: Sequence[Query], depth: int, progress: Progress
+) -> Curves:
     evaluator = Evaluator(queries, parse_measures("IPrec"))
-    found = system.found(queries, evaluator.depth, progress)
-    return Curves(evaluator.scores(found, whole=system.whole).values.T, gain(found, depth))
+    precision = {}
+    gain = {"ideal": _mean_gain(JudgedRanks.ideal(queries), depth)}
+    for name, system in systems.items():
+        found = system.judged_ranks(queries, evaluator.depth, progress)
+        precision[name] = evaluator.scores(found, whole=system.whole).values.mean(axis=1)
+        gain[name] = _mean_gain(found, depth)
+    return Curves(precision, gain)
 
 
-def gain(found: JudgedRanks, depth: int) -> Floats:
-    top, gains = found.cut(depth), np.zeros((len(found.retrieved), depth))
+def _mean_gain(found: JudgedRanks, depth: int) -> Floats:
+    top = found.cut(depth)
+    gains = np.zeros((len(found.retrieved), depth))
     gains[top.rows, top.ranks - 1] = np.maximum(top.grades, 0) * discount(top.ranks)
-    return gains.cumsum(axis=1)
+    mean: Floats = gains.cumsum(axis=1).mean(axis=0)
+    return mean

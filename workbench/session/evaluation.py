@@ -1,5 +1,6 @@
 """How the system does over all judged queries, and against the baseline."""
 
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,7 +9,7 @@ from workbench.evaluation.comparison import Comparison, compare, holm, with_cove
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.scoreboard import Scoreboard
 from workbench.evaluation.scores import Scores
-from workbench.evaluation.systems import System
+from workbench.evaluation.systems import SettingSystem, System
 from workbench.judgments.model import Query
 from workbench.progress import Progress
 
@@ -35,13 +36,19 @@ class Evaluation:
 class Evaluations:
     def __init__(self, measures: Sequence[Measure]) -> None:
         self.measures = measures
-        self.board = Scoreboard(with_coverage(measures))
+        self._board = Scoreboard(with_coverage(measures))
+        self._lock = threading.Lock()
         self._baseline_board = Scoreboard(with_coverage(measures))
+
+    def prepare(self, system: SettingSystem, queries: Sequence[Query], progress: Progress) -> None:
+        with self._lock:
+            self._board.prepare(system, queries, progress)
 
     def of(
         self, system: System, baseline: System | None, queries: Sequence[Query], progress: Progress
     ) -> Evaluation:
-        scores = self.board.scores(system, queries, progress)
+        with self._lock:
+            scores = self._board.scores(system, queries, progress)
         if not (baseline and queries):
             return Evaluation(scores)
         before = self._baseline_board.scores(baseline, queries, progress)

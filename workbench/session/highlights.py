@@ -8,7 +8,7 @@ from math import log
 
 from workbench.index.analysis import Analyzer, Token
 from workbench.ranking.document import Document
-from workbench.ranking.source import Source
+from workbench.ranking.ranker import Ranker
 
 _STRETCH = 5_000  # a snippet comes from the first stretch of this length that has a match
 _SEARCHED = 500_000
@@ -49,13 +49,15 @@ def _variety(tokens: list[Token]) -> int:
     return len({token.term for token in tokens if token.end - tokens[0].start <= _WINDOW})
 
 
-def telling_words(source: Source, document: Document, limit: int = 8) -> str:
+def telling_words(ranker: Ranker, document: Document, limit: int = 8) -> str:
     """A query for documents like this one: its words with the highest tf-idf."""
     text = "\n".join(document.fields.values())[:20_000]
-    words = [word for word in source.words(text) if word.term and word.df != 1]
+    words = [word for word in ranker.words(text) if word.term and word.df != 1]
     tf = Counter(word.term for word in words)
     ranked = sorted(
         {word.term: word for word in words}.values(),
-        key=lambda word: -(1 + log(tf[word.term])) * log(1 + source.size / (word.df or 1)),
+        key=lambda word: (
+            -(1 + log(tf[word.term])) * log(1 + ranker.collection.size / (word.df or 1))
+        ),
     )
     return " ".join(text[word.start : word.end].lower() for word in ranked[:limit])

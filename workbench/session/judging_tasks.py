@@ -1,4 +1,4 @@
-"""A round of judging: pairs of a query and a document, asked for one at a time."""
+"""Judging tasks: pairs of a query and a document, asked for one at a time."""
 
 from collections.abc import Mapping, Sequence
 
@@ -67,4 +67,4 @@ def _given(judgments: Judgments, pair: Pair) -> Judgment | None:
     return query.judgment(pair.doc_id) if query else None
 
 
-Round = Pooled | Review
+JudgingTask = Pooled | Review

@@ -2,27 +2,59 @@
 
 from typing import NamedTuple
 
-from workbench.evaluation.systems import Ranker
+from workbench.judgments.model import Query
+from workbench.progress import Progress
 from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation
+from workbench.session.session import Session
 from workbench.session.view import View
+from workbench.settings.parameter import Cost
+from workbench.settings.parameters import parameter_of
+
+_MATCHES = 3  # documents to show for words that are no id
 
 
 class Whereabouts(NamedTuple):
+    """A document's rank, if it has one, and its score's explanation, if the system gives any."""
+
     document: Document
-    explanation: Explanation
+    explanation: Explanation | None
     rank: int | None
 
 
-def whereabouts(view: View, words: str, limit: int = 3) -> list[Whereabouts]:
+def missed(session: Session) -> list[str]:
+    """The query's relevant documents that are not in the top k, best first."""
+    grades = session.query.grades
+    top = set(session.view.ranking.doc_ids[: session.k])
+    relevant = [doc_id for doc_id, grade in grades.items() if grade >= 1 and doc_id not in top]
+    return sorted(relevant, key=lambda doc_id: -grades[doc_id])
+
+
+def whereabouts(view: View, words: str, progress: Progress) -> list[Whereabouts]:
     """For the document with this id, or else for those that best match the words."""
-    search = view.search
-    source, setting = search.ranker.source, search.ranker.setting
-    found = source.documents([words]) or source.documents(
-        source.rank(words, setting, limit).doc_ids
-    )
-    explained, ranks = source.explain(search.text, setting, list(found)), view.ranking.ranks
-    deeper = any(e.terms and e.doc_id not in ranks for e in explained)
-    if deeper and isinstance(search.system, Ranker) and not source.remote:
-        ranks = source.rank(search.text, setting, source.size).ranks
-    return [Whereabouts(found[e.doc_id], e, ranks.get(e.doc_id)) for e in explained]
+    collection = view.ranker.collection
+    found = collection.documents([words]) or collection.documents(_matching(view, words))
+    explained = view.explain(list(found))
+    ranks = view.ranking.ranks
+    cut_short = len(view.ranking) >= view.search.depth
+    if explained and cut_short and found.keys() - ranks.keys() and not collection.remote:
+        whole = view.search.system.rankings([view.search.query], collection.size)
+        ranks = next(whole).ranks
+    return [
+        Whereabouts(document, explained.get(doc_id), ranks.get(doc_id))
+        for doc_id, document in found.items()
+    ]
+
+
+def _matching(view: View, words: str) -> list[str]:
+    """Levers such as a filter are turned off, since they may be what hides the document."""
+    if not words.strip():
+        return []
+    tuned = view.search.tuned
+    levers = [
+        key
+        for key in tuned.setting.values
+        if not parameter_of(key).basic and parameter_of(key).cost is Cost.GATHER
+    ]
+    plain = tuned.changed(dict.fromkeys(levers))
+    return next(plain.rankings([Query("", words)], _MATCHES)).doc_ids

@@ -1,44 +1,62 @@
 """The query, the setting and the selection. Every method here is quick."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from math import inf
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.formulas import ndcg
 from workbench.evaluation.measures import DEPTH, Measure, parse_measures
 from workbench.evaluation.scores import Evaluator
-from workbench.evaluation.systems import Ranker, System, found_in
+from workbench.evaluation.systems import SettingSystem, System, judged_ranks_in
 from workbench.judgments.model import Query, query_key
 from workbench.project import Project
+from workbench.ranking.collection import Collection
 from workbench.ranking.document import Document
-from workbench.ranking.source import Source
+from workbench.ranking.engine import Engine
+from workbench.session.background import Background
+from workbench.session.building import Builder, carried_over
 from workbench.session.evaluation import Evaluation
 from workbench.session.grading import Grading, Step
+from workbench.session.jobs import Jobs
+from workbench.session.query_list import Order, QueryList
+from workbench.session.selection import Selection
 from workbench.session.view import Search, View
 from workbench.settings.setting import Setting
+from workbench.settings.syntax import Changes
 
-ORDERS = ("file order", "worst first", "best first")
+_WHOLE = 10**9  # a depth that takes in all of a run
 _parsed = lru_cache(maxsize=16)(parse_measures)
 
 
 class Session:
-    def __init__(self, project: Project, source: Source, grading: Grading) -> None:
-        self.project, self.source, self.grading = project, source, grading
-        self.setting = self.saved = project.setting(source)
+    """What the user is working on. `background` derives the view and the evaluation from it."""
+
+    def __init__(self, project: Project, grading: Grading) -> None:
+        self.project = project
+        self.grading = grading
+        self.jobs = Jobs()
+
+        self.engine = project.engine()
+        self.saved = project.current().setting
+        self.setting = self.saved  # its ranker is always built
         self.other: System | None = None  # shown in place of the setting, such as a run file
         self.baseline: System | None = None
+        self.slider_keys: list[str] = []  # levers that keep a slider even while they are off
+        self.builder = Builder(self.jobs, self.setting)
         self.choose_measures(project.measures)
+
         self.text = ""
         self.finding = False  # whether `text` searches on behalf of the picked query
         self.all_judged = False  # whether to list the query's judgments and not its results
-        self.order = ORDERS[0]
+        self.query_list = QueryList(self)
         self._picked: Query | None = None
-        self._selected: str | None = None
+        self._selection = Selection()
         self._judged_rows: list[str] = []
+
         self.view = View(self.search)
-        self.evaluation: Evaluation | None = None
+        self.background = Background(self)
 
     # The query
 
@@ -51,79 +69,112 @@ class Session:
 
     def type(self, text: str) -> None:
         if query_key(text) != query_key(self.text):
-            self._selected, self.all_judged = None, False
-            self._picked = self._picked if self.finding else None
+            self._selection = Selection()
+            self.all_judged = False
+            if not self.finding:
+                self._picked = None
         self.text = text
 
     def pick(self, query: Query, doc_id: str | None = None) -> None:
-        self._picked, self.text, self.finding = query, query.text, False
-        self._selected, self._judged_rows = doc_id, []
+        self._picked = query
+        self.text = query.text
+        self.finding = False
+        self._selection = Selection(doc_id)
+        self._judged_rows = []
 
     def find_more(self, text: str) -> None:
+        """Search for other words, while grades still go to this query."""
         if not self.query.text:
             raise WorkbenchError("Type or choose a query first.")
         self.pick(self.query)
-        self.text, self.finding, self.all_judged = text, True, False
-
-    def queries(self) -> list[Query]:
-        """In the chosen order: by the lead measure, or by its change if there is a baseline."""
-        queries, evaluation = list(self.grading.listing.by_id.values()), self.evaluation
-        if (
-            self.order == ORDERS[0]
-            or not evaluation
-            or self.lead.name not in evaluation.scores.mean
-        ):
-            return queries
-        values = evaluation.scores.of(self.lead.name)
-        if evaluation.baseline:
-            values = values - evaluation.baseline.of(self.lead.name)
-        signed = values if self.order == ORDERS[1] else -values
-        keys = dict(zip(evaluation.columns, signed.tolist(), strict=True))
-        return sorted(queries, key=lambda query: keys.get(query.id, float("inf")))
+        self.text = text
+        self.finding = True
+        self.all_judged = False
 
     # The system
 
     @property
-    def ranker(self) -> Ranker:
-        return self.other if isinstance(self.other, Ranker) else Ranker(self.source, self.setting)
+    def collection(self) -> Collection:
+        return self.engine.collection
+
+    @property
+    def tuned(self) -> SettingSystem:
+        """The setting as a system, whether or not another is shown in its place."""
+        return SettingSystem(self.engine, self.setting)
 
     @property
     def system(self) -> System:
-        return self.other or self.ranker
+        """What is shown."""
+        return self.other or self.tuned
+
+    @property
+    def systems(self) -> list[System]:
+        """The baseline, if there is one that differs, and then what is shown."""
+        if self.baseline and self.baseline != self.system:
+            return [self.baseline, self.system]
+        return [self.system]
+
+    @property
+    def opening(self) -> bool:
+        """Whether a system or a baseline that was just asked for is about to be shown."""
+        background = self.background
+        jobs = background.opening_system, background.opening_baseline, *self.builder.jobs
+        return any(job.imminent for job in jobs)
+
+    def name_of(self, system: System) -> str:
+        """For the screen: a setting's name, or else how it differs from the project's own."""
+        return self.project.name_of(system.tunable.setting) if system.tunable else system.name
+
+    def change(self, changes: Changes) -> None:
+        self.tune(self.collection.changed(self.setting, changes))
 
     def tune(self, setting: Setting) -> None:
-        self._selected = self.selected if self.ranked else self._selected
-        self.setting, self.other = setting, None
+        """Rank by this setting: at once, or when its ranker has been built in the background."""
+        system = SettingSystem(self.engine, setting)
+        if self.engine.ready(setting):
+            self.setting = setting
+            self.other = None
+        else:
+            # Sliders that are moved in the meantime keep their new values.
+            changes = setting.changes_from(self.setting)
+            self.builder.build(system, "setting", lambda: self.change(changes))
 
     def use(self, system: System) -> None:
-        if isinstance(system, Ranker) and system.source is self.source:
-            self.tune(system.setting)
+        """Show this system, in place of any that is still being built."""
+        self.builder.forget("setting")
+        if system.tunable:
+            self.tune(system.tunable.setting)
         else:
             self.other = system
 
     def pin(self, baseline: System | None) -> None:
         """With a baseline, the queries that lost most come first."""
-        self.baseline, self.order = baseline, ORDERS[bool(baseline)]
+        self.builder.forget("baseline")
+        tunable = baseline.tunable if baseline else None
+        if tunable and not tunable.engine.ready(tunable.setting):
+            self.builder.build(tunable, "baseline", lambda: self.pin(baseline))
+            return
+        self.baseline = baseline
+        self.query_list.order = Order.WORST_FIRST if baseline else Order.FILE
 
-    def reopen(self, source: Source) -> None:
-        """Go on with a new index of the corpus, whose fields may differ."""
-
-        def fitted(setting: Setting) -> Setting:
-            kept = {name: w for name, w in setting.weights.items() if name in source.fields}
-            return replace(setting, weights=kept)
-
-        if isinstance(old := self.baseline, Ranker) and old.source is self.source:
-            self.baseline = Ranker(source, fitted(old.setting), old.label)
-        self.source, self.setting, self.saved = source, fitted(self.setting), fitted(self.saved)
+    def reopen(self, engine: Engine) -> None:
+        """Go on with a new index of the corpus, on which the setting's ranker is built."""
+        self.engine = engine
+        self.setting = carried_over(self.setting, engine).setting
+        self.saved = carried_over(self.saved, engine).setting
+        if self.baseline and (old := self.baseline.tunable):
+            self.baseline = carried_over(old.setting, engine, old.called)
 
     @property
     def search(self) -> Search:
         query = self.query
-        reference = self.baseline or Ranker(self.source, self.saved)
-        own = query.text if self.finding else self.text
+        own_text = query.text if self.finding else self.text
+        saved = SettingSystem(self.engine, self.saved)
+        reference = self.baseline or (saved if self.engine.ready(self.saved) else self.system)
         depth = max(DEPTH, *(measure.depth for measure in self.measures))
-        depth = depth if isinstance(self.system, Ranker) else 10**9
-        return Search(self.text, query.id, own, self.ranker, self.system, reference, depth)
+        if self.system.whole:
+            depth = _WHOLE
+        return Search(self.text, query.id, own_text, self.tuned, self.system, reference, depth)
 
     # The measures
 
@@ -132,7 +183,8 @@ class Session:
         self._names = [measure.name for measure in measures]
         self._lead = next((n for n, m in enumerate(measures) if m.family.formula is ndcg), 0)
         cutoffs = [m.cutoff for m in (measures[self._lead], *measures) if m.cutoff]
-        self.k = self._named_k = cutoffs[0] if cutoffs else 10
+        self._named_k = cutoffs[0] if cutoffs else 10
+        self.k = self._named_k
 
     @property
     def measures(self) -> tuple[Measure, ...]:
@@ -147,13 +199,28 @@ class Session:
     def next_lead(self) -> None:
         self._lead += 1
 
+    @property
+    def evaluation(self) -> Evaluation | None:
+        """The latest. It is of an earlier state while `background.scoring` is busy."""
+        return self.background.scoring.value
+
     def own_scores(self) -> dict[str, float]:
-        if not ((query := self.query).grades and self.ranked):
+        """The query's value under each measure."""
+        query = self.query
+        if not (query.grades and self.ranked):
             return {}
-        evaluator, whole = Evaluator([query], self.measures), self.view.search.system.whole
-        return evaluator.scores(found_in(self.view.own, query), whole=whole).mean
+        ranks = judged_ranks_in(self.view.own, query)
+        return Evaluator([query], self.measures).scores(ranks, whole=self.system.whole).mean
+
+    def need_grades(self) -> None:
+        if not self.grading.listing.judged:
+            raise WorkbenchError("That needs some grades first.")
 
     # The results
+
+    def show(self, view: View) -> None:
+        self.view = view
+        self._selection.hold(self.rows)
 
     @property
     def ranked(self) -> bool:
@@ -162,35 +229,97 @@ class Session:
         return shown.text == self.text and shown.query_id == self.query.id
 
     @property
+    def ready(self) -> bool:
+        """Whether the results and the selected document have come, or have failed to."""
+        return not (self.background.searching.busy or self.background.fetching.busy)
+
+    @property
     def rows(self) -> Sequence[str]:
         if not self.all_judged:
-            return self.view.ranking.doc_ids
+            return self.view.ranking.doc_ids if self._showable else []
         # Rows keep their places while they are graded, and a cleared one stays.
-        grades, ranks, listed = self.query.grades, self.view.own.ranks, set(self._judged_rows)
+        grades = self.query.grades
+        ranks = self.view.own.ranks
+        listed = set(self._judged_rows)
         new = [doc_id for doc_id in grades if doc_id not in listed]
-        self._judged_rows += sorted(new, key=lambda d: (-grades[d], ranks.get(d, float("inf"))))
+        self._judged_rows += sorted(new, key=lambda d: (-grades[d], ranks.get(d, inf)))
         return self._judged_rows
 
+    @property
+    def _showable(self) -> bool:
+        """After a failed search, the last results must not pass for the new ones."""
+        return not self.background.searching.error
+
+    @property
+    def why_empty(self) -> str:
+        if self.all_judged:
+            return "This query has no grades yet."
+        return self.background.searching.error or self.view.why_empty
+
     def toggle_all_judged(self) -> None:
-        self.all_judged, self._judged_rows, self._selected = not self.all_judged, [], None
+        self.all_judged = not self.all_judged
+        self._judged_rows = []
+        self._selection = Selection()
+        self._selection.hold(self.rows)
 
     @property
     def cursor(self) -> int:
-        """The selection follows its document, so that a re-rank cannot redirect a grade."""
-        rows = self.rows
-        return rows.index(self._selected) if self._selected and self._selected in rows else 0
+        return self._selection.row(self.rows)
 
     @property
     def selected(self) -> str | None:
-        return rows[self.cursor] if (rows := self.rows) else None
+        return self._selection.document(self.rows)
+
+    @property
+    def why_no_selection(self) -> str:
+        if not self.rows:
+            return "There is no result."
+        if self.cursor == len(self.rows):
+            return "That was the last result. Move up to go back to it."
+        return "The selected document has left the list. Move to a result."
 
     def select(self, row: int) -> None:
-        if rows := self.rows:
-            self._selected = rows[max(0, min(row, len(rows) - 1))]
+        self._selection.go(self.rows, row)
+
+    def move(self, rows: int) -> None:
+        self._selection.move(self.rows, rows)
+
+    def target(self) -> str:
+        """The document that a key acts on. It refuses if there is none."""
+        if (doc_id := self.selected) and self.ranked:
+            return doc_id
+        raise WorkbenchError(self.why_no_selection)
 
     def document(self, doc_id: str) -> Document | None:
-        passage = self.view.passages.get(doc_id)
-        return passage.document if passage else None
+        preview = self.view.previews.get(doc_id)
+        return preview.document if preview else None
+
+    # The grades
+
+    @property
+    def scale(self) -> Mapping[int, str]:
+        """The grades that can be given, with their meanings."""
+        return self.project.judgments.scale
+
+    @property
+    def least_relevant_grade(self) -> int:
+        return min(grade for grade in self.scale if grade > 0)
+
+    def check_grade(self, grade: int) -> None:
+        if grade not in self.scale:
+            grades = ", ".join(f"{grade} {label}" for grade, label in self.scale.items())
+            raise WorkbenchError(f"The grades are {grades}.")
+
+    def grade(self, grade: int | None, *, advance: bool = False) -> None:
+        """Grade the selected document, or clear its grade with None."""
+        if grade is not None:
+            self.check_grade(grade)
+        doc_id = self.target()
+        if grade is not None and doc_id not in self.view.previews:
+            raise WorkbenchError("This document could not be fetched. Ctrl+R tries again.")
+        self.grading.grade(self.query, doc_id, grade, self.document(doc_id))
+        if advance:
+            self._selection.advance(self.rows)
 
     def revisit(self, step: Step) -> None:
         """Go to where an undone step was taken."""
@@ -198,4 +327,4 @@ class Session:
         query = change.after or change.before
         if query and not (self.finding and query.id == self.query.id):
             self.pick(query)
-        self._selected = step.doc_id
+        self._selection = Selection(step.doc_id)

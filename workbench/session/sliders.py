@@ -1,23 +1,25 @@
-"""The numbers that the user can turn."""
+"""The numbers that the user can turn, taken from the parameters' declarations."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.measures import DEPTH
-from workbench.evaluation.tuning import steps
 from workbench.session.session import Session
+from workbench.settings.parameters import parameter_of
+from workbench.settings.syntax import short_name
 
-_K1 = (*steps(0, 3, 31), 3.5, 4, 5, 6, 8, 10)
-_B = steps(0, 1, 21)
-_K = (1, 2, 3, 4, 5, 10, 15, 20, 30, 50, 100, 200, 500, DEPTH)
-_WEIGHTS = (0, 0.25, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 15, 20)
+CUTOFF = "k"  # the one slider that belongs to the measures and not to the setting
+_CUTOFF_STOPS = (1, 2, 3, 4, 5, 10, 15, 20, 30, 50, 100, 200, 500, DEPTH)
 
 
 class Slider(NamedTuple):
+    """A number, the values at which it stops, and the way to set it."""
+
+    key: str
     name: str
+    help: str
     value: float
     stops: Sequence[float]
     set: Callable[[float], None]
@@ -29,37 +31,68 @@ class Slider(NamedTuple):
     @property
     def position(self) -> float:
         """From 0 to 1."""
-        return min(bisect_left(self.stops, self.value) / (len(self.stops) - 1), 1)
+        return min(bisect_left(self.stops, self.value) / max(len(self.stops) - 1, 1), 1)
 
     def slide(self, position: float) -> None:
-        self.set(self.stops[round(max(0, min(position, 1)) * (len(self.stops) - 1))])
+        within = max(0, min(position, 1))
+        self.set(self.stops[round(within * (len(self.stops) - 1))])
 
 
 def neighbour(stops: Sequence[float], value: float, direction: int) -> float:
     """The next stop above or below, or the value itself if there is none."""
-    at = bisect_right(stops, value) if direction > 0 else bisect_left(stops, value) - 1
-    return stops[at] if 0 <= at < len(stops) else value
+    index = bisect_right(stops, value) if direction > 0 else bisect_left(stops, value) - 1
+    return stops[index] if 0 <= index < len(stops) else value
 
 
 def sliders(session: Session) -> list[Slider]:
-    """k1, b, k, and then each field's weight."""
+    """k1 and b, then k, then the fields' weights and the levers that are or have been in use."""
     setting = session.setting
-    tunable = setting.formula.tunable and not session.other
+    keys = [key for key in setting.values if has_slider(key)]
+    plain = [key for key in keys if parameter_of(key).basic and not parameter_of(key).per]
+    usual_weights = [f"fields.{name}" for name in session.collection.default.weights]
+    for key in keys:
+        if key not in (*plain, *usual_weights, *session.slider_keys):
+            session.slider_keys.append(key)
+    # A lone field has nothing to be weighed against.
+    weights = usual_weights if len(setting.weights) > 1 else []
+    added = [key for key in session.slider_keys if _applies(session, key) and key not in weights]
+    return [
+        *(slider(session, key) for key in plain),
+        _cutoff(session),
+        *(slider(session, key) for key in (*weights, *added)),
+    ]
 
+
+def has_slider(key: str) -> bool:
+    parameter = parameter_of(key)
+    return parameter.numeric and bool(parameter.stops)
+
+
+def slider(session: Session, key: str) -> Slider:
+    if key == CUTOFF:
+        return _cutoff(session)
+    parameter = parameter_of(key)
+    return Slider(
+        key,
+        short_name(key) if short_name(key) != CUTOFF else key,
+        parameter.help,
+        session.setting[key] or 0,
+        parameter.stops,
+        lambda value: session.change({key: value}),
+        session.setting.is_active(key) and not session.other,
+    )
+
+
+def _cutoff(session: Session) -> Slider:
     def set_k(k: float) -> None:
         if not (1 <= k <= DEPTH and k == int(k)):
             raise WorkbenchError(f"k must be a whole number from 1 to {DEPTH}, not {k:g}.")
         session.k = int(k)
 
-    def weight(name: str) -> Slider:
-        value, active = setting.weight(name), not session.other
-        return Slider(
-            name, value, _WEIGHTS, lambda w: session.tune(setting.weighted(name, w)), active
-        )
+    about = "Where the top of the list ends, for the measures too."
+    return Slider(CUTOFF, CUTOFF, about, session.k, _CUTOFF_STOPS, set_k)
 
-    return [
-        Slider("k1", setting.k1, _K1, lambda k1: session.tune(replace(setting, k1=k1)), tunable),
-        Slider("b", setting.b, _B, lambda b: session.tune(replace(setting, b=b)), tunable),
-        Slider("k", session.k, _K, set_k),
-        *map(weight, session.source.fields if len(session.source.fields) > 1 else ()),
-    ]
+
+def _applies(session: Session, key: str) -> bool:
+    """A field may have left the corpus since its slider was added."""
+    return parameter_of(key).per != "field" or key.partition(".")[2] in session.collection.fields

@@ -1,22 +1,24 @@
-"""One search, ready to show. Everything here may be slow, and runs off the screen's thread."""
+"""One search, ready to show. Making and loading a view is slow, and is left to jobs."""
 
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from workbench.errors import WorkbenchError
 from workbench.evaluation.measures import DEPTH
-from workbench.evaluation.systems import Ranker, System
+from workbench.evaluation.systems import SettingSystem, System
 from workbench.index.analysis import Token
 from workbench.judgments.model import Query
 from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation
-from workbench.ranking.source import Ranking, Word, checked_query
+from workbench.ranking.ranker import Ranker, Ranking, Word, checked_query
 from workbench.session.highlights import marks, snippet
 
-Marked = tuple[str, Sequence[Token]]
+Marked = tuple[str, Sequence[Token]]  # a text, and the query's words in it
 _NOTHING = Ranking.of([])
+# What other search boxes read as syntax: field:word, -word, +word, "a phrase", AND, OR and NOT.
+_SYNTAX = re.compile(r'(?:^|\s)(?:[a-z_.]{1,40}:[^\s/]|[-+][^\W\d]|(?:AND|OR|NOT)\s|"[^"]{1,200}")')
 
 
 @dataclass(frozen=True)
@@ -26,62 +28,75 @@ class Search:
     text: str
     query_id: str
     own_text: str  # the query's, which differs from `text` while finding more for it
-    ranker: Ranker  # explains, even when a run file ranks
+    tuned: SettingSystem  # finds the words to highlight, even when a run file ranks
     system: System
     reference: System  # what moves are counted from
     depth: int = DEPTH
 
+    @property
+    def query(self) -> Query:
+        return Query(self.query_id, self.text)
+
 
 @dataclass(frozen=True)
-class Passage:
+class Preview:
+    """A document as the list of results shows it."""
+
     document: Document
     title: Marked
     snippet: Marked
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class View:
+    """A search's results. Their documents and explanations are added as they come on screen."""
+
     search: Search
     words: Sequence[Word] = ()
     ranking: Ranking = _NOTHING
     own: Ranking = _NOTHING  # the ranking that is measured
     reference: Ranking = _NOTHING
     seconds: float = 0
-    error: str = ""
     caveats: Sequence[str] = ()
-    passages: dict[str, Passage | None] = field(default_factory=dict)  # None: not in the corpus
+    previews: dict[str, Preview | None] = field(default_factory=dict)  # None: not in the corpus
     explanations: dict[str, Explanation | None] = field(default_factory=dict)
 
     @classmethod
     def of(cls, search: Search, last: "View") -> "View":
         """Takes from the last view what a change of setting leaves as it was."""
-        source, old = search.ranker.source, last.search
 
         def rank(system: System, text: str) -> Ranking:
             if not text.strip():
                 return _NOTHING
             return next(system.rankings([Query(search.query_id, text)], search.depth))
 
-        try:
-            words = source.words(checked_query(search.text))
-            start = time.perf_counter()
-            ranking = rank(search.system, search.text)
-            seconds = time.perf_counter() - start
-            if search.reference == search.system:
-                reference = ranking
-            elif replace(old, ranker=search.ranker, system=search.system) == search and last.words:
-                reference = last.reference
-            else:
-                reference = rank(search.reference, search.text)
-            own = (
-                rank(search.system, search.own_text) if search.own_text != search.text else ranking
-            )
-        except WorkbenchError as error:
-            return cls(search, error=str(error))
-        same = old.text == search.text and old.ranker.source is source
-        caveats = source.caveats([search.text])
-        passages = last.passages if same else {}
-        return cls(search, words, ranking, own, reference, seconds, "", caveats, passages)
+        ranker = search.tuned.ranker()
+        words = ranker.words(checked_query(search.text))
+        start = time.perf_counter()
+        ranking = rank(search.system, search.text)
+        seconds = time.perf_counter() - start
+
+        only_system_changed = (
+            replace(last.search, tuned=search.tuned, system=search.system) == search
+        )
+        if search.reference == search.system:
+            reference = ranking
+        elif only_system_changed and last.words:
+            reference = last.reference
+        else:
+            reference = rank(search.reference, search.text)
+        own = ranking if search.own_text == search.text else rank(search.system, search.own_text)
+
+        caveats = ranker.caveats([search.query])
+        if _SYNTAX.search(search.text):
+            caveats = ["Searched as plain words: there is no query syntax.", *caveats]
+        same_highlights = last.words == words and last.ranker is ranker
+        previews = last.previews if same_highlights else {}
+        return cls(search, words, ranking, own, reference, seconds, caveats, previews)
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        return self.search.tuned.ranker()
 
     @cached_property
     def terms(self) -> dict[str, int]:
@@ -91,36 +106,40 @@ class View:
 
     @property
     def why_empty(self) -> str:
-        if self.error:
-            return self.error
+        system = self.search.system
         if not self.search.text.strip():
             return "Type a query. Results appear as you type."
-        if not isinstance(self.search.system, Ranker):
-            return f"{self.search.system.name} has no results for this query."
+        if not system.tunable:
+            return f"{system.name} has no results for this query."
         if not self.words:
             return "The query has no words to search for."
         if not self.terms:
             return "The query has only stop words, which are not indexed."
+        if any(word.df for word in self.words):
+            return "Some documents hold these words, but the setting leaves them all out."
         return "No document holds any of these words."
 
     def load(self, doc_ids: Sequence[str]) -> None:
         """Fetch and explain these documents, unless that has been done."""
-        if not (new := [doc_id for doc_id in doc_ids if doc_id not in self.explanations]):
-            return
-        ranker = self.search.ranker
-        unread = [doc_id for doc_id in new if doc_id not in self.passages]
-        documents = ranker.source.documents(unread)
-        for doc_id in unread:
-            self.passages[doc_id] = (
-                self._passage(documents[doc_id]) if doc_id in documents else None
-            )
-        present = [doc_id for doc_id in new if self.passages[doc_id] and self.words]
-        explained = ranker.source.explain(self.search.text, ranker.setting, present)
-        self.explanations.update({**dict.fromkeys(new), **{e.doc_id: e for e in explained}})
+        new = [doc_id for doc_id in doc_ids if doc_id not in self.explanations]
+        if unread := [doc_id for doc_id in new if doc_id not in self.previews]:
+            documents = self.ranker.collection.documents(unread)
+            for doc_id in unread:
+                document = documents.get(doc_id)
+                self.previews[doc_id] = self._preview(document) if document else None
+        explained = self.explain([doc_id for doc_id in new if self.previews[doc_id]])
+        self.explanations.update({doc_id: explained.get(doc_id) for doc_id in new})
+
+    def explain(self, doc_ids: Sequence[str]) -> dict[str, Explanation]:
+        """Only the system that ranked can say why, and a run file or a function cannot."""
+        system = self.search.system.tunable
+        if not (system and self.words and doc_ids):
+            return {}
+        return {one.doc_id: one for one in system.explain(self.search.query, doc_ids)}
 
     def marked(self, text: str) -> Marked:
-        return text, marks(self.search.ranker.source.analyzer, text, self.terms)
+        return text, marks(self.ranker.analyzer, text, self.terms)
 
-    def _passage(self, document: Document) -> Passage:
-        line = snippet(self.search.ranker.source.analyzer, document.body, self.terms)
-        return Passage(document, self.marked(document.title), self.marked(line))
+    def _preview(self, document: Document) -> Preview:
+        line = snippet(self.ranker.analyzer, document.body, self.terms)
+        return Preview(document, self.marked(document.title), self.marked(line))

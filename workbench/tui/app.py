@@ -1,17 +1,17 @@
-"""The app: wiring only."""
+"""The app: it hands keys to their actions in order, and paints the session after each."""
 
+import asyncio
+import inspect
+import time
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
-from textual.actions import ActionParseResult
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.color import Color
-from textual.dom import DOMNode
 from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.theme import Theme
@@ -19,12 +19,14 @@ from textual.theme import Theme
 from workbench.errors import WorkbenchError
 from workbench.session.session import Session
 from workbench.text import printable
+from workbench.tui.action import Offer, nothing
 from workbench.tui.base import SessionScreen
-from workbench.tui.live import Live
+from workbench.tui.keys import offers
 from workbench.tui.palette import PLAIN, Palette
-from workbench.tui.screens.help import groups, help_sheet, key_names
 from workbench.tui.screens.main import MainScreen
 from workbench.tui.widgets.box import Box
+
+PATIENCE = 5.0  # Seconds that a key may wait for the results that it is meant for.
 
 THEME = Theme(
     name="workbench",
@@ -51,104 +53,151 @@ class _Styled(LineFilter):
 _STYLED = _Styled()
 
 
-class Workbench(App[None]):
+class Workbench(App[None], inherit_bindings=False):
+    """Shows a session. `first` is a screen to open over the main one."""
+
     TITLE = "workbench"
     CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False  # Textual's searches in the background, and loses typed keys
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (66, "-medium"), (130, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-low"), (20, "-short"), (32, "-tall")]  # noqa: RUF012
 
-    def __init__(self, session: Session, first: Callable[[], Screen[None]] | None = None) -> None:
+    def __init__(self, session: Session, first: Callable[[], SessionScreen] | None = None) -> None:
         super().__init__()
-        self.session, self._first, self._main = session, first, MainScreen()
-        self.live = Live(session, self._main, self._show)
+        self.session = session
+        self.main = MainScreen(session)
+        self.handling_key = False
+        self._first = first
+        self._palettes: dict[str, Palette] = {}
+        self._update_asked = False
+        self._drop_keys_before = 0.0
         self.register_theme(THEME)
-        self.theme = THEME.name if self.theme == "textual-dark" else self.theme
-        self._palette: tuple[str, Palette] | None = None
+        if self.theme == "textual-dark":
+            self.theme = THEME.name
 
     @property
     def palette(self) -> Palette:
-        if not self._palette or self._palette[0] != self.theme:
+        if self.theme not in self._palettes:
             theme = self.current_theme
-            self._palette = theme.name, Palette(theme.to_color_system().generate(), theme.dark)
-        return self._palette[1]
+            self._palettes[self.theme] = Palette(theme.to_color_system().generate(), theme.dark)
+        return self._palettes[self.theme]
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()
         return [_STYLED, *filters] if self.no_color else filters
 
     def get_default_screen(self) -> Screen[None]:
-        return self._main
+        return self.main
 
     async def on_mount(self) -> None:
-        self.theme_changed_signal.subscribe(self, lambda _: self._main.show())
-        self._main.call_after_refresh(self.live.start)  # its threads would delay the first paint
+        self.theme_changed_signal.subscribe(self, lambda _: self.update())
+        self.main.call_after_refresh(self._start_jobs)  # their threads would delay the first paint
         if self._first:
-            self._main.call_later(self._main.action_focus_results)
+            self.main.call_later(self.main.focus_results)
             await self.push_screen(self._first())
 
     def on_unmount(self) -> None:
-        self.live.close()
+        self.session.jobs.close()
+
+    def update(self) -> None:
+        """Bring the jobs and the screen up to date. Call it after any change to the session."""
+        self._update_asked = False
+        self.session.background.update()
+        for notice in self.session.jobs.take_notices():
+            self.notify(notice.text, severity=notice.severity)
+        for screen in self.screen_stack[-2:]:  # the one below shows through a dialog
+            if isinstance(screen, SessionScreen) and screen.is_mounted and screen.is_current:
+                screen.show()
+
+    def offers(self, screen: SessionScreen) -> list[Offer]:
+        return list(offers(screen))
+
+    def press(self, key: str) -> None:
+        """Act on a key for a click. It takes its turn behind those that were typed."""
+        self.post_message(events.Key(key, key if len(key) == 1 else None))
+
+    async def perform(self, offer: Offer) -> None:
+        """Run an action, once the screen shows what it is meant for."""
+        screen = self.screen
+        assert isinstance(screen, SessionScreen)
+        try:
+            if offer.action.waits_for is not nothing:
+                await self._wait(
+                    lambda: offer.action.waits_for(screen) and not self.session.opening
+                )
+            result = offer.action.run(offer.owner)
+            if inspect.isawaitable(result):
+                await result
+        except WorkbenchError as error:
+            self.notify(str(error), severity="warning")
+        self.update()
+        if self.screen is not screen:
+            await self.screen.wait_for_refresh()  # the next key may depend on its layout
 
     async def on_event(self, event: events.Event) -> None:
         """Finish each key before the next one is read.
 
         Left to Textual, keys travel through several queues, and those typed ahead change places.
         """
-        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            screen = self.screen
-            if isinstance(screen, SessionScreen):
-                text = event.text if isinstance(event, events.Paste) else ""
-                if isinstance(event, events.Key) and event.is_printable:
-                    text = event.character or ""
-                if text and isinstance(screen.focused, Box):
-                    screen.focused.take(text)
-                    self._main.on_input_changed()
-                    return
-                bound = isinstance(event, events.Key) and screen.active_bindings.get(event.key)
-                if bound and await self.run_action(bound.binding.action, bound.node):
-                    return
-        await super().on_event(event)
-
-    async def run_action(
-        self,
-        action: "str | ActionParseResult",
-        default_namespace: DOMNode | None = None,
-        namespaces: Mapping[str, DOMNode] | None = None,
-    ) -> bool:
-        """Any action may change the session, or refuse with a message."""
-        self._main.on_input_changed()
-        try:
-            return await super().run_action(action, default_namespace, namespaces)
-        except WorkbenchError as error:
-            self.notify(str(error), severity="warning")
-            return True
-        finally:
-            self._main.typed()
-            self.live.update()
+        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
+            await super().on_event(event)
+        elif event.time >= self._drop_keys_before and isinstance(self.screen, SessionScreen):
+            self.app_focus = True
+            self.handling_key = True
+            try:
+                await self._handle(self.screen, event)
+            finally:
+                self.handling_key = False
 
     def notify(self, message: str, **options: Any) -> None:
         super().notify(printable(message[:600], lines=True), **{**options, "markup": False})
 
-    async def action_help(self) -> None:
-        await self.push_screen(help_sheet(self.screen, self.palette, self.session.project.scale))
+    async def _handle(self, screen: SessionScreen, event: events.Key | events.Paste) -> None:
+        box = screen.focused if isinstance(screen.focused, Box) else None
+        if isinstance(event, events.Paste):
+            if box:
+                box.take(event.text)
+                self.update()
+            return
+        character = event.character if event.is_printable else None
+        if box and character and screen.takes_as_text(character):
+            box.take(character)
+            self.update()
+        elif box and await box.edit(event.key):
+            self.update()
+        else:
+            key = character if character and character != " " else event.key
+            for offer in offers(screen):
+                if key in offer.action.keys.split():
+                    await self.perform(offer)
+                    break
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
-        if screen is self._main:
-            for grade, label in self.session.project.scale.items():
-                run = partial(self.run_action, f"grade({grade})", screen)
-                yield SystemCommand(f"Grade {grade}", printable(label).replace("[", "("), run)
-        for _, node, bindings in groups(screen):
-            for binding in bindings:
-                run = partial(self.run_action, binding.action, node)
-                yield SystemCommand(binding.tooltip, f"key: {key_names(screen, binding)}", run)
-        stock = super().get_system_commands(screen)
-        yield from (command for command in stock if command.title in ("Theme", "Screenshot"))
+    async def _wait(self, ready: Callable[[], bool]) -> None:
+        """Later keys wait behind this one, and are dropped with it if it waits in vain."""
+        deadline = time.monotonic() + PATIENCE
+        self.session.jobs.update()
+        while not ready():
+            if time.monotonic() > deadline:
+                self._drop_keys_before = events.Event().time
+                raise WorkbenchError("The results have not come yet, so those keys did nothing.")
+            await asyncio.sleep(0.002)
+            self.session.jobs.update()
+
+    def _start_jobs(self) -> None:
+        self.session.jobs.wake = self._ask_for_update
+        self.main.set_interval(0.25, self._update_if_due)
+        self.update()
+
+    def _ask_for_update(self) -> None:
+        """Any thread may call this. The main screen's queue runs even while a key waits."""
+        if not self._update_asked:
+            self._update_asked = True
+            self.main.call_later(self._update_if_due)
+
+    def _update_if_due(self) -> None:
+        if self._update_asked or self.session.jobs.due:
+            self.update()
 
     def _fatal_error(self) -> None:
         """Textual's own report lists local variables, which may hold a cluster's credentials."""
         self.panic(Text(printable(traceback.format_exc(), lines=True)))
-
-    def _show(self) -> None:
-        for screen in self.screen_stack[-2:]:  # the one below shows through a dialog
-            if isinstance(screen, SessionScreen) and screen.is_mounted and screen.is_current:
-                screen.show()

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Span, Text
-from textual.color import Color
+from textual.color import Color, Gradient
 
 from workbench.session.view import Marked, View
 from workbench.text import printable
@@ -19,6 +20,10 @@ PLAIN, BOLD, DIM = Style(), Style(bold=True), Style(dim=True)
 _GLYPHS = "▇▄▆▂▅▃"  # terms differ in height as well as in colour
 _ON_DARK = ("#6cb6ff", "#f6b860", "#c9a0ff", "#5fd7c0", "#ff8fb3", "#c3dd6b")
 _ON_LIGHT = ("#0b62c4", "#a85a00", "#7b3fd1", "#00796b", "#c2185b", "#5c7000")
+_HEAT_ON_DARK = ("#16202e", "#1d4468", "#24788f", "#58b7a4", "#c5ecd0")
+_HEAT_ON_LIGHT = ("#eef3f4", "#b9dfd6", "#62b3b4", "#2a7aa0", "#173f73")
+HEAT_LEVELS = 8
+_MOST_DECIMALS = 6
 _CONSOLE = Console(color_system=None)
 _PARAGRAPH = 4_000
 
@@ -40,6 +45,9 @@ class Palette:
         self.resting = Style(bgcolor=back.blend(colour("foreground"), 0.06).rich_color)
         self.faint = Style(color=back.blend(colour("foreground"), 0.25).rich_color)
         self._terms = [Style(color=c) for c in (_ON_DARK if dark else _ON_LIGHT)]
+        self.marked = _badge("#f6b860")
+        ramp = Gradient.from_colors(*(_HEAT_ON_DARK if dark else _HEAT_ON_LIGHT))
+        self.heat = [_filled(ramp.get_color(n / (HEAT_LEVELS - 1))) for n in range(HEAT_LEVELS)]
 
     def term(self, number: int) -> Style:
         return self._terms[number % len(self._terms)]
@@ -101,6 +109,11 @@ def _badge(colour: str) -> Style:
     return Style(color="#10141a", bgcolor=colour, bold=True)
 
 
+def _filled(colour: Color) -> Style:
+    """A background, with text that can be read on it."""
+    return Style(color="#10141a" if colour.brightness > 0.5 else "#dde3ec", bgcolor=colour.hex)
+
+
 def wrapped(text: str, width: int, style: Style = PLAIN, spans: Sequence[Span] = ()) -> list[Line]:
     whole = Text(printable(text, lines=True), spans=list(spans))
     lines = whole.wrap(_CONSOLE, max(width, 2))
@@ -127,7 +140,26 @@ def fitted(line: Iterable[Segment], width: int) -> Line:
     return result
 
 
+def spread(left: Line, right: Line, width: int) -> Line:
+    """One line with text at both ends. The left gives way."""
+    return [*fitted(left, width - sum(segment.cell_length for segment in right)), *right]
+
+
 def number(value: float, signed: bool = False) -> str:
     """A measure's value: three decimals, or a count."""
     decimals = 0 if isinstance(value, int) or abs(value) >= 100 else 3
     return f"{value:{'+' if signed else ''}z.{decimals}f}"
+
+
+def decimals_to_differ(scores: Iterable[float]) -> int:
+    """The fewest decimals, from two, at which different scores look different."""
+    distinct = sorted(set(scores))
+    for decimals in range(2, _MOST_DECIMALS):
+        if all(round(a, decimals) != round(b, decimals) for a, b in pairwise(distinct)):
+            return decimals
+    return _MOST_DECIMALS
+
+
+def score_text(score: float) -> str:
+    """One score alone. Fused scores are small, and need more decimals."""
+    return f"{score:z.2f}" if abs(score) >= 1 else f"{score:z.4f}"

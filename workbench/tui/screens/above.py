@@ -1,94 +1,107 @@
 """Why one result is above another: both breakdowns, and where they would swap."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import ClassVar
+from collections.abc import Iterator
 
+from rich.cells import cell_len
 from rich.segment import Segment
-from textual.binding import BindingType
 
-from workbench.evaluation.swaps import swaps
-from workbench.progress import Progress
-from workbench.ranking.explanation import Explanation
-from workbench.session.view import View
-from workbench.tui.base import key
-from workbench.tui.palette import BOLD, DIM, Line, fit, wrapped
+from workbench.errors import WorkbenchError
+from workbench.session.rivals import Rivals, Share, compare_rivals
+from workbench.session.session import Session
+from workbench.settings.syntax import short_name
+from workbench.tui.palette import BOLD, DIM, Line, decimals_to_differ, fit, wrapped
 from workbench.tui.screens.dialogs import Sheet
-from workbench.tui.screens.tuning import KnobKeys
+
+_FIGURES_WIDTH = 44
 
 
-class AboveScreen(Sheet, KnobKeys):
-    """Why is A above B?"""
+class AboveScreen(Sheet):
+    """Compares the selected result with a rival, at first the one above it."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        key("left,p", "rival(-1)", "Higher rival", "Compare with a higher result", True, "←"),
-        key("right,n", "rival(1)", "Lower rival", "Compare with a lower result", True, "→"),
-    ]
+    KEYS = ("Why is A above B?", "The setting", "Leaving")
 
-    def on_mount(self) -> None:
-        rows, cursor = self.session.rows, self.session.cursor
-        self._others = [doc_id for doc_id in rows if doc_id != rows[cursor]]
-        self._own, self._rival = rows[cursor], max(cursor - 1, 0)
-        self._asked: object = None
-        self.page.label("Why is A above B?")
+    def __init__(self, session: Session) -> None:
+        if session.other:
+            raise WorkbenchError(f"{session.other.name} gives no reasons for its order.")
+        if len(session.rows) < 2:
+            raise WorkbenchError("That takes two results.")
+        own = session.target()
+        super().__init__(session, "Why is A above B?")
+        self._others = [doc_id for doc_id in session.rows if doc_id != own]
+        self._rival = max(session.cursor - 1, 0)
+        self._comparing = self.derive(
+            "Comparing", lambda: (session.view, [own, self._others[self._rival]]), compare_rivals
+        )
 
-    def action_rival(self, step: int) -> None:
-        self._rival = max(0, min(self._rival + step, len(self._others) - 1))
+    def step(self, rows: int) -> None:
+        self._rival = max(0, min(self._rival + rows, len(self._others) - 1))
 
     def show(self) -> None:
-        view, pair = self.session.view, [self._own, self._others[self._rival]]
-        if (asked := (view.search, pair)) != self._asked:
-            self._asked = asked
-            self._compare(view, pair)
+        self.page.write_result(self._comparing, self._text)
         super().show()
 
-    def _compare(self, view: View, pair: list[str]) -> None:
-        ranker, text = view.search.ranker, view.search.text
+    def _text(self, rivals: Rivals, width: int) -> Iterator[Line]:
+        yield from self._titles(rivals)
+        yield []
+        yield from self._table(rivals, width)
+        yield []
+        for name, side in ("A", rivals.a), ("B", rivals.b):
+            if side.note:
+                yield from wrapped(f"{name}: {side.note}", width, self.palette.warning)
+        if rivals.a.score == rivals.b.score:
+            yield from wrapped(
+                "They tie, and ties go by descending id.", width, self.palette.warning
+            )
+        yield from self._swaps(rivals, width)
 
-        def job(_: Progress) -> Callable[[int], Iterator[Line]]:
-            view.load(pair)
-            explained = ranker.source.explain(text, ranker.setting, pair)
-            a, b = sorted(explained, key=lambda e: (e.score, e.doc_id), reverse=True)
-            places = swaps(ranker.source, text, ranker.setting, a.doc_id, b.doc_id)
-            return partial(self._text, view, a, b, places)
-
-        self.live.errands.run(job, self.write, patient=True)
-
-    def _text(
-        self, view: View, a: Explanation, b: Explanation, places: dict[str, list[float]], width: int
-    ) -> Iterator[Line]:
-        palette, setting, query = self.palette, view.search.ranker.setting, self.session.query
-        for name, side in ("A", a), ("B", b):
-            passage, rank = view.passages[side.doc_id], view.ranking.ranks.get(side.doc_id, "–")
-            badge = palette.grade(query.grades.get(side.doc_id), max(self.session.project.scale))
-            title = palette.highlighted(passage.title, view, BOLD) if passage else []
+    def _titles(self, rivals: Rivals) -> Iterator[Line]:
+        view = rivals.view
+        for name, side in ("A", rivals.a), ("B", rivals.b):
+            preview = view.previews[side.doc_id]
             yield [
-                Segment(f"{name} ", palette.accent),
-                Segment(f"#{rank:<4}"),
-                badge,
+                Segment(f"{name} ", self.palette.accent),
+                Segment(f"#{view.ranking.ranks.get(side.doc_id, '–'):<4}"),
+                self.page.badge(self.session.query.grades.get(side.doc_id)),
                 Segment(" "),
-                *title,
+                *(self.palette.highlighted(preview.title, view, BOLD) if preview else []),
             ]
-        head = f"{'idf':>6}{'A: tf':>9}{'score':>7}{'B: tf':>9}{'score':>7}{'A - B':>9}"
-        yield from ([], [fit("term", 16, DIM), Segment(head, DIM)])
-        parts = [{term.term: term for term in side.terms} for side in (a, b)]
-        for name, term in (parts[0] | parts[1]).items():
-            own = [side.get(name) for side in parts]
-            cells = "".join(f"{t.tf:9.4g}{t.score:7.2f}" if t else f"{'–':>9}{'–':>7}" for t in own)
-            first, second = (t.score if t else 0 for t in own)
+
+    def _table(self, rivals: Rivals, width: int) -> Iterator[Line]:
+        view, a, b, _ = rivals
+        shares = rivals.shares
+        decimals = decimals_to_differ([a.score, b.score])
+        longest = max(map(cell_len, shares), default=0)
+        name_width = max(min(longest + 1, width - _FIGURES_WIDTH), 8)
+
+        def cells(share: Share | None) -> str:
+            if share is None:
+                return f"{'–':>8}{'–':>9}"
+            tf = "" if share.tf is None else f"{share.tf:.4g}"
+            return f"{tf:>8}{share.score:z9.{decimals}f}"
+
+        def difference(gap: float) -> Segment:
+            return self.palette.signed(f"{gap:+z10.{decimals}f}", gap)
+
+        headings = f"{'A: tf':>8}{'score':>9}{'B: tf':>8}{'score':>9}{'A - B':>10}"
+        yield [fit("", name_width), Segment(headings, DIM)]
+        for label, (of_a, of_b) in shares.items():
+            style = self.palette.term(view.terms[label]) + BOLD if label in view.terms else BOLD
+            gap = (of_a.score if of_a else 0) - (of_b.score if of_b else 0)
             yield [
-                fit(name, 16, palette.term(view.terms.get(name, 0)) + BOLD),
-                Segment(f"{term.idf:6.2f}{cells}"),
-                palette.signed(f"{first - second:+z9.2f}", first - second),
+                fit(label, name_width, style),
+                Segment(cells(of_a) + cells(of_b)),
+                difference(gap),
             ]
-        total = f"{a.score:16.2f}{b.score:16.2f}{a.score - b.score:+9.2f}"
-        yield [fit("total", 22, BOLD), Segment(total, BOLD)]
-        lengths = f"{a.length:16g}{b.length:16g}   average {a.average_length:.0f}"
-        yield from ([fit("length", 22, DIM), Segment(lengths, DIM)], [])
-        if a.score == b.score:
-            yield from wrapped("They tie, and ties go by descending id.", width, palette.warning)
-        yield [Segment(f"Under {setting}:", DIM)]
-        for name in "k1", "b":
-            values = " and at ".join(f"{name} = {value:.3g}" for value in places.get(name, ()))
-            said = f"They swap at {values}." if values else f"No {name} alone swaps them."
-            yield from wrapped(said, width, BOLD if values else DIM)
+        totals = f"{a.score:17.{decimals}f}{b.score:17.{decimals}f}"
+        yield [fit("total", name_width, BOLD), Segment(totals, BOLD), difference(a.score - b.score)]
+        if a.length or b.length:
+            lengths = f"{a.length:17g}{b.length:17g}   average {a.average_length:.0f}"
+            yield [fit("length", name_width, DIM), Segment(lengths, DIM)]
+
+    def _swaps(self, rivals: Rivals, width: int) -> Iterator[Line]:
+        for key, values in rivals.swaps.items():
+            if values:
+                places = " and at ".join(f"{short_name(key)} = {value:.3g}" for value in values)
+                yield from wrapped(f"They swap at {places}.", width, BOLD)
+        if powerless := [short_name(key) for key, values in rivals.swaps.items() if not values]:
+            yield from wrapped(f"No {' or '.join(powerless)} alone swaps them.", width, DIM)

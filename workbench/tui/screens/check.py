@@ -1,17 +1,15 @@
 """Grades whose documents are gone, changed or renamed, and what can be done about them."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 from rich.segment import Segment
-from textual.binding import BindingType
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.audit import Audit, audit, moves
 from workbench.session.grading import Step
 from workbench.session.judging_tasks import changed_documents
+from workbench.session.session import Session
 from workbench.text import count
-from workbench.tui.base import key
 from workbench.tui.palette import BOLD, DIM, Line
 from workbench.tui.screens.dialogs import Sheet
 from workbench.tui.screens.judge import JudgeScreen
@@ -20,42 +18,43 @@ from workbench.tui.screens.judge import JudgeScreen
 class CheckScreen(Sheet):
     """Checking the judgments."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        key("J", "judge", "Judge changed", "Judge the changed documents again", True),
-        key("m", "move", "Move renamed", "Move grades to the documents' new ids", True),
-    ]
-    _found = Audit([], [], {})
+    KEYS = ("Checking the judgments", "Leaving")
 
-    def on_mount(self) -> None:
-        self.page.label("Check")
-        self.write(lambda width: [[Segment("Checking…", DIM)]])
-        self._check()
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Check")
+        self._checking = self.derive(
+            "Checking",
+            lambda: (session.grading.store.judgments, session.collection),
+            lambda judgments, source, _: audit(judgments, source, renames=True),
+        )
 
-    async def action_judge(self) -> None:
+    @property
+    def _found(self) -> Audit:
+        if self._checking.current is None:
+            raise WorkbenchError("The check has not finished.")
+        return self._checking.current
+
+    async def judge_changed(self) -> None:
         if not self._found.changed:
             raise WorkbenchError("No judged document has changed.")
-        work = changed_documents(self._found.changed, self.session.grading.store.judgments)
-        self.app.pop_screen()
-        await self.app.push_screen(JudgeScreen(work))
+        task = changed_documents(self._found.changed, self.session.grading.store.judgments)
+        self.close()
+        await self.app.push_screen(JudgeScreen(self.session, task))
 
-    def action_move(self) -> None:
+    def move_renamed(self) -> None:
         grading = self.session.grading
         if not (changes := moves(grading.store.judgments, self._found.renamed)):
             raise WorkbenchError("No grade can be moved.")
         grading.do(Step(changes))
-        self.notify(f"Moved {count(sum(len(c.targets) for c in changes) // 2, 'grade')}.")
-        self._check()
+        # Each move takes a grade from one id and gives it to another.
+        moved = sum(len(change.targets) for change in changes) // 2
+        self.notify(f"Moved {count(moved, 'grade')}.")
 
-    def _check(self) -> None:
-        judgments, source = self.session.grading.store.judgments, self.session.source
+    def show(self) -> None:
+        self.page.write_result(self._checking, self._text)
+        super().show()
 
-        def then(found: Audit) -> None:
-            self._found = found
-            self.write(lambda width: self._text(found))
-
-        self.live.errands.run(lambda _: audit(judgments, source, renames=True), then, patient=True)
-
-    def _text(self, found: Audit) -> Iterator[Line]:
+    def _text(self, found: Audit, width: int) -> Iterator[Line]:
         if not (found.gone or found.changed):
             yield [
                 Segment("✓ Every judged document is in the corpus, unchanged.", self.palette.good)

@@ -1,38 +1,44 @@
 """Small windows: a question, a choice, and a page of text."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import ClassVar
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from typing import ClassVar, NamedTuple
 
-from rich.segment import Segment
+from rich.cells import cell_len
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
-from textual.screen import ModalScreen
-from textual.widgets import Static
+from textual.widgets import OptionList, Static
 
 from workbench.errors import WorkbenchError
+from workbench.session.session import Session
 from workbench.text import printable
-from workbench.tui.base import CLOSE, SessionScreen, key
+from workbench.tui.base import SessionScreen
 from workbench.tui.palette import Line
 from workbench.tui.widgets.box import Box
 from workbench.tui.widgets.hints import Hints
-from workbench.tui.widgets.pane import Page, Rows
+from workbench.tui.widgets.pane import Page
 
 
-class Dialog(SessionScreen, ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [CLOSE]
+class Dialog(SessionScreen):
+    """A window over the screen that opened it."""
+
+    KEYS: ClassVar[tuple[str, ...]] = ("Leaving",)
 
 
 class Prompt(Dialog):
-    """`accept` may raise WorkbenchError, which is shown, and the prompt stays."""
+    """Asks for a line of text. If `accept` raises WorkbenchError, the prompt shows it and stays."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [key("enter", "accept", "OK", "Accept", True)]
+    KEYS = ("Answering", "Leaving")
 
-    def __init__(self, title: str, hint: str, value: str, accept: Callable[[str], object]) -> None:
-        super().__init__()
-        self._heading, self._accept = title, accept
-        self._box, self._hint = Box(value, classes="focus"), Static(Content(printable(hint)))
+    def __init__(
+        self, session: Session, title: str, hint: str, value: str, accept: Callable[[str], object]
+    ) -> None:
+        super().__init__(session)
+        self._heading = title
+        self._accept = accept
+        self._box = Box(value, classes="focus")
+        self._hint = Static(Content(printable(hint, lines=True)))
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog prompt") as frame:
@@ -41,54 +47,95 @@ class Prompt(Dialog):
             yield self._box
             yield self._hint
 
-    def action_accept(self) -> None:
+    def accept(self) -> None:
         try:
             self._accept(self._box.value.strip())
         except WorkbenchError as error:
             self._hint.update(Content(printable(str(error)[:600])))
             self._hint.add_class("error")
         else:
-            self.app.pop_screen()
+            self.close()
 
 
-class Options(Rows):
-    def __init__(self, title: str, labels: Sequence[str]) -> None:
-        super().__init__(classes="dialog options focus")
-        self._labels = labels
-        self.label(title, "Enter chooses · Esc cancels")
-        self.styles.height = len(labels) + 2
+class Option(NamedTuple):
+    """One line of a Choice. `choose` may be async, and may open another dialog."""
 
-    def go(self, row: int) -> None:
-        self.cursor = max(0, min(row, len(self._labels) - 1))
-
-    def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
-        top = self.follow(self.cursor, self.cursor, len(self._labels))
-        for row, label in enumerate(self._labels[top:], top):
-            yield self.shaded([Segment(label)], width, row == self.cursor)
+    label: str
+    choose: Callable[[], object]
+    about: str = ""
 
 
 class Choice(Dialog):
-    BINDINGS: ClassVar[list[BindingType]] = [key("enter", "choose", "Choose", "Choose", True)]
+    """Asks for one of several options. If it is `searchable`, typing narrows them down."""
 
-    def __init__(self, title: str, options: Sequence[tuple[str, Callable[[], object]]]) -> None:
-        super().__init__()
-        self._options, self._list = options, Options(title, [label for label, _ in options])
+    KEYS = ("Choosing", "Leaving")
+
+    def __init__(
+        self, session: Session, title: str, options: Sequence[Option], *, searchable: bool = False
+    ) -> None:
+        super().__init__(session)
+        self._heading = title
+        self._options = options
+        self._listed = options
+        self._list = OptionList()
+        self._list.can_focus = False
+        self._box = (
+            Box("", "Type to search…", self._narrow, classes="focus") if searchable else None
+        )
 
     def compose(self) -> ComposeResult:
-        yield self._list
+        with Vertical(classes="dialog choice") as frame:
+            frame.border_title = Content(printable(self._heading))
+            frame.border_subtitle = "Enter chooses · Esc cancels"
+            if self._box:
+                yield self._box
+            yield self._list
 
-    def action_choose(self) -> None:
-        self.app.pop_screen()
-        self._options[self._list.cursor][1]()
+    def on_mount(self) -> None:
+        self._narrow("")
+
+    def move(self, rows: int) -> None:
+        if self._list.highlighted is not None:
+            self._list.highlighted += rows
+
+    async def choose(self) -> None:
+        if self._list.highlighted is None:
+            return
+        self.close()
+        result = self._listed[self._list.highlighted].choose()
+        if inspect.isawaitable(result):
+            await result
+
+    def on_option_list_option_selected(self) -> None:
+        """A click has highlighted an option."""
+        self.workbench.press("enter")
+
+    def _narrow(self, text: str) -> None:
+        words = text.casefold().split()
+
+        def matches(text: str) -> bool:
+            return all(word in text.casefold() for word in words)
+
+        found = [option for option in self._options if matches(f"{option.label} {option.about}")]
+        self._listed = sorted(found, key=lambda option: not matches(option.label))
+        width = max((cell_len(option.label[:200]) for option in self._options), default=0)
+        self._list.set_options(_line(option, width) for option in self._listed)
+        self._list.highlighted = 0 if self._listed else None
+
+
+def _line(option: Option, label_width: int) -> Content:
+    label = printable(option.label[:200])
+    padding = " " * (label_width - cell_len(label) + 2)
+    return Content.assemble(label, padding, (printable(option.about[:400]), "dim"))
 
 
 class Sheet(Dialog):
-    """A page of text."""
+    """A page of text. A subclass calls `page.write` in its `show`."""
 
     def __init__(
-        self, title: str = "", text: Callable[[int], Iterable[Line]] | None = None
+        self, session: Session, title: str, text: Callable[[int], Iterable[Line]] | None = None
     ) -> None:
-        super().__init__()
+        super().__init__(session)
         self.page = Page(classes="dialog focus")
         self.page.label(title)
         if text:
@@ -97,7 +144,3 @@ class Sheet(Dialog):
     def compose(self) -> ComposeResult:
         yield self.page
         yield Hints()
-
-    def write(self, text: Callable[[int], Iterable[Line]]) -> None:
-        self.page.write(text, text)
-        self.page.show()

@@ -1,54 +1,45 @@
-"""The keys of the current screen, taken from its bindings."""
+"""The keys of a screen, from the table of keys."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from itertools import groupby
 
 from rich.segment import Segment
-from textual.binding import Binding
-from textual.dom import DOMNode
-from textual.screen import Screen
 
-from workbench.tui.palette import BOLD, DIM, Line, Palette, fit, wrapped
+from workbench.tui.base import SessionScreen
+from workbench.tui.palette import BOLD, Line, fit, wrapped
 from workbench.tui.screens.dialogs import Sheet
 
-
-def groups(screen: Screen[object]) -> Iterator[tuple[str, DOMNode, list[Binding]]]:
-    """The focused pane's keys and then the screen's, under the first line of each class's doc."""
-    for node in filter(None, (screen.focused, screen)):
-        for cls in type(node).__mro__:
-            own = [
-                b
-                for b in vars(cls).get("BINDINGS", ())
-                if isinstance(b, Binding) and b.tooltip and b.key != "0"
-            ]
-            if own and cls.__module__.startswith("workbench"):
-                heading = (cls.__doc__ or "Here").partition("\n")[0].rstrip(".")
-                yield heading if node is screen else "In this pane", node, own
+_KEYS_WIDTH = 14
 
 
-def help_sheet(screen: Screen[object], palette: Palette, scale: Mapping[int, str]) -> Sheet:
-    about, keys = getattr(screen.focused, "ABOUT", ""), list(groups(screen))
+class HelpScreen(Sheet):
+    """Says what the focused pane shows, and lists the keys that work there."""
 
-    def text(width: int) -> Iterator[Line]:
-        yield from wrapped(about or "Type a query; Enter or Down goes to its results.", width)
-        last = ""
-        for heading, _, bindings in sorted(keys, key=lambda group: group[1] is not screen):
-            if heading != last:
-                yield from ([], [Segment(last := heading, BOLD)])
-            rows = [(key_names(screen, binding), binding.tooltip) for binding in bindings]
-            if heading == "Grading":
-                rows[:0] = [
-                    (str(g), f"Grade as {label}, and move on") for g, label in scale.items()
-                ]
-            for names, tooltip in rows:
-                yield [fit(f"  {names}", 13, palette.accent), Segment(tooltip)]
-        yield from (
-            [],
-            *wrapped("Ctrl+P finds any action by name, and changes the theme.", width, DIM),
-        )
+    def __init__(self, screen: SessionScreen) -> None:
+        super().__init__(screen.session, "Help", self._text)
+        self._about: str = getattr(screen.focused, "about", "")
+        offers = screen.workbench.offers(screen)
+        self._offers = sorted(offers, key=lambda offer: offer.owner is not screen)
 
-    return Sheet("Help", text)
+    @staticmethod
+    async def open(screen: SessionScreen) -> None:
+        if isinstance(screen, HelpScreen):
+            screen.close()
+        else:
+            await screen.app.push_screen(HelpScreen(screen))
 
-
-def key_names(screen: Screen[object], binding: Binding) -> str:
-    each = Binding.make_bindings([binding])
-    return " ".join(dict.fromkeys(map(screen.app.get_key_display, each)))
+    def _text(self, width: int) -> Iterator[Line]:
+        if self._about:
+            yield from wrapped(self._about, width)
+            yield []
+        for heading, offers in groupby(self._offers, key=lambda offer: offer.heading):
+            yield [Segment(heading, BOLD)]
+            for _, action, _ in offers:
+                about = action.describe(self.session)
+                if not (about and action.keys):
+                    continue
+                keys = "  " + " ".join(action.key_labels)
+                for line in wrapped(about, width - _KEYS_WIDTH):
+                    yield [fit(keys, _KEYS_WIDTH, self.palette.accent), *line]
+                    keys = ""
+            yield []

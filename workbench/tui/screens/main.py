@@ -1,21 +1,12 @@
-"""The main screen: its panes, and the ways to the other screens."""
-
-from typing import ClassVar
+"""The main screen."""
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
 
-from workbench.errors import WorkbenchError
-from workbench.session.sliders import sliders
-from workbench.tui.base import HELP, key
-from workbench.tui.screens.dialogs import Prompt
-from workbench.tui.screens.document import DocumentScreen
-from workbench.tui.screens.grading import GradeKeys
-from workbench.tui.screens.querying import QueryKeys
-from workbench.tui.screens.tools import ToolKeys
-from workbench.tui.screens.tuning import KnobKeys, SystemKeys
-from workbench.tui.widgets.box import Box, shown
+from workbench.session.session import Session
+from workbench.tui.base import SessionScreen
+from workbench.tui.widgets.box import Box
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.measures import Measures
 from workbench.tui.widgets.queries import Queries
@@ -26,23 +17,25 @@ from workbench.tui.widgets.status import CorpusLine, WordsLine
 from workbench.tui.widgets.why import Why
 
 
-class MainScreen(GradeKeys, KnobKeys, QueryKeys, SystemKeys, ToolKeys):
-    """Getting around."""
+class MainScreen(SessionScreen):
+    """The query, its results, the setting and the measures."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        key("slash", "focus_query", "Query", "Type a query", True),
-        key("enter,down", "enter", "Results", "Go to the results", True),
-        key("enter", "open", "Open", "Open the document", True),
-        Binding("escape", "focus_results", show=False),
-        key("tab", "pane(1)", "Pane", "Next pane", True),
-        key("shift+tab", "pane(-1)", "Pane", "Previous pane"),
-        HELP,
-        key("q", "app.quit", "Quit", "Quit", True),
-    ]
+    KEYS = (
+        "Grading",
+        "Searching",
+        "The setting",
+        "Choosing a query",
+        "Queries",
+        "Systems and measures",
+        "Looking closer",
+        "Getting around",
+    )
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._box, self._boxed = Box(placeholder="Type a query…", classes="focus"), ""
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._box = Box(session.text, "Type a query…", session.type, classes="focus")
+        self._box.about = "Type a query. Enter or Down goes to its results, where these keys work."
+        self._results = Results()
 
     def compose(self) -> ComposeResult:
         with Horizontal(id="top"):
@@ -54,67 +47,49 @@ class MainScreen(GradeKeys, KnobKeys, QueryKeys, SystemKeys, ToolKeys):
                 yield Queries()
                 yield Sliders()
             with Vertical(id="work"):
-                yield Results()
+                yield self._results
                 with Vertical(id="detail"):
                     yield Why()
                     yield Reader()
         yield Measures()
         yield Hints()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "enter" or isinstance(self.focused, Box | Queries) or not self.session.text
+    @property
+    def headings(self) -> tuple[str, ...]:
+        in_box = self.focused is self._box or not (self.session.text or self.session.rows)
+        return ("In the query box", *self.KEYS) if in_box else self.KEYS
 
-    def typed(self) -> bool:
-        """Tell the session of any text that it has not seen, ahead of the box's own message."""
-        if changed := self._box.value != self._boxed:
-            self._boxed = self._box.value
-            self.session.type(self._boxed)
-        return changed
-
-    def on_input_changed(self) -> None:
-        if self.typed():
-            self.live.update()
+    def takes_as_text(self, character: str) -> bool:
+        """No query starts with / or ?, so there they are the keys that they are elsewhere."""
+        return not (character in "/?" and self._box.at_start)
 
     def show(self) -> None:
-        self.typed()
-        if shown(self.session.text) != self._boxed:
-            self._boxed = shown(self.session.text)
-            self._box.value, self._box.cursor_position = self._boxed, 0
+        self._box.follow(self.session.text)
         super().show()
 
-    def action_focus_query(self) -> None:
-        self.show()
+    def focus_query(self) -> None:
+        self._box.put(self.session.text)
         self.set_focus(self._box)
-        self._box.select_all()
 
-    def action_focus_results(self) -> None:
-        self.set_focus(self.query_one(Results))
+    def focus_results(self) -> None:
+        self.set_focus(self._results)
 
-    def action_pane(self, direction: int) -> None:
-        panes = [self._box, *(self.query_one(p) for p in (Results, Why, Reader, Queries, Sliders))]
-        panes = [pane for pane in panes if pane.region]
-        at = panes.index(self.focused) if self.focused in panes else 0
-        self.set_focus(panes[(at + direction) % len(panes)])
+    def leave_query(self) -> None:
+        """Go to the results, which are the first saved query's if nothing has been typed."""
+        if not (self.session.text or self.session.finding):
+            self.session.query_list.step(1)
+        self.focus_results()
 
-    def action_enter(self) -> None:
-        if not self.session.text and not self.session.finding:
-            self.query_one(Queries).step(1)
-        self.action_focus_results()
+    def find_more(self) -> None:
+        if self.session.finding:
+            self.session.pick(self.session.query)
+        else:
+            self.session.find_more("")
+            self.focus_query()
 
-    async def action_open(self) -> None:
-        if await self.live.ranked():
-            await self.app.push_screen(DocumentScreen())
-
-    async def action_type_value(self) -> None:
-        slider = sliders(self.session)[self.query_one(Sliders).cursor]
-
-        def accept(text: str) -> None:
-            try:
-                value = float(text.replace(",", "."))
-            except ValueError:
-                raise WorkbenchError(f"{slider.name} must be a number.") from None
-            slider.set(value)
-
-        await self.app.push_screen(
-            Prompt(slider.name, "Type a value.", f"{slider.value:g}", accept)
-        )
+    async def next_pane(self, direction: int) -> None:
+        await self.wait_for_refresh()  # which panes have room is known after the layout
+        others = [self.query_one(kind) for kind in (Why, Reader, Queries, Sliders)]
+        panes: list[Widget] = [pane for pane in (self._box, self._results, *others) if pane.region]
+        position = panes.index(self.focused) if self.focused in panes else 0
+        self.set_focus(panes[(position + direction) % len(panes)])

@@ -1,89 +1,96 @@
 """Why a document is not near the top: its rank, its score, and the terms that it lacks."""
 
 from collections.abc import Iterator
-from functools import partial
-from typing import ClassVar
 
 from rich.segment import Segment
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Vertical
 
-from workbench.session.missing import Whereabouts, whereabouts
-from workbench.tui.base import key
-from workbench.tui.palette import BOLD, DIM, Line, wrapped
+from workbench.errors import WorkbenchError
+from workbench.session.missing import Whereabouts, missed, whereabouts
+from workbench.session.session import Session
+from workbench.tui.palette import BOLD, DIM, Line, decimals_to_differ, wrapped
 from workbench.tui.screens.dialogs import Dialog
 from workbench.tui.widgets.box import Box
+from workbench.tui.widgets.explanation import Breakdown
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Page
-from workbench.tui.widgets.why import breakdown
+
+_HINT = "A document's id, or words from it"
 
 
 class MissingScreen(Dialog):
-    """Why is this missing?"""
+    """Looks up any document, starting with the relevant ones that are not in the top."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        key(
-            "down",
-            "relevant(1)",
-            "Next relevant",
-            "The next relevant document not in the top",
-            True,
-        ),
-        key("up", "relevant(-1)", "Previous", "The previous one"),
-        key("pagedown", "page(1)", "Scroll", "Scroll down"),
-        key("pageup", "page(-1)", "Scroll", "Scroll up"),
-    ]
+    KEYS = ("Why is this missing?", "Leaving")
+
+    def __init__(self, session: Session) -> None:
+        if not session.view.words:
+            raise WorkbenchError("Type or choose a query first.")
+        super().__init__(session)
+        selected = session.selected or ""
+        self._missed = missed(session) or [selected]
+        self._position = self._missed.index(selected) if selected in self._missed else 0
+        self._words = self._missed[self._position]
+        self._box = Box(self._words, _HINT, self._look_up, classes="focus")
+        self._page = Page(classes="bare")
+        self._looking = self.derive("Looking", lambda: (session.view, self._words), whereabouts)
 
     def compose(self) -> ComposeResult:
-        session = self.session
-        grades, top = session.query.grades, session.view.ranking.doc_ids[: session.k]
-        low = [
-            d for d in sorted(grades, key=lambda d: -grades[d]) if grades[d] >= 1 and d not in top
-        ]
-        self._low = low or list(filter(None, [session.selected]))
-        self._at = low.index(session.selected) if session.selected in low else 0
-        hint = "A document's id, or words from it"
-        self._box = Box(self._low[self._at] if self._low else "", hint, classes="focus")
-        self._page = Page(classes="bare")
         with Vertical(classes="dialog") as frame:
-            frame.border_title, frame.border_subtitle = "Why is this missing?", hint
+            frame.border_title = "Why is this missing?"
+            frame.border_subtitle = _HINT
             yield self._box
             yield self._page
         yield Hints()
 
-    def action_relevant(self, step: int) -> None:
-        if self._low:
-            self._at = (self._at + step) % len(self._low)
-            self._box.put(self._low[self._at])
+    def step(self, rows: int) -> None:
+        self._position = (self._position + rows) % len(self._missed)
+        self._look_up(self._missed[self._position])
+        self._box.put(self._words)
 
-    def action_page(self, pages: int) -> None:
-        self._page.action_pages(pages)
+    async def turn_page(self, pages: int) -> None:
+        await self._page.scroll_pages(pages)
 
-    def on_input_changed(self) -> None:
-        view, words = self.session.view, self._box.value
+    def show(self) -> None:
+        self._page.write_result(self._looking, self._text)
+        super().show()
 
-        def then(found: list[Whereabouts]) -> None:
-            self._page.write(found, partial(self._text, found))
-            self._page.show()
-
-        self.live.errands.run(lambda _: whereabouts(view, words), then, patient=True)
+    def _look_up(self, words: str) -> None:
+        self._words = words
 
     def _text(self, found: list[Whereabouts], width: int) -> Iterator[Line]:
-        session, palette, view = self.session, self.palette, self.session.view
+        view = self.session.view
         if not found:
             yield from ([], [Segment("No document in the corpus has this id or these words.", DIM)])
-        for document, explanation, rank in found:
-            badge = palette.grade(session.query.grades.get(document.id), max(session.project.scale))
-            title = palette.highlighted(view.marked(document.title), view, BOLD)
+        for one in found:
+            document = one.document
+            badge = self._page.badge(self.session.query.grades.get(document.id))
+            title = self.palette.highlighted(view.marked(document.title), view, BOLD)
             yield from ([], [badge, Segment(" "), *title, Segment(f"  {document.id}", DIM)])
-            if explanation.terms:
-                place = f"Rank {rank:,}" if rank else f"Not in the top {len(view.ranking):,}"
-                said = f"{place}, with score {explanation.score:.2f}."
-                if len(view.ranking) >= session.k and (not rank or rank > session.k):
-                    said += f" Rank {session.k} has {view.ranking.scores[session.k - 1]:.2f}."
-                said += f" Length {explanation.length:g}, average {explanation.average_length:.0f}."
-            else:
-                said = "It holds none of the query's terms, so no k1 or b can find it."
-            yield from wrapped(said, width)
-            yield from breakdown(explanation, view, palette, width, True)
+            yield from wrapped(self._standing(one), width)
+            if one.explanation:
+                yield from Breakdown(one.explanation, view, self.palette, width, roomy=True).lines()
+
+    def _standing(self, found: Whereabouts) -> str:
+        """Where it is, in a sentence or two. The breakdown's note names a lever that hides it."""
+        _, explanation, rank = found
+        view = self.session.view
+        k = self.session.k
+        if explanation is None:
+            name = view.search.system.name
+            place = f"puts it at rank {rank:,}" if rank else "does not return it"
+            return f"{name} {place}, and gives no reasons."
+        if not rank and explanation.note:
+            return "It is not among the results."
+        if not rank and not explanation.terms and explanation.missing:
+            return "It holds none of the query's terms, so no k1 or b can find it."
+        scores = [explanation.score, *view.ranking.scores[k - 1 : k].tolist()]
+        decimals = decimals_to_differ(scores)
+        place = f"Rank {rank:,}" if rank else f"Not in the top {len(view.ranking):,}"
+        said = f"{place}, with score {scores[0]:.{decimals}f}."
+        if len(scores) > 1 and (not rank or rank > k):
+            said += f" Rank {k} has {scores[1]:.{decimals}f}."
+        if explanation.length:
+            said += f" Length {explanation.length:g}, average {explanation.average_length:.0f}."
+        return said

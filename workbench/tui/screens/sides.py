@@ -1,26 +1,22 @@
 """The baseline's ranking beside the current one."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 from rich.segment import Segment
 from textual.app import ComposeResult
-from textual.binding import BindingType
 
-from workbench.ranking.source import Ranking
-from workbench.tui.base import CLOSE, HELP, key
+from workbench.ranking.ranker import Ranking
+from workbench.session.session import Session
+from workbench.tui.base import SessionScreen
 from workbench.tui.palette import BOLD, DIM, PLAIN, Line, fit, fitted
-from workbench.tui.screens.grading import GradeKeys
-from workbench.tui.screens.tuning import KnobKeys
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.measures import Measures
 from workbench.tui.widgets.pane import Painted
-from workbench.tui.widgets.queries import Queries
 from workbench.tui.widgets.results import Results
 
 
 class Sides(Results):
-    ABOUT = (
+    about = (
         "On the left is the baseline, or the saved setting if none is pinned. "
         "The cursor and the grades are on the right, and ▸ marks the same document on the left."
     )
@@ -34,7 +30,9 @@ class Sides(Results):
         left, right, cursor, half = view.reference, view.ranking, session.cursor, width // 2
         self.label(session.query.text or "Press n to choose a query")
         top = self.follow((view.search.text, cursor), cursor, max(len(left), len(right)))
-        self.live.load([*left.doc_ids[top : top + height], *right.doc_ids[top : top + height]])
+        self.session.background.load(
+            [*left.doc_ids[top : top + height], *right.doc_ids[top : top + height]]
+        )
         for row in range(top, top + height):
             twin = left.doc_ids[row : row + 1] == [session.selected]
             mark = Segment("▸" if twin else " ", self.palette.accent)
@@ -42,7 +40,9 @@ class Sides(Results):
                 *fitted([mark, *self._entry(left, row, None)], half - 1),
                 Segment("│", DIM),
                 *self.shaded(
-                    self._entry(right, row, left), width - half, row == cursor < len(right)
+                    self._entry(right, row, left),
+                    width - half,
+                    right.doc_ids[row : row + 1] == [session.selected],
                 ),
             ]
 
@@ -50,34 +50,30 @@ class Sides(Results):
         if row >= len(ranking):
             return []
         session, doc_id = self.session, ranking.doc_ids[row]
-        passage, within = session.view.passages.get(doc_id), row < session.k
+        preview, within = session.view.previews.get(doc_id), row < session.k
         return [
             Segment(f"{row + 1:>3} ", BOLD if within else DIM),
             *([self.palette.move(row + 1, before.ranks.get(doc_id))] if before is not None else []),
-            self.palette.grade(session.query.grades.get(doc_id), max(session.project.scale)),
-            Segment(f" {passage.title[0] if passage else doc_id}", PLAIN if within else DIM),
+            self.palette.grade(session.query.grades.get(doc_id), max(session.scale)),
+            Segment(f" {preview.title[0] if preview else doc_id}", PLAIN if within else DIM),
         ]
 
 
-class SidesScreen(GradeKeys, KnobKeys):
+class SidesScreen(SessionScreen):
     """Side by side."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        key("n", "next_query(1)", "Next", "Next query", True),
-        key("p", "next_query(-1)", "Previous", "Previous query"),
-        CLOSE,
-        HELP,
-    ]
+    KEYS = ("Grading", "The setting", "Choosing a query", "Leaving")
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        if session.all_judged:
+            session.toggle_all_judged()
 
     def compose(self) -> ComposeResult:
-        self.session.all_judged = False
         yield Painted(self._names, classes="line")
         yield Sides(classes="focus")
         yield Measures()
         yield Hints()
-
-    def action_next_query(self, direction: int) -> None:
-        self.app.screen_stack[0].query_one(Queries).step(direction)
 
     def _names(self, width: int) -> Iterator[Line]:
         search = self.session.view.search

@@ -1,52 +1,104 @@
 """The footer. Textual's own mounts a widget for each key again whenever the focus moves."""
 
+from typing import TYPE_CHECKING, NamedTuple, cast
+
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual import events
 
-from workbench.tui.base import GRADES
-from workbench.tui.palette import BOLD, Line
+from workbench.tui.palette import BOLD, Line, spread
 from workbench.tui.widgets.box import Box
 from workbench.tui.widgets.pane import Pane
 
-_TYPED = ("enter", "up", "down", "escape", "tab", "f1")  # the keys that a box leaves alone
-_FIRST = ("Less", "More", "Type", "Grade", "Query", "k1", "b", "Next", "Undo", "Open")
-_PLACES = {**{label: place for place, label in enumerate(_FIRST)}, "Help": len(_FIRST) + 1}
+if TYPE_CHECKING:
+    from workbench.tui.base import SessionScreen
+
+
+class Hint(NamedTuple):
+    """A label in the footer, with the keys of the actions that share it."""
+
+    label: str
+    keys: list[str]
+    key_labels: list[str]
+
+    @property
+    def keys_text(self) -> str:
+        first, last = self.key_labels[0], self.key_labels[-1]
+        return f"{first}-{last}" if first.isdigit() and first != last else " ".join(self.key_labels)
+
+    @property
+    def width(self) -> int:
+        return cell_len(self.keys_text + self.label) + 3
 
 
 class Hints(Pane):
-    _hints: tuple[object, list[tuple[str, str, str]]] = ((), [])
+    """Shows the most useful keys, and on the right a job that has failed or is taking long."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._hints: list[Hint] = []
+        self._made_for: object = None
 
     def on_mount(self) -> None:
         self.watch(self.screen, "focused", self.show, init=False)
 
     def paint(self, width: int, top: int, height: int) -> list[Line]:
-        if (state := (self.screen.focused, width, not self.session.text)) != self._hints[0]:
-            self._hints = state, self._fitting(width)
-        style = self.palette.warning + BOLD
-        pairs = (
-            (Segment(f" {keys}", style), Segment(f" {label} ")) for _, keys, label in self._hints[1]
-        )
-        return [[segment for pair in pairs for segment in pair]]
+        screen = cast("SessionScreen", self.screen)
+        status = self._job_status()
+        room = width - sum(segment.cell_length for segment in status)
+        state = screen.focused, screen.headings, self.session.scale, room
+        if state != self._made_for:
+            self._made_for = state
+            self._hints = self._fitting(screen, room)
+        line = []
+        for hint in self._hints:
+            line.append(Segment(f" {hint.keys_text}", self.palette.warning + BOLD))
+            line.append(Segment(f" {hint.label} "))
+        return [spread(line, status, width)]
 
     def on_click(self, event: events.Click) -> None:
+        """A click presses the key that it is on. On a label, it presses the label's only key."""
         x = event.x
-        for name, keys, label in self._hints[1]:
-            if (x := x - cell_len(keys + label) - 3) < 0:
-                if name != "0":  # that hint stands for several grades
-                    self.app.simulate_key(name)
+        for hint in self._hints:
+            if x < hint.width:
+                labels = dict(zip(hint.key_labels, hint.keys, strict=True))
+                if len(hint.keys) == 1:
+                    self.workbench.press(hint.keys[0])
+                elif key := labels.get(f" {hint.keys_text}"[x : x + 1]):
+                    self.workbench.press(key)
                 return
+            x -= hint.width
 
-    def _fitting(self, width: int) -> list[tuple[str, str, str]]:
+    def _job_status(self) -> Line:
+        jobs = self.session.jobs
+        if failed := jobs.failed:
+            return [Segment(f" ✗ {failed[0].name[:30]} failed · ^r retries ", self.palette.bad)]
+        background = self.session.background
+        watched = [*jobs.long_running, background.opening_system, background.opening_baseline]
+        for job in *watched, *cast("SessionScreen", self.screen).jobs:
+            if job.slow:
+                done = f" {job.progress:.0%}" if job.progress else "…"
+                return [Segment(f" {job.name[:36]}{done} ", self.palette.accent)]
+        return []
+
+    def _fitting(self, screen: "SessionScreen", width: int) -> list[Hint]:
         """Help comes last, and stays when others must go."""
-        low, *_, high = self.session.project.scale
-        typing = isinstance(self.screen.focused, Box)
-        hints: dict[str, tuple[str, str, str]] = {}
-        for name, (_, binding, *_) in self.screen.active_bindings.items():
-            if binding.show and binding.tooltip and (name in _TYPED or not typing):
-                keys = self.app.get_key_display(binding).replace(GRADES, f"{low}-{high}")
-                hints.setdefault(binding.action, (name, keys, binding.description))
-        listed = sorted(hints.values(), key=lambda hint: _PLACES.get(hint[2], len(_FIRST)))
-        while len(listed) > 1 and sum(cell_len(k + label) + 3 for _, k, label in listed) > width:
-            del listed[-2]
-        return listed
+        typing = isinstance(screen.focused, Box)
+        by_label: dict[str, Hint] = {}
+        taken: set[str] = set()
+        for _, action, _ in self.workbench.offers(screen):
+            keys = dict(zip(action.keys.split(), action.key_labels, strict=True))
+            usable = [key for key in keys if key not in taken and not (typing and _is_text(key))]
+            taken.update(keys)
+            if usable and action.hint and action.describe(self.session):
+                hint = by_label.setdefault(action.hint, Hint(action.hint, [], []))
+                hint.keys.append(usable[0])
+                hint.key_labels.append(keys[usable[0]])
+        hints = list(by_label.values())
+        while len(hints) > 1 and sum(hint.width for hint in hints) > width:
+            del hints[-2]
+        return hints
+
+
+def _is_text(key: str) -> bool:
+    return len(key) == 1 or key == "space"

@@ -14,7 +14,9 @@ _LABEL = 14
 
 class Measures(Pane):
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
-        session, palette, live = self.session, self.palette, self.live
+        session = self.session
+        palette = self.palette
+        scoring = session.background.scoring
         evaluation, own, lead = session.evaluation, session.own_scores(), session.lead.name
         comparisons = evaluation.comparisons if evaluation and session.baseline else {}
         names = [measure.name for measure in session.measures]
@@ -39,10 +41,10 @@ class Measures(Pane):
         yield row("", (Segment(name, palette.accent if name == lead else DIM) for name in names))
         yield row("this query", figures(own))
         judged = len(session.grading.listing.judged)
-        if live.score_error:
-            yield [Segment(f" {live.score_error}", palette.bad)]
+        if scoring.error:
+            yield [Segment(f" {scoring.error}", palette.bad)]
             return
-        label = f"scoring {live.scoring.progress:.0%}" if live.scoring.slow else ""
+        label = f"scoring {scoring.progress:.0%}" if scoring.slow else ""
         means = evaluation.scores.mean if evaluation and judged else {}
         yield row(label or f"all {judged:,}", figures(means, not label))
         if not session.baseline:

@@ -1,25 +1,34 @@
 """Panes paint their own lines, and repaint only those that changed."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 from rich.segment import Segment
 from textual import events
-from textual.binding import BindingType
 from textual.content import Content
 from textual.geometry import Region, Size
 from textual.reactive import reactive
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from workbench.session.jobs import Job
+from workbench.session.session import Session
 from workbench.text import printable
-from workbench.tui.base import SessionNode, key
-from workbench.tui.palette import PLAIN, Line, fitted
+from workbench.tui.palette import DIM, PLAIN, Line, Palette, fitted, wrapped
+
+if TYPE_CHECKING:
+    from workbench.tui.app import Workbench
+
+T = TypeVar("T")
 
 
-class Pane(ScrollView, SessionNode, can_focus=False, inherit_bindings=False):
-    ABOUT: ClassVar[str] = ""  # for the help, while it has the focus
+class Pane(ScrollView, can_focus=False, inherit_bindings=False):
+    """A part of a screen that draws the session. A subclass gives its lines in `paint`."""
+
+    KEYS: ClassVar[tuple[str, ...]] = ()  # headings in the table of keys, while it has the focus
+    about: ClassVar[str] = ""  # for the help, while it has the focus
     virtual_size = reactive(Size(0, 0), repaint=False)  # without Textual's new layout of the screen
 
     def __init__(self, *, classes: str = "") -> None:
@@ -27,6 +36,21 @@ class Pane(ScrollView, SessionNode, can_focus=False, inherit_bindings=False):
         self._lines: list[Line] = []
         self._titles = "", ""
         self._canvas = 0, PLAIN
+
+    @property
+    def workbench(self) -> "Workbench":
+        return cast("Workbench", self.app)
+
+    @property
+    def session(self) -> Session:
+        return self.workbench.session
+
+    @property
+    def palette(self) -> Palette:
+        return self.workbench.palette
+
+    def badge(self, grade: float | None) -> Segment:
+        return self.palette.grade(grade, max(self.session.scale))
 
     @property
     def width(self) -> int:
@@ -96,14 +120,7 @@ class Painted(Pane):
 class Page(Pane, can_focus=True):
     """Text that scrolls. It is laid out only a little further than it has been read."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        key("down,j", "lines(1)", "Down", "Scroll down"),
-        key("up,k", "lines(-1)", "Up", "Scroll up"),
-        key("pagedown", "pages(1)", "Page down", "Scroll a page down"),
-        key("pageup", "pages(-1)", "Page up", "Scroll a page up"),
-        key("home,g", "pages(-1e9)", "Top", "Scroll to the top"),
-        key("end,G", "pages(20)", "End", "Scroll far down"),
-    ]
+    KEYS = ("In a text",)
 
     def __init__(self, *, classes: str = "") -> None:
         super().__init__(classes=classes)
@@ -118,6 +135,16 @@ class Page(Pane, can_focus=True):
             if top and self.scroll_y:
                 self.scroll_to(y=0, animate=False, immediate=True)
 
+    def write_result(self, job: Job[T], text: Callable[[T, int], Iterable[Line]]) -> None:
+        """Show a job's last value by way of `text`, or else its error, or that it is running."""
+        value = job.value
+        if value is not None:
+            self.write(id(value), partial(text, value), top=False)
+        else:
+            message = job.error or f"{job.name}…"
+            style = self.palette.bad if job.error else DIM
+            self.write(message, lambda width: wrapped(message, width, style))
+
     def paint(self, width: int, top: int, height: int) -> list[Line]:
         if not self._laid or self._laid[0] != width:
             self._laid = width, [], iter(self._text(width))
@@ -131,27 +158,24 @@ class Page(Pane, can_focus=True):
         super().notify_style_update()
         self._laid = None
 
-    def action_lines(self, lines: float) -> None:
+    def scroll_lines(self, lines: float) -> None:
         self.scroll_to(y=self.scroll_y + lines, animate=False, immediate=True)
 
-    def action_pages(self, pages: float) -> None:
-        self.action_lines(pages * max(self.size.height - 1, 1))
+    async def scroll_pages(self, pages: float) -> None:
+        await self.screen.wait_for_refresh()  # a page's height is known after the layout
+        self.scroll_lines(pages * max(self.size.height - 1, 1))
 
 
 class Rows(Pane, can_focus=True):
     """A list with a cursor."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        key("down,j", "move(1)", "Down", "Move down"),
-        key("up,k", "move(-1)", "Up", "Move up"),
-        key("pagedown", "page(1)", "Page down", "Move a page down"),
-        key("pageup", "page(-1)", "Page up", "Move a page up"),
-        key("home,g", "page(-1000000)", "First", "Move to the first"),
-        key("end,G", "page(1000000)", "Last", "Move to the last"),
-    ]
+    KEYS: ClassVar[tuple[str, ...]] = ("In a list",)
     HEIGHT: ClassVar[int] = 1  # of a row
-    cursor = 0
     _followed: object = None
+
+    @property
+    def cursor(self) -> int:
+        raise NotImplementedError
 
     def go(self, row: int) -> None:
         """Put the cursor on a row, or on the nearest that exists."""
@@ -183,15 +207,16 @@ class Rows(Pane, can_focus=True):
             Segment.apply_style(fitted([Segment("▌", self.palette.accent), *line], width), back)
         )
 
-    async def action_move(self, rows: int) -> None:
+    def move(self, rows: int) -> None:
         self.go(self.cursor + rows)
 
-    async def action_page(self, pages: int) -> None:
-        await self.action_move(pages * max(self.size.height // self.HEIGHT - 1, 1))
+    async def move_pages(self, pages: int) -> None:
+        await self.screen.wait_for_refresh()  # a page's height is known after the layout
+        self.move(pages * max(self.size.height // self.HEIGHT - 1, 1))
 
     def on_click(self, event: events.Click) -> None:
         if offset := event.get_content_offset(self):
             self.go(self.row_at(offset.y + round(self.scroll_y)))
-            self.live.update()
+            self.workbench.update()
             if event.chain == 2:
-                self.app.simulate_key("enter")
+                self.workbench.press("enter")

@@ -6,12 +6,12 @@ from rich.segment import Segment
 
 from workbench.ranking.document import Document
 from workbench.session.view import View
-from workbench.tui.palette import BOLD, DIM, Line, Palette
+from workbench.tui.palette import BOLD, DIM, Line, Palette, wrapped
 from workbench.tui.widgets.pane import Page
 
 
 class Reader(Page):
-    ABOUT = "The whole document, with the query's words highlighted."
+    about = "The whole document, with the query's words highlighted."
 
     def __init__(self, *, follows: bool = True, classes: str = "") -> None:
         super().__init__(classes=classes)
@@ -27,11 +27,15 @@ class Reader(Page):
         query, about = session.query, ""
         if doc_id and doc_id in query.grades:
             grade, judgments = query.grades[doc_id], session.grading.store.judgments
-            meaning = session.project.scale.get(grade, "")  # type: ignore[call-overload]
+            meaning = session.scale.get(grade, "")  # type: ignore[call-overload]
             by_model = ", model-labelled" * judgments.by_model(query, doc_id)
             about = f"grade {grade:g} {meaning}".strip() + by_model
         self.label(doc_id or "Document", about)
-        self.read(session.document(doc_id or ""), session.view)
+        if doc_id is None and session.rows:
+            reason = session.why_no_selection
+            self.write(reason, lambda width: wrapped(reason, width, DIM))
+        else:
+            self.read(session.document(doc_id or ""), session.view)
 
     def read(self, document: Document | None, view: View) -> None:
         palette = self.palette

@@ -1,42 +1,43 @@
 """k1, b, k and the field weights."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 from rich.segment import Segment
 from textual import events
-from textual.binding import BindingType
 
-from workbench.session.sliders import sliders
-from workbench.tui.base import key
+from workbench.session.sliders import CUTOFF, Slider, sliders
 from workbench.tui.palette import BOLD, DIM, PLAIN, Line, fit
 from workbench.tui.widgets.pane import Rows
 
 
 class Sliders(Rows):
-    ABOUT = (
+    about = (
         "k1 sets how soon repeats of a term stop counting, b how much a long document is held "
         "back, and k where the top of the list ends. Below them are the fields' weights."
     )
-    BINDINGS: ClassVar[list[BindingType]] = [
-        key("left", "turn(-1)", "Less", "Lower this value", True),
-        key("right", "turn(1)", "More", "Raise this value", True),
-        key("enter", "screen.type_value", "Type", "Type this value", True),
-    ]
+    KEYS = ("On a slider", "In a list")
+    _row = 0
+
+    @property
+    def cursor(self) -> int:
+        return min(self._row, len(sliders(self.session)) - 1)
+
+    @property
+    def selected(self) -> Slider:
+        return sliders(self.session)[self.cursor]
 
     @property
     def _name_width(self) -> int:
         return min(max(len(slider.name) for slider in sliders(self.session)), self.width // 3) + 1
 
     def go(self, row: int) -> None:
-        self.cursor = max(0, min(row, len(sliders(self.session)) - 1))
+        self._row = max(0, min(row, len(sliders(self.session)) - 1))
 
-    def action_turn(self, direction: int) -> None:
-        sliders(self.session)[self.cursor].turn(direction)
+    def turn(self, direction: int) -> None:
+        self.selected.turn(direction)
 
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
         session, listed, name_width = self.session, sliders(self.session), self._name_width
-        self.go(self.cursor)
         self.styles.height = min(len(listed), 7) + 2
         state = "run" if session.other else "" if session.setting == session.saved else "S saves"
         self.label(session.setting.ranker, state)
@@ -46,7 +47,7 @@ class Sliders(Rows):
             at = round(slider.position * (track - 1))
             value = (
                 f"{slider.value:g}"
-                if slider.name == "k" or slider.value >= 10
+                if slider.key == CUTOFF or slider.value >= 10
                 else f"{slider.value:.2f}"
             )
             line = [
@@ -73,5 +74,5 @@ class Sliders(Rows):
 
     def _slide(self, event: events.MouseEvent) -> None:
         x = event.get_content_offset_capture(self).x - self._name_width - 1
-        sliders(self.session)[self.cursor].slide(x / max(self.width - self._name_width - 7, 1))
-        self.live.update()
+        self.selected.slide(x / max(self.width - self._name_width - 7, 1))
+        self.workbench.update()

@@ -3,19 +3,21 @@
 from rich.cells import cell_len
 from rich.segment import Segment
 
+from workbench.session.session import Session
 from workbench.text import count, printable
-from workbench.tui.live import Live
-from workbench.tui.palette import DIM, Line, Palette, fitted
+from workbench.tui.palette import DIM, Line, Palette, spread
 from workbench.tui.widgets.pane import Pane
 
 
 class CorpusLine(Pane):
     def paint(self, width: int, top: int, height: int) -> list[Line]:
-        view, source, live = self.session.view, self.session.source, self.live
+        view = self.session.view
+        source = self.session.collection
+        background = self.session.background
         parts = [printable(source.name), count(source.size, "doc")]
-        if live.indexing.busy and live.indexing.progress:
-            parts.append(f"indexing {live.indexing.progress:.0%}")
-        elif live.searching.busy:
+        if background.indexing.busy and background.indexing.progress:
+            parts.append(f"indexing {background.indexing.progress:.0%}")
+        elif background.searching.busy:
             parts.append("searching…")
         elif view.words:
             parts.append(f"{view.seconds * 1000:.1f} ms")
@@ -46,19 +48,15 @@ class WordsLine(Pane):
                 line += [palette.bar(number, 1), Segment(f" {text}  ", palette.term(number))]
         if note := " ".join(view.caveats) or session.query.note:
             line.append(Segment(f"· {note}", palette.warning if view.caveats else DIM))
-        return [spread(line, [save_state(self.live, palette)], width)]
+        return [spread(line, [save_state(session, palette)], width)]
 
 
-def save_state(live: Live, palette: Palette) -> Segment:
-    store = live.session.grading.store
-    if live.save_error:
+def save_state(session: Session, palette: Palette) -> Segment:
+    store = session.grading.store
+    if session.background.saving.error:
         return Segment(
             f" NOT SAVED ({store.unsaved}) " if store.unsaved else " FILE ERROR ", palette.bad
         )
     if store.unsaved:
         return Segment(" saving… ", DIM)
-    return Segment(" ✓ saved " if live.session.grading.touched else "", palette.good)
-
-
-def spread(left: Line, right: Line, width: int) -> Line:
-    return [*fitted(left, width - sum(segment.cell_length for segment in right)), *right]
+    return Segment(" ✓ saved " if session.grading.touched else "", palette.good)

@@ -1,0 +1,181 @@
+"""The jobs that every session has: searching, scoring, saving and keeping the index current."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.audit import Audit, audit
+from workbench.evaluation.measures import Measure
+from workbench.evaluation.systems import System
+from workbench.evaluation.tuning import USUAL_KEYS
+from workbench.judgments.model import Judgments
+from workbench.progress import Progress
+from workbench.ranking.engine import Engine
+from workbench.session.building import carried_over
+from workbench.session.evaluation import Evaluation, Evaluations
+from workbench.session.grading import Listing
+from workbench.session.jobs import QUICK, Job
+from workbench.session.view import Search, View
+from workbench.settings.region import Region
+from workbench.text import count
+
+if TYPE_CHECKING:
+    from workbench.session.session import Session
+
+DEBOUNCE = 0.15  # Seconds without a new letter before a search goes over the network.
+
+
+class Background:
+    """Derives the session's view and evaluation from its state, and watches its files."""
+
+    def __init__(self, session: "Session") -> None:
+        self.page_size = 10  # how many results are on screen
+        self._session = session
+        self._evaluations = Evaluations(session.measures)
+        self._wanted: tuple[View, frozenset[str]] = session.view, frozenset()
+
+        jobs = session.jobs
+        self.opening_system: Job[System] = jobs.add("Opening the system")
+        self.opening_baseline: Job[System] = jobs.add("Opening the baseline")
+        self.searching = jobs.derive(
+            "Searching", lambda: (session.search,), self._search, session.show
+        )
+        # The selected document is fetched alone, so that it can be graded if a neighbour fails.
+        self.fetching = jobs.derive("Fetching the document", self._missing_selection, _load)
+        self.fetching_page = jobs.derive("Fetching documents", self._missing_page, _load)
+        self.scoring = jobs.derive("Scoring", self._scoring_inputs, self._score)
+        self.gathering = jobs.derive("Gathering candidates", self._gathering_inputs, self._gather)
+        self.saving = jobs.derive(
+            "Saving", lambda: (session.grading.store.judgments,), self._save, every=1
+        )
+        self.indexing = jobs.derive(
+            "Indexing", lambda: (session.engine,), self._index_if_stale, self._reopen, every=1
+        )
+        jobs.derive("Checking the grades", lambda: (session.engine,), self._audit, self._warn)
+
+    def update(self) -> None:
+        """Bring the jobs up to date, and wait a moment for those that are known to be quick."""
+        jobs = self._session.jobs
+        jobs.update()
+        opening = self.opening_system, self.opening_baseline, *self._session.builder.jobs
+        for job in *opening, self.searching, self.fetching, self.scoring:
+            if job.seconds < QUICK and not job.slow and job.collect(QUICK):
+                jobs.update()
+
+    def load(self, doc_ids: Sequence[str]) -> None:
+        """Have these documents fetched and explained, since they are on screen."""
+        view = self._session.view
+        missing = {doc_id for doc_id in doc_ids if doc_id not in view.explanations}
+        wanted = self._wanted[1] if self._wanted[0] is view else frozenset()
+        if missing <= wanted:
+            return
+        self._wanted = view, frozenset(missing | (wanted - view.explanations.keys()))
+        self.fetching_page.refresh()
+        if self.fetching_page.seconds < QUICK:
+            self.fetching_page.collect(QUICK)
+
+    def open_system(self, text: str) -> None:
+        """Show the system that the text names, once it has been read."""
+        self._open(self.opening_system, text, self._session.use)
+
+    def open_baseline(self, text: str) -> None:
+        self._open(self.opening_baseline, text, self._session.pin)
+
+    def _open(self, job: Job[System], text: str, use: Callable[[System], None]) -> None:
+        if text == "-":
+            raise WorkbenchError("Name a file: the app cannot read standard input.")
+        project = self._session.project
+        setting = self._session.setting
+        job.cancel()
+        job.run(lambda progress: project.system(text, progress, setting), use)
+
+    def _search(self, search: Search, progress: Progress) -> View:
+        last = self._session.view
+        same_text = search.text == last.search.text
+        if search.tuned.collection.remote and not same_text:
+            time.sleep(DEBOUNCE)
+            progress(0)
+        view = View.of(search, last)
+        rank = view.ranking.ranks.get(self._session.selected or "", 1) if same_text else 1
+        page = view.ranking.doc_ids[max(rank - self.page_size, 0) : rank - 1 + self.page_size]
+        # This only saves a second paint. If it fails, the jobs that fetch documents will say so.
+        with suppress(Exception):
+            view.load(page)
+        return view
+
+    def _missing_selection(self) -> tuple[View, frozenset[str]] | None:
+        view = self._session.view
+        doc_id = self._session.selected
+        if doc_id is None or doc_id in view.explanations:
+            return None
+        return view, frozenset([doc_id])
+
+    def _missing_page(self) -> tuple[View, frozenset[str]] | None:
+        return self._wanted if self._wanted[0] is self._session.view else None
+
+    def _scoring_inputs(self) -> tuple[System, System | None, Sequence[Measure], Listing]:
+        session = self._session
+        return session.system, session.baseline, session.measures, session.grading.listing
+
+    def _score(
+        self,
+        system: System,
+        baseline: System | None,
+        measures: Sequence[Measure],
+        listing: Listing,
+        progress: Progress,
+    ) -> Evaluation:
+        if self._evaluations.measures != measures:
+            self._evaluations = Evaluations(measures)
+        return self._evaluations.of(system, baseline, listing.judged, progress)
+
+    def _gathering_inputs(self) -> tuple[Evaluations, Engine, Region] | None:
+        """A grade, or a step within the region, is no reason to start again."""
+        session = self._session
+        if self.scoring.value is None or session.other:
+            return None
+        if session.collection.remote and session.setting == session.collection.default:
+            return None  # Spare a cluster until its setting is tuned.
+        region = Region.around(session.setting, USUAL_KEYS)
+        lowest = {key: low for key, (low, _) in region.ranges.items()}
+        return self._evaluations, session.engine, Region(session.setting.changed(lowest))
+
+    def _gather(
+        self, evaluations: Evaluations, engine: Engine, region: Region, progress: Progress
+    ) -> None:
+        evaluations.prepare(self._session.tuned, self._session.grading.listing.judged, progress)
+
+    def _save(self, judgments: Judgments, progress: Progress) -> None:
+        """Also picks up changes that were made to the file from outside."""
+        # Notices are sent from here, since a newer save would drop this one's result.
+        for notice in self._session.grading.store.sync():
+            self._session.jobs.notify(notice, "warning")
+
+    def _index_if_stale(self, engine: Engine, progress: Progress) -> Engine | None:
+        if not engine.collection.stale():
+            return None
+        session = self._session
+        new = session.project.reopen(progress)
+        for system in session.tuned, session.baseline:
+            if system and system.tunable:
+                carried_over(system.tunable.setting, new).ranker(progress)
+        return new
+
+    def _reopen(self, engine: Engine | None) -> None:
+        if engine:
+            self._session.reopen(engine)
+            self._session.jobs.notify("The corpus changed, and has been indexed again.")
+
+    def _audit(self, engine: Engine, progress: Progress) -> Audit:
+        return audit(self._session.grading.store.judgments, engine.collection)
+
+    def _warn(self, found: Audit) -> None:
+        if grades := len(found.gone) + len(found.changed):
+            message = f"{count(grades, 'grade')} on gone or changed documents. Press C to see."
+            self._session.jobs.notify(message, "warning")
+
+
+def _load(view: View, doc_ids: frozenset[str], progress: Progress) -> None:
+    view.load(sorted(doc_ids))

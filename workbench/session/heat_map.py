@@ -1,0 +1,138 @@
+"""A measure over two numeric parameters, with the rest of the setting held."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.measures import Measure
+from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.tuning import Cell, Grid, best_of, sweep
+from workbench.progress import Progress
+from workbench.session.grading import Listing
+from workbench.session.session import Session
+from workbench.session.sliders import CUTOFF, neighbour, sliders
+from workbench.settings.parameters import parameter_of
+
+Place = tuple[float, float]  # the values across and up
+_MOST_VALUES = 21  # on an axis: as many rows as fit on a screen of 24 lines
+
+
+@dataclass(eq=False)
+class Cells:
+    """What a sweep has measured so far."""
+
+    by_place: dict[Place, Cell] = field(default_factory=dict)
+
+
+class HeatMap:
+    """Sweeps the lead measure in the background. Moving over the map changes the live setting."""
+
+    def __init__(self, session: Session) -> None:
+        session.need_grades()
+        self._session = session
+        if len(keys := self.possible_keys) < 2:
+            name = session.name_of(session.system)
+            raise WorkbenchError(f"{name} does not have two numbers to map.")
+        self.across = keys[0]
+        self.up = keys[1]
+        self.shows_coverage = False
+        self._cells: tuple[object, Cells] = None, Cells()
+        self.sweeping = session.jobs.derive("Mapping", self._inputs, _sweep)
+
+    @property
+    def possible_keys(self) -> list[str]:
+        return [s.key for s in sliders(self._session) if s.active and s.key != CUTOFF]
+
+    @property
+    def columns(self) -> Sequence[float]:
+        return _axis(self.across)
+
+    @property
+    def rows(self) -> Sequence[float]:
+        return _axis(self.up)
+
+    @property
+    def here(self) -> Place:
+        """The cell that is nearest to the live setting."""
+        setting = self._session.setting
+        x = min(self.columns, key=lambda value: abs(value - (setting[self.across] or 0)))
+        y = min(self.rows, key=lambda value: abs(value - (setting[self.up] or 0)))
+        return x, y
+
+    @property
+    def values(self) -> dict[Place, float]:
+        cells = self._cells[1].by_place.copy()  # the sweep may be adding to it
+        return {at: c.judged if self.shows_coverage else c.value for at, c in cells.items()}
+
+    @property
+    def best(self) -> Cell | None:
+        cells = list(self._cells[1].by_place.values())
+        return best_of(cells, self._session.saved) if cells else None
+
+    def place_of(self, cell: Cell) -> Place:
+        return cell.setting[self.across], cell.setting[self.up]
+
+    def go(self, place: Place) -> None:
+        self._session.change({self.across: place[0], self.up: place[1]})
+
+    def step(self, across: int, up: int) -> None:
+        x, y = self.here
+        if across:
+            x = neighbour(self.columns, x, across)
+        if up:
+            y = neighbour(self.rows, y, up)
+        self.go((x, y))
+
+    def _inputs(self) -> tuple[SettingSystem, str, str, Listing, Measure, Cells]:
+        session = self._session
+        # The two mapped values are fixed here, so that moving over the map is no new input.
+        system = session.tuned.changed({self.across: self.columns[-1], self.up: self.rows[-1]})
+        inputs = system, self.across, self.up, session.grading.listing, session.lead
+        if inputs != self._cells[0]:
+            self._cells = inputs, Cells()
+        return *inputs, self._cells[1]
+
+
+def _sweep(
+    system: SettingSystem,
+    across: str,
+    up: str,
+    listing: Listing,
+    measure: Measure,
+    cells: Cells,
+    progress: Progress,
+) -> None:
+    grid = Grid.over({across: _axis(across), up: _axis(up)})
+    for cell, _ in sweep(system, listing.judged, measure, grid, progress):
+        cells.by_place[cell.setting[across], cell.setting[up]] = cell
+
+
+def _axis(key: str) -> Sequence[float]:
+    """The slider's stops, or the values that tuning tries if the stops are too many."""
+    parameter = parameter_of(key)
+    return parameter.stops if len(parameter.stops) <= _MOST_VALUES else parameter.tried
+
+
+class Levels:
+    """Shares the cells out evenly among the shades.
+
+    Most settings score near the best, so equal steps of the measure would give them one shade.
+    """
+
+    def __init__(self, values: Sequence[float], count: int) -> None:
+        self._distinct = sorted({round(value, 9) for value in values})
+        self.count = count
+
+    def of(self, value: float) -> int:
+        below = bisect_right(self._distinct, round(value, 9)) - 1
+        return min(self.count * below // max(len(self._distinct) - 1, 1), self.count - 1)
+
+    @property
+    def ranges(self) -> dict[int, tuple[float, float]]:
+        """The least and greatest value of each level that has any."""
+        found: dict[int, tuple[float, float]] = {}
+        for value in self._distinct:
+            level = self.of(value)
+            found[level] = found.get(level, (value, value))[0], value
+        return found

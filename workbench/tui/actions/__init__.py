@@ -1,0 +1,1 @@
+"""The functions behind keys that several screens share."""
