@@ -4,6 +4,8 @@ import os
 import re
 import secrets
 import shutil
+import sys
+import time
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,11 +15,12 @@ from typing import Any, BinaryIO
 from workbench.errors import WorkbenchError
 
 FORMAT = 1
+READER_SECONDS = 2.0
 TOML_KEY = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 
 # tomllib needs memory in the square of a dotted key's length.
 _DEEP_KEY = re.compile(rf"\n[ \t\[]*+(?:{TOML_KEY}[ \t]*+\.[ \t]*+){{100}}")
-_CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7})", re.MULTILINE)
+CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})", re.MULTILINE)
 _TOO_DEEP = "keys or values are nested too deeply. Keep to fewer than 100 levels."
 
 
@@ -36,12 +39,40 @@ def replacing(path: Path, *, check: Callable[[], None] = lambda: None) -> Iterat
                 shutil.copymode(target, draft)
             yield file
             file.flush()
-            os.fsync(file.fileno())
-        check()
-        draft.replace(target)
+            flush_to_disk(file.fileno())
+        _rename(draft, target, check)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _rename(draft: Path, target: Path, check: Callable[[], None]) -> None:
+    """Windows refuses while a reader, such as a virus scanner, has the target open. So wait."""
+    deadline = time.monotonic() + READER_SECONDS
+    while True:
+        check()
+        try:
+            draft.replace(target)
+            return
+        except PermissionError:
+            if sys.platform != "win32":
+                raise
+            if time.monotonic() > deadline:
+                raise WorkbenchError(
+                    "not saved: another program has the file open. Close it there.", target
+                ) from None
+            time.sleep(0.02)
+
+
+def flush_to_disk(descriptor: int) -> None:
+    """On macOS, fsync leaves the data in the drive's cache, which a power cut empties."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # network file systems may not have it
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def remove_drafts(target: Path) -> None:
@@ -101,7 +132,7 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
 
 
 def _syntax_error(message: str, text: str, path: Path) -> WorkbenchError:
-    if marker := _CONFLICT.search(text):
+    if marker := CONFLICT_MARKER.search(text):
         return WorkbenchError(
             "a git conflict is unresolved. Keep the lines you want from both sides, "
             "and delete the <<<<<<<, ======= and >>>>>>> lines.",

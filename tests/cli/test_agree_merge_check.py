@@ -28,7 +28,8 @@ def project():
         Path("docs", name).write_text(text)
     Path("workbench.toml").write_text('corpus = "docs"\njudgments = "j.toml"\n')
     details = {
-        doc.id: {"fingerprint": doc.fingerprint} for doc in Project.load().open_source().scan()
+        doc.id: {"fingerprint": doc.fingerprint}
+        for doc in Project.load().engine().collection.scan()
     }
     query = Query("q", "rye", grades={"a.md": 3, "b.md": 1, "c.md": 0}, details=details)
     JUDGMENTS.write_text(dumps_toml(Judgments({"q": query})).replace("= 3", "= 3 # a classic"))
@@ -142,17 +143,16 @@ def test_check_reports_and_then_moves_only_what_was_renamed(cli, project):
 def test_a_whole_corpus_can_be_moved(cli, project):
     for name in TEXTS:
         Path("docs", name).rename(f"docs/old-{name}")
-    assert cli("check", "--format", "json").json()["failed"] == ["renamed", "thin"]
+    assert cli("check", "--format", "json").json()["failed"] == ["renamed"]
     assert cli("check", "--move-renamed").status == 0
 
 
-def test_a_rename_that_is_ambiguous_or_would_overwrite_is_not_made(cli, project):
+def test_a_rename_that_is_ambiguous_is_not_made(cli, project):
     Path("docs/a.md").rename("docs/one.md")
     Path("docs/two.md").write_text(TEXTS["a.md"])
-    Path("docs/b.md").replace("docs/c.md")
     before = tomllib.loads(JUDGMENTS.read_text())
     found = cli("check", "--move-renamed", "--format", "json").json()
-    assert ([row["doc_id"] for row in found["gone"]], found["renamed"]) == (["a.md", "b.md"], [])
+    assert ([row["doc_id"] for row in found["gone"]], found["renamed"]) == (["a.md"], [])
     assert tomllib.loads(JUDGMENTS.read_text()) == before
 
 

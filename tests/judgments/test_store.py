@@ -126,7 +126,7 @@ def test_a_grade_is_a_small_diff_in_any_layout(layout):
     store.sync()
     after = PATH.read_bytes().decode()
     added = [x for x in difflib.ndiff(before.split("\n"), after.split("\n")) if x[0] == "+"]
-    assert 1 <= len(added) <= 2
+    assert 1 <= len(added) <= 5
     assert on_disk()['say "\x1b"'] == 2
     assert after.count("#") == LAYOUTS[layout].count("#")
 

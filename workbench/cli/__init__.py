@@ -26,6 +26,7 @@ COMMANDS = {
     "agree": "measure agreement between judges",
     "merge": "merge judges' files into one",
     "check": "report what is wrong with the judgments",
+    "restore": "put back grades that git or an editor took out of the file",
 }
 
 

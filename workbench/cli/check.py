@@ -5,16 +5,18 @@ text or grades, and for too few grades among the current setting's top results.
 """
 
 import argparse
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from workbench.cli import options
 from workbench.cli.output import print_json, print_rows, warn
 from workbench.errors import WorkbenchError
-from workbench.evaluation.audit import Audit, audit, moves
+from workbench.evaluation.audit import Audit, audit, moves, refreshed
 from workbench.evaluation.measures import parse_measures
 from workbench.evaluation.systems import SettingSystem
+from workbench.judgments.change import Change
 from workbench.judgments.model import Judgments
+from workbench.project.judgments import JudgmentFiles
 from workbench.text import count
 
 _COVERAGE = "Judged@10"
@@ -24,6 +26,8 @@ _SHOWN = 5
 
 @dataclass(frozen=True)
 class _Check:
+    """One kind of fault, with a row for each case of it."""
+
     name: str
     meaning: str
     found: list[dict[str, str | float]]
@@ -34,6 +38,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--min-judged", metavar="X", type=float, default=0.5, help="least mean Judged@10 (0.5)")
     add("--move-renamed", action="store_true", help="give grades to renamed documents' new ids")
+    add("--refresh", action="store_true", help="accept edited texts as the ones that were judged")
     options.add_format(parser)
     options.add_corpus(parser)
     options.add_judgments(parser)
@@ -46,13 +51,17 @@ def main(args: argparse.Namespace) -> int:
     project = options.load_project(args)
     judgments = project.judgments.read()
     system = options.open_current(project)
-    found = audit(judgments, system.collection, renames=True)
-    if args.move_renamed and found.renamed:
-        _move(project.judgments.file, found.renamed)
-        judgments = project.judgments.read()
-        found = audit(judgments, system.collection, renames=True)
-    mean, thin = _coverage(judgments, system, args.min_judged)
-    checks = [*_documents(judgments, found), *_queries(judgments), thin]
+    found = audit(judgments, system.collection)
+    if args.move_renamed and found.moved:
+        judgments = _save(project.judgments, lambda stored: moves(stored, found))
+        warn(f"Moved {count(len(found.moved), 'grade')} in {project.judgments.graded_file}.")
+        found = audit(judgments, system.collection)
+    if args.refresh:
+        judgments = _save(project.judgments, lambda s: refreshed(s, found, system.collection))
+        warn(f"The fingerprints in {project.judgments.graded_file} are up to date.")
+        found = audit(judgments, system.collection)
+    mean, thin = _coverage(found.judgments, system, args.min_judged)
+    checks = [*_documents(found), *_queries(judgments), thin]
     failed = [check.name for check in checks if check.found and check.fails]
     if args.format == "json":
         print_json({"failed": failed, _COVERAGE: mean, **{c.name: c.found for c in checks}})
@@ -67,34 +76,43 @@ def main(args: argparse.Namespace) -> int:
     return 1 if failed else 0
 
 
-def _move(path: Path, renamed: dict[str, str]) -> None:
+def _save(files: JudgmentFiles, changes: Callable[[Judgments], list[Change]]) -> Judgments:
     from workbench.judgments.store import Store
 
-    store = Store(path)
-    changes = moves(store.judgments, renamed)
-    for change in changes:
+    store = Store(files.graded_file)
+    for change in changes(store.judgments):
         store.apply(change)
-    moved = sum(len(change.targets) for change in changes) // 2
-    for notice in *store.sync(), f"Moved {count(moved, 'grade')} in {path}.":
+    for notice in store.sync():
         warn(notice)
+    return files.read()
 
 
-def _documents(judgments: Judgments, found: Audit) -> list[_Check]:
-    gone = _Check("gone", "Grades of documents that are not in the corpus.", [])
-    renamed = _Check("renamed", "Grades of renamed documents. Move them with --move-renamed.", [])
-    for query_id, doc_id in found.gone:
-        row: dict[str, str | float] = {"query_id": query_id, "doc_id": doc_id}
-        new_id = found.renamed.get(doc_id)
-        if new_id is None or new_id in judgments.queries[query_id].grades:
-            gone.found.append(row)
-        else:
-            renamed.found.append(row | {"new_id": new_id})
-    changed = _Check(
-        "changed",
-        "Grades of a text that has changed. Judge again with: workbench judge --changed",
-        [{"query_id": query_id, "doc_id": doc_id} for query_id, doc_id in found.changed],
-    )
-    return [gone, renamed, changed]
+def _documents(found: Audit) -> list[_Check]:
+    def rows(pairs: list[tuple[str, str]]) -> list[dict[str, str | float]]:
+        return [{"query_id": query_id, "doc_id": doc_id} for query_id, doc_id in pairs]
+
+    return [
+        _Check("gone", "Grades of documents that are not in the corpus.", rows(found.gone)),
+        _Check(
+            "renamed",
+            "Grades that count for the id which has their text now. Save that with --move-renamed.",
+            [
+                {"query_id": q, "doc_id": old, "new_id": new}
+                for (q, old), new in found.moved.items()
+            ],
+        ),
+        _Check(
+            "changed",
+            "Grades of a text that has changed. Judge again with: workbench judge --changed",
+            rows(found.changed),
+        ),
+        _Check(
+            "unverified",
+            "Grades that count, with fingerprints too old to check. Renew them with --refresh.",
+            rows(found.unverified),
+            fails=False,
+        ),
+    ]
 
 
 def _queries(judgments: Judgments) -> list[_Check]:

@@ -2,9 +2,11 @@
 
 Give a judgments file for each judge, or one CSV with a column for each.
 A model's grade counts only where no person gave one, and stays marked as a model's.
+With --resolve, settle a judgments file on which `git merge` has stopped.
 """
 
 import argparse
+import shlex
 from pathlib import Path
 
 from workbench.cli import agree, options
@@ -21,7 +23,8 @@ from workbench.text import count
 def arguments(parser: argparse.ArgumentParser) -> None:
     agree.arguments(parser)
     add = parser.add_argument
-    add("-o", "--output", metavar="OUT", type=Path, required=True, help="the file to write")
+    add("-o", "--output", metavar="OUT", type=Path, help="the file to write")
+    add("--resolve", action="store_true", help="keep both sides of git's conflicts in the file J")
     add("--rule", choices=RULES, default="median", help="default: median, the lower one of two")
     add("--settle", action="store_true", help="settle disagreements in the app, or go on with OUT")
     add("--force", action="store_true", help="overwrite OUT, and whatever was settled in it")
@@ -29,7 +32,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    files, out = agree.read_judges(args), args.output
+    if args.resolve:
+        return _resolve(args)
+    out = args.output
+    if out is None:
+        raise WorkbenchError("name the file to write with -o, or add --resolve for a git conflict.")
+    files = agree.read_judges(args)
     if out.exists() and any(map(out.samefile, args.files)):
         raise WorkbenchError("is a judge's own file. Name another with -o.", out)
     if args.settle and not is_toml(out):
@@ -52,6 +60,26 @@ def main(args: argparse.Namespace) -> int:
         warn("No disagreement is left to settle.")
     elif disputed and is_toml(out):
         warn(f"To settle {count(len(disputed), 'disagreement')} in the app, add --settle.")
+    return 0
+
+
+def _resolve(args: argparse.Namespace) -> int:
+    from workbench.judgments.resolve import resolve
+
+    path, *others = args.files
+    if others or args.output or not is_toml(path):
+        raise WorkbenchError("--resolve rewrites one .toml file in place. Name only that file.")
+    resolved, disputed = resolve(path, args.rule)
+    _print_counts(resolved, len(disputed), args.format)
+    for dispute in disputed:
+        grades = " and ".join(f"{judge}={grade:g}" for judge, grade in dispute.grades.items())
+        kept = resolved.queries[dispute.query_id].grades[dispute.doc_id]
+        warn(f"{dispute.text or dispute.query_id}: {dispute.doc_id} has {grades}. Kept {kept:g}.")
+    if args.settle and disputed:
+        from workbench.cli.open import launch
+
+        launch(args, judgments=path, disagreements=disputed)
+    warn(f"{path} holds the work of both sides. To go on: git add {shlex.quote(str(path))}")
     return 0
 
 

@@ -1,61 +1,248 @@
-"""Which grades no longer fit the corpus, because a document is gone, changed or renamed."""
+"""Judgments checked against the corpus, so that each grade counts for the text that was judged."""
 
+import hashlib
+import json
+import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
+from workbench.files import replacing
+from workbench.index.cache import cache_folder
 from workbench.judgments.change import Change
-from workbench.judgments.model import Judgments
+from workbench.judgments.model import Judgments, Query
 from workbench.ranking.collection import Collection
+from workbench.ranking.document import Document
+from workbench.ranking.fingerprint import Fingerprint, word_digests
+
+Pair = tuple[str, str]  # a query's id and a document's
+Version = tuple[str, str]  # a document's id, and the fingerprint of its text when it was judged
+
+LIGHT_EDIT = 0.45  # the least similarity at which a text is still the one that was judged
+_EDITED_AND_MOVED = 0.65  # the same, under another id, where many texts get a chance to match
+_CHUNK_ID = re.compile(r"(.+?)(?:#.*|(?::+|[-_/.](?:chunk|part|passage)[-_]?)\d+)", re.IGNORECASE)
+_CACHED_SIZE = 5000  # a smaller corpus is read in a moment
+
+
+@dataclass(frozen=True)
+class Texts:
+    """What has become of judged texts. Those that are where they were are not listed."""
+
+    moved: Mapping[Version, str] = field(default_factory=dict)  # to the id that has the text now
+    edited: frozenset[Version] = frozenset()
+    replaced: frozenset[Version] = frozenset()  # the id has another text, which may have moved
+    unverified: frozenset[Version] = frozenset()
+
+    def moves(self, query: Query) -> dict[str, str]:
+        """The new ids of a query's grades. None displaces a grade that is in its right place."""
+        versions = _versions(query)
+        wanted = {old: self.moved[v] for old, v in versions.items() if v in self.moved}
+        claims = Counter(wanted.values())
+        vacated = {old for old, version in versions.items() if version in self.replaced}
+        return {
+            old: new
+            for old, new in wanted.items()
+            if claims[new] == 1 and (new in vacated or new not in query.grades)
+        }
+
+    def stored(self, query: Query) -> Query:
+        """A query with its grades under their texts' ids, and none of them lost."""
+        moves = self.moves(query)
+        displaced = (set(moves.values()) & query.grades.keys()) - moves.keys()
+        return _renamed(query, moves | {old: _former_id(query, old) for old in displaced})
+
+    def measured(self, query: Query) -> Query:
+        """A query as it is measured.
+
+        A grade whose text was replaced gets an id that nothing has. So the new text is unjudged,
+        and the old one counts as missed, like any other that has left the corpus.
+        """
+        moves = self.moves(query)
+        superseded = []
+        for old, version in _versions(query).items():
+            if old in moves:
+                continue
+            if self.moved.get(version) in query.grades:
+                superseded.append(old)  # its text has a grade of its own under the new id
+            elif version in self.replaced:
+                moves[old] = _former_id(query, old)
+        return _renamed(query.without(superseded) if superseded else query, moves)
 
 
 @dataclass(frozen=True)
 class Audit:
-    gone: list[tuple[str, str]]  # query id and document id; renamed documents are gone too
-    changed: list[tuple[str, str]]
-    renamed: dict[str, str]  # old id to new id
+    """The judgments to measure, and the grades that no longer fit the corpus as they are stored."""
+
+    judgments: Judgments = field(default_factory=Judgments)
+    texts: Texts = field(default_factory=Texts)
+    moved: dict[Pair, str] = field(default_factory=dict)  # these count for the new id
+    edited: list[Pair] = field(default_factory=list)  # these still count
+    replaced: list[Pair] = field(default_factory=list)  # the new text is unjudged
+    gone: list[Pair] = field(default_factory=list)  # a relevant one counts as missed
+    unverified: list[Pair] = field(default_factory=list)  # these count; their fingerprint is old
+
+    @property
+    def changed(self) -> list[Pair]:
+        """The pairs that are worth judging again."""
+        return [*self.replaced, *self.edited]
 
 
-def audit(judgments: Judgments, collection: Collection, *, renames: bool = False) -> Audit:
-    """Reads only the documents that have fingerprints, unless `renames` calls for all of them."""
+def audit(judgments: Judgments, collection: Collection) -> Audit:
+    """Find each judged text. The rest of the corpus is read only if one is not where it was."""
     queries = judgments.queries.values()
     absent = collection.absent(set().union(*(query.grades for query in queries)))
-    gone = [(q.id, doc_id) for q in queries if absent for doc_id in q.grades if doc_id in absent]
-    seen = [
-        (query.id, doc_id, detail["fingerprint"])
-        for query in queries
-        for doc_id, detail in query.details.items()
-        if "fingerprint" in detail
-    ]
-    documents = collection.documents({doc_id for _, doc_id, _ in seen} - absent)
-    versions = {(doc_id, fingerprint) for _, doc_id, fingerprint in seen}
-    stale = {(d, old) for d, old in versions if d in documents and documents[d].differs_from(old)}
-    changed = [(query_id, doc_id) for query_id, doc_id, old in seen if (doc_id, old) in stale]
-    lost = {(doc_id, old) for doc_id, old in versions if doc_id in absent}
-    return Audit(gone, changed, _renamed(lost, collection) if renames and lost else {})
+    versions = {version for query in queries for version in _versions(query).values()}
+    texts = _find_texts(versions, absent, collection)
+    found = Audit(judgments, texts)
+    if not absent and texts == Texts():
+        return found
+    for query in queries:
+        moves = texts.moves(query)
+        fingerprinted = _versions(query)
+        for doc_id in query.grades:
+            pair = (query.id, doc_id)
+            version = fingerprinted.get(doc_id)
+            if doc_id in moves:
+                found.moved[pair] = moves[doc_id]
+            elif doc_id in absent:
+                found.gone.append(pair)
+            elif version in texts.replaced:
+                found.replaced.append(pair)
+            elif version in texts.edited:
+                found.edited.append(pair)
+            elif version in texts.unverified:
+                found.unverified.append(pair)
+    measured = {query.id: texts.measured(query) for query in queries}
+    return replace(found, judgments=replace(judgments, queries=measured))
 
 
-def _renamed(lost: set[tuple[str, str]], collection: Collection) -> dict[str, str]:
-    """Old and new ids that share a text with each other, and with no third."""
-    old_ids = defaultdict(list)
-    for doc_id, fingerprint in sorted(lost):
-        old_ids[fingerprint].append(doc_id)
-    links = [(old, new.id) for new in collection.scan() for old in old_ids.get(new.fingerprint, ())]
-    uses = Counter(doc_id for link in links for doc_id in link)
-    return {old: new for old, new in links if uses[old] == uses[new] == 1}
+def moves(judgments: Judgments, found: Audit) -> list[Change]:
+    """The changes that store each grade under the id that its text has now."""
+    pairs = ((query, found.texts.stored(query)) for query in judgments.queries.values())
+    return [Change(query, moved) for query, moved in pairs if moved is not query]
 
 
-def moves(judgments: Judgments, renamed: Mapping[str, str]) -> list[Change]:
-    """Give each grade to its document's new id. Where that has a grade already, both stay."""
+def refreshed(judgments: Judgments, found: Audit, collection: Collection) -> list[Change]:
+    """The changes that give today's fingerprint to each grade that counts where it is stored."""
     changes = []
     for query in judgments.queries.values():
-        moved = query
-        for judgment in query.judgments():
-            old = judgment.target
-            if old in renamed and renamed[old] not in moved.grades:
-                moved = moved.without([old]).with_judgments(
-                    [replace(judgment, target=renamed[old])]
-                )
-        if moved is not query:
-            changes.append(Change(query, moved))
+        versions = _versions(query)
+        kept = [doc_id for doc_id in versions if versions[doc_id] not in found.texts.replaced]
+        documents = collection.documents(kept)
+        fresh = query.with_judgments(
+            replace(judgment, fingerprint=documents[judgment.target].fingerprint)
+            for judgment in query.judgments()
+            if judgment.target in documents
+        )
+        if fresh != query:
+            changes.append(Change(query, fresh))
     return changes
+
+
+def _find_texts(versions: set[Version], absent: set[str], collection: Collection) -> Texts:
+    documents = collection.documents({doc_id for doc_id, _ in versions} - absent)
+    suspects = {}
+    edited: set[Version] = set()
+    unverified: set[Version] = set()
+    for version in versions:
+        doc_id, written = version
+        old = Fingerprint.parse(written)
+        document = documents.get(doc_id)
+        if old is None or (document and old.matches(document.fields, document.prose)):
+            continue
+        if document and not old.can_verify(doc_id, document.fields):
+            unverified.add(version)
+        elif document and not old.sketch:
+            edited.add(version)  # how much cannot be told, so it counts unless it turns up
+        elif document and old.similarity(document.fields, document.prose) >= LIGHT_EDIT:
+            edited.add(version)
+            # Overlapping chunks resemble each other, so one may have taken its neighbour's place.
+            if not _parent(doc_id):
+                continue
+        suspects[version] = old
+    moved = _search(suspects, collection) if suspects else {}
+    for version in edited & moved.keys():
+        if suspects[version].sketch and _parent(moved[version]) != _parent(version[0]):
+            del moved[version]  # a copy elsewhere does not take the grade from an edited text
+    edited -= moved.keys()
+    unverified -= moved.keys()
+    replaced = {version for version in suspects if version[0] in documents} - edited - unverified
+    # Without a sketch, the one sign of a replacement is that another judged text has moved in.
+    taken = set(moved.values())
+    replaced |= {
+        v for v, old in suspects.items() if not old.sketch and v[0] in taken and v[0] in documents
+    }
+    return Texts(
+        moved, frozenset(edited - replaced), frozenset(replaced), frozenset(unverified - replaced)
+    )
+
+
+def _search(suspects: Mapping[Version, Fingerprint], collection: Collection) -> dict[Version, str]:
+    """The other ids that have these texts. For a large corpus the answer is kept in the cache."""
+    if collection.size < _CACHED_SIZE or collection.remote:
+        return dict(_scan(suspects, collection))
+    question = json.dumps([collection.fingerprint, sorted(suspects)])
+    path = cache_folder() / "moved" / hashlib.sha256(question.encode()).hexdigest()[:32]
+    with suppress(OSError, ValueError):
+        return {(old, written): new for old, written, new in json.loads(path.read_bytes())}
+    moved = dict(_scan(suspects, collection))
+    with suppress(OSError), replacing(path) as file:
+        file.write(json.dumps([[*version, new] for version, new in moved.items()]).encode())
+    return moved
+
+
+def _scan(
+    suspects: Mapping[Version, Fingerprint], collection: Collection
+) -> Iterator[tuple[Version, str]]:
+    field_choices = {old.names for old in suspects.values()}
+    copies: dict[str, set[str]] = {old.words: set() for old in suspects.values()}
+    parents = {_parent(doc_id) for doc_id, _ in suspects} - {""}
+    chunks: defaultdict[str, list[Document]] = defaultdict(list)
+    for document in collection.scan():
+        prose = document.prose
+        for names in field_choices:
+            for digest in word_digests(names, document.fields, prose):
+                if digest in copies:
+                    copies[digest].add(document.id)
+        if parents and (parent := _parent(document.id)) in parents:
+            chunks[parent].append(document)
+    for version, old in suspects.items():
+        siblings = chunks.get(_parent(version[0]), [])
+        ids = copies[old.words]
+        if len(ids) > 1:
+            ids = ids & {sibling.id for sibling in siblings}
+        elif not ids and old.sketch and siblings:
+            scores = {chunk.id: old.similarity(chunk.fields, chunk.prose) for chunk in siblings}
+            best = max(_EDITED_AND_MOVED, *scores.values())
+            ids = {doc_id for doc_id, score in scores.items() if score == best}
+        if len(ids) == 1 and version[0] not in ids:
+            yield version, min(ids)
+
+
+def _parent(doc_id: str) -> str:
+    """The document that an id such as `guide.md#3` is a chunk of, or "" if it names no chunk."""
+    found = _CHUNK_ID.fullmatch(doc_id)
+    return found[1] if found else ""
+
+
+def _versions(query: Query) -> dict[str, Version]:
+    return {
+        doc_id: (doc_id, details["fingerprint"])
+        for doc_id, details in query.details.items()
+        if "fingerprint" in details and doc_id in query.grades
+    }
+
+
+def _former_id(query: Query, doc_id: str) -> str:
+    digest = query.details[doc_id]["fingerprint"].split(":")[1]
+    return f"{doc_id} (former text {digest[:6]})"
+
+
+def _renamed(query: Query, new_ids: Mapping[str, str]) -> Query:
+    if not new_ids:
+        return query
+    judgments = (j for j in query.judgments() if j.target in new_ids)
+    return query.without(new_ids).with_judgments(
+        replace(judgment, target=new_ids[judgment.target]) for judgment in judgments
+    )

@@ -28,6 +28,7 @@ class LostGrade:
     """A judgment that the file held, and no longer does."""
 
     query: Query  # without grades, and with the id that it would be restored under
+    former_id: str  # the id that the query had
     judgment: Judgment
     current: float | None  # the grade that the file has in its place
     disputed: bool  # whether that is a new grade from elsewhere, and not one that this replaced
@@ -104,29 +105,27 @@ class Journal:
                 current = held.get(target)
                 if current != grade and (judgment := known.judgment(target)):
                     disputed = current not in (None, *history.earlier.get(target, ()))
-                    lost.append(LostGrade(query, judgment, current, disputed))
+                    lost.append(LostGrade(query, known.id, judgment, current, disputed))
         return lost
 
-    def forget(self) -> None:
-        self._histories.clear()
-        if self._file:
-            self._file.unlink(missing_ok=True)
+    def forget(self, lost: Iterable[LostGrade]) -> None:
+        """Treat these grades as cleared on purpose."""
+        changes = []
+        for grade in lost:
+            query = replace(grade.query, id=grade.former_id)
+            changes.append(Change(query.with_judgments([grade.judgment]), query))
+        self.record(changes)
 
     def _catch_up(self) -> None:
         """Read what has been added since the last call. Replaying a line twice does no harm."""
         if self._file is None:
             return
-        try:
-            with self._file.open("rb") as file:
-                if file.seek(0, os.SEEK_END) < self._offset:
-                    raise FileNotFoundError
-                file.seek(self._offset)
-                lines = [line for line in file if line.endswith(b"\n")]
-        except OSError:
-            if self._offset:  # it has been forgotten
-                self._histories.clear()
-            self._offset = 0
-            return
+        lines = []
+        with suppress(OSError), self._file.open("rb") as file:
+            if file.seek(0, os.SEEK_END) < self._offset:  # it was removed, and begun again
+                self._offset = 0
+            file.seek(self._offset)
+            lines = [line for line in file if line.endswith(b"\n")]
         self._offset += sum(map(len, lines))
         for line in filter(bytes.strip, lines):
             self._replay(line)

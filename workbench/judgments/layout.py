@@ -17,15 +17,20 @@ import tomlrt
 from workbench.errors import WorkbenchError
 from workbench.files import TOML_KEY, parse_toml
 from workbench.judgments.change import Change, differences
-from workbench.judgments.edit import RemovedText, edit, graft
+from workbench.judgments.edit import RemovedText, copy_query, edit, successor
 from workbench.judgments.model import Judgments, Query, looks_complete
-from workbench.judgments.toml import dumps_query, dumps_toml, from_content
+from workbench.judgments.repair import parse_merged
+from workbench.judgments.toml import dotted, dumps_query, dumps_toml, from_content
 
 _HEADER = re.compile(rf"\n[ \t]*+\[(?:queries\.({TOML_KEY}))?")
+_WHOLE_ASSIGNMENT = re.compile(rf"^{TOML_KEY} = (?:[-\d.]+|\{{.*\}})(?=\r?$)", re.MULTILINE)
+_MOST_LABELS = 200  # each costs a search of the whole text
 
 
 @dataclass(frozen=True)
 class Layout:
+    """The judgments in a file, together with the text that holds them."""
+
     path: Path
     judgments: Judgments
     head: str = ""  # the text before the first query, or all of it if it could not be cut
@@ -38,7 +43,10 @@ class Layout:
         with suppress(WorkbenchError):  # the whole text gives the error its true line
             if layout := cls._parse_parts(text, path, like):
                 return layout
-        return cls(path, from_content(parse_toml(text, path), path), text)
+        valid, content = parse_merged(text, path)
+        if valid != text:
+            return cls.parse(valid, path, like)
+        return cls(path, from_content(content, path), text)
 
     @classmethod
     def _parse_parts(cls, text: str, path: Path, like: "Layout | None") -> "Layout | None":
@@ -50,18 +58,17 @@ class Layout:
         known = {}
         if like and like.parts:
             known = {part: like.judgments.queries[key] for key, part in like.parts.items()}
-        queries, parts = {}, {}
+        queries = {}
+        parts = {}
         for part in pieces:
             query = known.get(part) or _sole_query(part, path)
             if query is None or query.id in queries:
                 return None
-            queries[query.id], parts[query.id] = query, part
-        return cls(
-            path,
-            replace(from_content(content, path), queries=queries, complete=content.get("complete")),
-            head,
-            parts,
-        )
+            queries[query.id] = query
+            parts[query.id] = part
+        judgments = from_content(content, path)
+        judgments = replace(judgments, queries=queries, complete=content.get("complete"))
+        return cls(path, judgments, head, parts)
 
     @property
     def text(self) -> str:
@@ -72,7 +79,7 @@ class Layout:
         layout = self._written()
         for query_id in wanted.keys() - self.judgments.queries.keys():
             if query_id in removed.queries:
-                layout = layout._revived(query_id, removed)
+                layout = layout._revived(wanted[query_id], removed)
         # The edited text is read back, so a slip in editing can never reach the disk.
         with suppress(WorkbenchError):
             layout = layout._changed(differences(layout.judgments.queries, wanted), removed)
@@ -87,7 +94,7 @@ class Layout:
     def _with_complete(self, complete: bool) -> "Layout":
         """Store whether the set is complete, if its grades would now suggest otherwise."""
         if looks_complete(self.judgments.queries.values()) == complete:
-            return self
+            return replace(self, judgments=replace(self.judgments, complete=complete))
         head = tomlrt.loads(self.head)
         if "complete" in head:
             return self
@@ -95,7 +102,7 @@ class Layout:
         return self.parse(replace(self, head=head.render()).text, self.path, self)
 
     def _written(self) -> "Layout":
-        """With a text: a new file has none until it is needed, and an empty one would look lost."""
+        """A layout that has a text. That of a new file is not made until it is needed."""
         if self.head or self.parts:
             return self
         return self.parse(dumps_toml(self.judgments), self.path)
@@ -103,48 +110,94 @@ class Layout:
     def _changed(self, changes: Sequence[Change], removed: RemovedText) -> "Layout":
         if self.parts is None:
             return self.parse(edit(self.head, changes, removed), self.path)
-        queries, parts = dict(self.judgments.queries), dict(self.parts)
-        newline = _newline(self.head or next(iter(parts.values()), ""))
+        queries = dict(self.judgments.queries)
+        parts = dict(self.parts)
+        text = self.text
+        newline = _newline(text)
         followers = dict(pairwise(parts)) if any(c.after is None for c in changes) else {}
         for change in changes:
             key = change.query_id
             if change.after is None:
-                removed.queries[key], removed.followers[key] = parts.pop(key), followers.get(key)
+                removed.queries[key] = parts.pop(key)
+                removed.followers[key] = followers.get(key)
                 del queries[key]
                 continue
             if key in parts:
-                parts[key] = _ended(edit(parts[key], [change], removed), newline)
+                part = _ended(edit(parts[key], [change], removed), newline)
             else:
-                parts[key] = dumps_query(change.after).replace("\n", newline)
-            if query := _sole_query(parts[key], self.path):
+                part = dumps_query(change.after).replace("\n", newline)
+                parts = _inserted(parts, key, "", _follower(change.after, queries))
+            if len(changes) * len(change.targets) <= _MOST_LABELS:
+                part = _labelled(part, parts[key], key, text)
+            parts[key] = part
+            if query := _sole_query(part, self.path):
                 queries[key] = query
-        return replace(self, judgments=replace(self.judgments, queries=queries), parts=parts)
+        in_order = {key: queries[key] for key in parts if key in queries}
+        return replace(self, judgments=replace(self.judgments, queries=in_order), parts=parts)
 
-    def _revived(self, query_id: str, removed: RemovedText) -> "Layout":
+    def _revived(self, query: Query, removed: RemovedText) -> "Layout":
         """With a deleted query back as it was written, and if possible where it was."""
-        source = removed.queries[query_id]
+        source = removed.queries[query.id]
         if self.parts is None or not _sole_query(source, self.path):
-            return self.parse(graft(self.text, query_id, source), self.path)
-        pieces, follower = list(self.parts.values()), removed.followers.get(query_id)
-        place = next((n for n, key in enumerate(self.parts) if key == follower), len(pieces))
-        pieces.insert(place, source)
-        return self.parse("".join([self.head, *pieces]), self.path, self)
+            return self.parse(copy_query(self.text, query.id, source), self.path)
+        follower = removed.followers.get(query.id, _follower(query, self.judgments.queries))
+        parts = _inserted(self.parts, query.id, source, follower)
+        return self.parse(replace(self, parts=parts).text, self.path, self)
+
+
+def _follower(query: Query, queries: Mapping[str, Query]) -> str | None:
+    """The query that a new one goes before. At the end, any two branches would conflict."""
+    ids = {other.text.casefold(): other.id for other in reversed(list(queries.values()))}
+    text = successor(query.text.casefold(), ids) if query.text else None
+    return None if text is None else ids[text]
+
+
+def _inserted(
+    parts: Mapping[str, str], query_id: str, part: str, follower: str | None
+) -> dict[str, str]:
+    items = list(parts.items())
+    place = (
+        list(parts).index(follower) if follower is not None and follower in parts else len(items)
+    )
+    items.insert(place, (query_id, part))
+    return dict(items)
+
+
+def _labelled(part: str, old_part: str, query_id: str, text: str) -> str:
+    """The part, with the query's id beside each new line that another query has too.
+
+    git matches lines by their text alone. It could take the one for the other, and then apply
+    another branch's regrade to the wrong query without reporting a conflict.
+    """
+    old_lines = set(old_part.splitlines())
+    newline = _newline(text)
+
+    def label(line: re.Match[str]) -> str:
+        is_repeat = line[0] not in old_lines and f"\n{line[0]}{newline}" in text
+        return f"{line[0]}  # {dotted(query_id)}" if is_repeat else line[0]
+
+    return _WHOLE_ASSIGNMENT.sub(label, part)
 
 
 def _cuts(text: str) -> Iterator[int]:
     """Where each query begins, counting the comments and blank lines just above it."""
-    last = None
+    last_id = None
     for header in _HEADER.finditer(f"\n{text}"):
         # Any other table after the first query starts a part too, which then fails as one.
-        if header[1] != last:
-            last, start = header[1], header.start()
-            for lead in ("#", ""):
-                while start:
-                    previous = text.rfind("\n", 0, start - 1) + 1
-                    if text[previous:start].strip()[:1] != lead:
-                        break
-                    start = previous
-            yield start
+        if header[1] != last_id:
+            last_id = header[1]
+            above_comments = _skip_back(text, header.start(), "#")
+            yield _skip_back(text, above_comments, "")
+
+
+def _skip_back(text: str, start: int, first_character: str) -> int:
+    """Move up from the start of a line, over the lines that begin with this character."""
+    while start:
+        previous = text.rfind("\n", 0, start - 1) + 1
+        if text[previous:start].strip()[:1] != first_character:
+            break
+        start = previous
+    return start
 
 
 def _sole_query(part: str, path: Path) -> Query | None:
@@ -154,7 +207,7 @@ def _sole_query(part: str, path: Path) -> Query | None:
 
 
 def _newline(text: str) -> str:
-    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+    return "\r\n" if text[: text.find("\n")].endswith("\r") else "\n"
 
 
 def _ended(text: str, newline: str) -> str:

@@ -36,14 +36,14 @@ def merge(files: Mapping[str, Judgments], rule: str = "median") -> Judgments:
     if rule not in RULES:
         raise WorkbenchError(unknown("rule", rule, RULES))
     head = replace(
-        _combined({judge: replace(file, queries={}) for judge, file in files.items()}),
+        combined({judge: replace(file, queries={}) for judge, file in files.items()}),
         judge=", ".join(files),
         model=all(file.model for file in files.values()),
     )
     topics = align(files)
     queries = {}
     for topic in topics:
-        query = replace(_combined(topic.queries).ungraded(), id=topic.id, text=topic.text)
+        query = replace(combined(topic.queries).ungraded(), id=topic.id, text=topic.text)
         unknown_keys = {
             k: v for q in reversed(topic.queries.values()) for k, v in q.unknown.items()
         }
@@ -102,7 +102,7 @@ def _decide(
     winners_first = sorted(voters, key=lambda judge: given[judge].grade != grade)
     by_model = not people
     return replace(
-        _combined({judge: given[judge] for judge in winners_first}),
+        combined({judge: given[judge] for judge in winners_first}),
         grade=grade,
         note=_joined({judge: judgment.note for judge, judgment in given.items()}),
         judge="" if who == head.judge else who,
@@ -110,7 +110,7 @@ def _decide(
     )
 
 
-def _combined(records: Mapping[str, Record]) -> Record:
+def combined(records: Mapping[str, Record]) -> Record:
     """The first judge's record, with the attributes that only the others have.
 
     Notes are joined, and so are tuples such as tags.

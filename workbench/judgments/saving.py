@@ -12,7 +12,7 @@ import tomlrt
 from filelock import FileLock, Timeout
 
 from workbench.errors import WorkbenchError
-from workbench.files import decode_toml, parse_toml, remove_drafts, replacing
+from workbench.files import decode_toml, flush_to_disk, parse_toml, remove_drafts, replacing
 
 LOCK_SECONDS = 10.0
 SETTLE_SECONDS = 0.1
@@ -76,10 +76,8 @@ def locked(path: Path) -> Iterator[None]:
 def write(path: Path, text: str, old: bytes) -> bytes:
     """Replace the file, under `locked`, if it still holds `old`. Returns what was written."""
     target = path.resolve()
-    # A rename would get past a read-only file, and so would the superuser.
-    with suppress(FileNotFoundError):
-        if not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)) and target.exists():
-            raise WorkbenchError("not saved: the file is read-only. Make it writable.", path)
+    if _is_read_only(target):
+        raise WorkbenchError("not saved: the file is read-only. Make it writable.", path)
 
     def check() -> None:
         stamp = _stamp(target)
@@ -92,11 +90,20 @@ def write(path: Path, text: str, old: bytes) -> bytes:
     with suppress(OSError):  # not every system can flush a folder
         folder = os.open(target.parent, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            flush_to_disk(folder)
         finally:
             os.close(folder)
     remove_drafts(target)
     return data
+
+
+def _is_read_only(path: Path) -> bool:
+    """A rename would get past a read-only file, and the superuser passes `os.access`."""
+    try:
+        writable = path.stat().st_mode & 0o222 and os.access(path, os.W_OK)
+    except FileNotFoundError:
+        return False
+    return not writable and path.exists()  # git may have removed it in between
 
 
 def _stamp(path: Path) -> tuple[int, ...]:

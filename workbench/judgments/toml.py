@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from workbench.errors import WorkbenchError
-from workbench.files import FORMAT, parse_toml, read_toml_text
+from workbench.files import FORMAT, read_toml_text
 from workbench.judgments.model import (
     Judgment,
     Judgments,
@@ -17,6 +17,7 @@ from workbench.judgments.model import (
     attributes,
     looks_complete,
 )
+from workbench.judgments.repair import parse_merged
 
 Record = TypeVar("Record", Judgment, Query, Judgments)
 
@@ -33,7 +34,8 @@ _LARGEST = sys.float_info.max
 
 def read_toml(path: Path) -> Judgments:
     """Read a judgments file. Unknown keys are allowed, and left to whoever wrote them."""
-    return from_content(parse_toml(read_toml_text(path), path), path)
+    _, content = parse_merged(read_toml_text(path), path)
+    return from_content(content, path)
 
 
 def from_content(content: Mapping[str, Any], path: Path) -> Judgments:

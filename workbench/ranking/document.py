@@ -1,8 +1,9 @@
 """A document as it is shown and judged."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+
+from workbench.ranking.fingerprint import Fingerprint
 
 _TITLE_FIELDS = ("title", "name", "headline", "product_title", "product_name", "subject")
 _TITLE_LENGTH = 200
@@ -10,8 +11,17 @@ _TITLE_LENGTH = 200
 
 @dataclass(frozen=True)
 class Document:
+    """A record of the corpus, with every field as text."""
+
     id: str
     fields: Mapping[str, str]
+    searched: tuple[str, ...] = ()  # the fields that hold its prose, if that is not all of them
+
+    @property
+    def prose(self) -> dict[str, str]:
+        """The fields that a judge reads. The others are data such as prices, dates and paths."""
+        names = self.searched or self.fields
+        return {name: self.fields.get(name, "") for name in names}
 
     @property
     def title_field(self) -> str | None:
@@ -28,20 +38,16 @@ class Document:
     @property
     def body(self) -> str:
         title = self.title_field
-        return "\n".join(text for name, text in self.fields.items() if text and name != title)
+        return "\n".join(text for name, text in self.prose.items() if text and name != title)
 
     @property
     def fingerprint(self) -> str:
-        """A digest of the fields' names, then one of their words. Layout does not count."""
-        names = sorted(self.fields, key=str.lower)
-        words = " ".join(word for name in names for word in self.fields[name].split())
-        return f"{_digest(' '.join(names).lower())[:4]}:{_digest(words)[:12]}"
+        """What is stored with a grade, to recognise this text later."""
+        return str(Fingerprint.of(self.prose))
 
     def differs_from(self, fingerprint: str) -> bool:
-        """Whether the text has changed. A fingerprint of other fields cannot tell."""
-        own = self.fingerprint
-        return own != fingerprint and own.partition(":")[0] == fingerprint.partition(":")[0]
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+        """Whether the text is known to have changed since it had this fingerprint."""
+        old = Fingerprint.parse(fingerprint)
+        if old is None or old.matches(self.fields, self.prose):
+            return False
+        return old.can_verify(self.id, self.fields)
