@@ -17,6 +17,20 @@ _STRUCTURE = ("target", "grade", "id", "grades", "details", "unknown", "queries"
 
 
 @dataclass(frozen=True)
+class Anchor:
+    """Enough of a stretch of text to find it again. `passages.anchors` makes and reads these."""
+
+    opening: str  # its first words, or all of them if they are few
+    length: int  # in characters other than white space
+    digest: str
+    closing: str = ""
+    before: str = ""  # digests of the text around it
+    after: str = ""
+    occurrence: int = 1  # which it is, where its document has the same words several times
+    occurrences: int = 1
+
+
+@dataclass(frozen=True)
 class Judgment:
     """How relevant one target is to a query, who said so, and why."""
 
@@ -27,6 +41,9 @@ class Judgment:
     judge: str = ""  # where it is not the file's judge
     model: bool | None = None  # where it differs from the file's
     prompt: str = ""  # a digest of the request that a model answered
+    anchor: Anchor | None = None  # for a stretch of text that was judged here
+    quote: str = ""  # the text itself, where a golden set gave that in place of an id
+    copies: tuple[str, ...] = ()  # the other places of a quote, once it has been found
 
 
 @dataclass(frozen=True)
@@ -44,6 +61,7 @@ class Query:
     grades: Mapping[str, float] = field(default_factory=dict)
     details: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, kw_only=True)
     tags: tuple[str, ...] = field(default=(), kw_only=True)
+    answer: str = field(default="", kw_only=True)  # a reference answer, to show to the judge
     # Keys that people or other tools wrote in the query's table.
     unknown: Mapping[str, Any] = field(default_factory=dict, kw_only=True, compare=False)
 

@@ -1,0 +1,1 @@
+"""Stretches of text: cutting documents into passages, finding them again, and grading them."""

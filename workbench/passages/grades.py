@@ -1,0 +1,164 @@
+"""What a query's judgments say of any passage or document, however the corpus is cut."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from workbench.judgments.model import Query
+from workbench.passages.span import Span
+
+END = 2**40  # where a whole document ends, for want of its length
+
+# A passage holds a stretch if it has this much of it, since chunkers differ over the very edges.
+_HELD = 0.95
+# Two texts overlap if they share this much of the shorter. However a stretch is cut, one of the
+# pieces has that much.
+_PART = 1 / 3
+
+
+class Stretch(NamedTuple):
+    """A graded text. A quote with no place of its own has a span for each occurrence."""
+
+    target: str
+    grade: float
+    spans: tuple[Span, ...]
+
+
+class Grade(NamedTuple):
+    """The grade of a result, and the target of the judgment that it comes from."""
+
+    value: float
+    source: str
+    inherited: bool = False  # whether the judgment may not be true of this very text
+
+
+def span_of(result_id: str) -> Span:
+    """The span of a passage, or of a whole document."""
+    return Span.parse(result_id) or Span(result_id, 0, END)
+
+
+def has_stretches(queries: Iterable[Query]) -> bool:
+    """Whether any grade is on less than a whole document."""
+    return any(Span.parse(target) for q in queries for target in q.grades if "#" in target)
+
+
+def overlap(a: Span, b: Span) -> bool:
+    return a.shared(b) >= _PART * min(a.length, b.length)
+
+
+class Grades:
+    """One query's judgments, as they apply to results of any size."""
+
+    def __init__(self, query: Query) -> None:
+        self._query = query
+        self.documents: dict[str, float] = {}  # the grades on whole documents
+        self.stretches: dict[str, Stretch] = {}
+        self.by_document: dict[str, list[tuple[Span, Stretch]]] = defaultdict(list)
+        for target, grade in query.grades.items():
+            span = Span.parse(target)
+            if span is None:
+                self.documents[target] = grade
+                continue
+            copies = map(span_of, query.details.get(target, {}).get("copies", ()))
+            stretch = Stretch(target, grade, (span, *copies))
+            self.stretches[target] = stretch
+            for place in stretch.spans:
+                self.by_document[place.doc_id].append((place, stretch))
+        # Once the relevant text of a document is known, its grade says nothing of the rest.
+        self.for_passages = {
+            doc_id: grade
+            for doc_id, grade in self.documents.items()
+            if grade <= 0 or all(s.grade <= 0 for _, s in self.by_document.get(doc_id, ()))
+        }
+
+    def of(self, result_id: str) -> Grade | None:
+        """The result's own grade, or else the best of those on its text, or else its document's."""
+        if result_id in self._query.grades:
+            return Grade(self._query.grades[result_id], result_id)
+        span = span_of(result_id)
+        if grades := self._on_text(span):
+            return max(grades, key=lambda grade: (grade.value, not grade.inherited))
+        if span.doc_id in self.for_passages:
+            value = self.for_passages[span.doc_id]
+            return Grade(value, span.doc_id, inherited=value > 0)
+        return None
+
+    def answers(self, result_ids: Sequence[str]) -> list[Stretch]:
+        """The relevant stretches that these results can earn, each of them once.
+
+        They are those that give a result its grade, and those that no result has. Of stretches
+        that overlap, only one counts.
+        """
+        spans = list(map(span_of, result_ids))
+        grades = [grade for grade in map(self.of, result_ids) if grade]
+        grades.sort(key=lambda grade: (grade.inherited, -grade.value, grade.source))
+        sources = [self.stretches.get(grade.source) for grade in grades]
+        missed = [s for s in self.stretches.values() if not any(reaches(at, s) for at in spans)]
+        missed.sort(key=lambda stretch: (-stretch.grade, stretch.target))
+        answers: list[Stretch] = []
+        for stretch in dict.fromkeys([*sources, *missed]):
+            if (
+                stretch
+                and stretch.grade > 0
+                and not any(reaches(stretch.spans[0], a) for a in answers)
+            ):
+                answers.append(stretch)
+        return answers
+
+    def relevant_text(self) -> list[tuple[Span, float]]:
+        """The relevant stretches, as pieces that do not overlap, each with its best grade.
+
+        A stretch that lies inside another was judged more closely, so it decides for its text.
+        """
+        by_document = defaultdict(list)
+        for stretch in self.stretches.values():
+            by_document[stretch.spans[0].doc_id].append((stretch.spans[0], stretch.grade))
+        pieces = []
+        for doc_id, graded in by_document.items():
+            edges = sorted({edge for span, _ in graded for edge in (span.start, span.end)})
+            for start, end in pairwise(edges):
+                over = [(span, grade) for span, grade in graded if span.start <= start < span.end]
+                closest = [g for span, g in over if not any(_inside(s, span) for s, _ in over)]
+                if max(closest, default=0) > 0:
+                    pieces.append((Span(doc_id, start, end), max(closest)))
+        return pieces
+
+    def _on_text(self, result: Span) -> list[Grade]:
+        near = self.by_document.get(result.doc_id, ())
+        touched = [(span, stretch) for span, stretch in near if result.shared(span)]
+        grades = []
+        for span, stretch in touched:
+            shared = result.shared(span)
+            if shared >= _HELD * span.length:
+                # A few lines that are not relevant say little of the page around them.
+                doubtful = stretch.grade <= 0 and 2 * shared < result.length
+                grades.append(Grade(stretch.grade, stretch.target, doubtful))
+                continue
+            shared -= sum(result.shared(other) for other, _ in touched if _inside(other, span))
+            if shared >= _PART * min(span.length, result.length):
+                # Every part of a text that is not relevant is not relevant either.
+                sure = stretch.grade <= 0 and shared >= _HELD * result.length
+                grades.append(Grade(stretch.grade, stretch.target, not sure))
+        return grades
+
+
+def reaches(result: Span, stretch: Stretch) -> bool:
+    """Whether a result has enough of a stretch to earn its grade."""
+    return any(overlap(result, span) for span in stretch.spans)
+
+
+def _inside(inner: Span, outer: Span) -> bool:
+    return inner != outer and outer.holds(inner)
+
+
+def on_results(query: Query, result_ids: Iterable[str], *, inherited: bool = True) -> Query:
+    """The query with a grade added for each of these results that takes one from another target."""
+    ungraded = [result_id for result_id in result_ids if result_id not in query.grades]
+    if not any("#" in target for target in (*query.grades, *ungraded)):
+        return query
+    of = Grades(query).of
+    taken = ((result_id, of(result_id)) for result_id in ungraded)
+    added = {i: grade.value for i, grade in taken if grade and (inherited or not grade.inherited)}
+    return replace(query, grades={**query.grades, **added}) if added else query
