@@ -6,6 +6,7 @@ text around them tells the occurrences apart, and failing that, their order does
 
 import hashlib
 from collections.abc import Callable
+from operator import eq
 from typing import NamedTuple
 
 from workbench.judgments.model import Anchor
@@ -13,8 +14,9 @@ from workbench.passages.unspaced import Unspaced, unspaced
 
 # Anchors are stored in users' files, so the digests may not change.
 _EDGE = 36  # letters kept of the opening and of the closing
-_NEAR = 32  # the least context, in letters
-_FAR = 16  # times the near context; it tells a stretch from a later copy of its paragraph
+_NEAR = 12  # the least context, in letters
+# Context is kept at these multiples of that. The wider tell a stretch from a later copy of it.
+_WIDTHS = (1, 4, 32)
 _MOST_COMPARED = 4_000_000  # letters, in telling a stretch from its other occurrences
 _MOST_EDITED = 20  # places at which an edited stretch is looked for
 _BEFORE = -1
@@ -26,7 +28,7 @@ class Found(NamedTuple):
 
     start: int
     end: int
-    context: int  # how many of the four pieces of text around it are as they were
+    context: int  # how many of the pieces of text around it are as they were
     edited: bool = False
 
 
@@ -120,7 +122,7 @@ def _found(anchor: Anchor, text: Unspaced, first: int, length: int) -> Found:
 
 
 def _context(letters: str, edge: int, other_edges: list[int], side: int) -> str:
-    """`REACH:NEAR:FAR`: digests of enough letters beside an edge to tell it from the others."""
+    """A number of letters that tells this edge from the others, and digests of those beside it."""
     reach = _NEAR
     while True:
         own = _beside(letters, edge, reach, side)
@@ -136,11 +138,11 @@ def _matching(context: str, letters: str, edge: int, side: int) -> int:
     reach, *digests = context.split(":")
     if not (reach.isascii() and reach.isdigit() and len(reach) < 10):
         return 0
-    return len(set(digests).intersection(_digests(letters, edge, int(reach), side)))
+    return sum(map(eq, digests, _digests(letters, edge, int(reach), side)))
 
 
 def _digests(letters: str, edge: int, reach: int, side: int) -> list[str]:
-    return [_digest(_beside(letters, edge, count, side), 6) for count in (reach, _FAR * reach)]
+    return [_digest(_beside(letters, edge, width * reach, side), 5) for width in _WIDTHS]
 
 
 def _beside(letters: str, edge: int, count: int, side: int) -> str:
