@@ -11,6 +11,7 @@ from workbench.models.cached import Batching, model_folder
 from workbench.models.embedder import Embedder, Role
 from workbench.models.store import Output
 from workbench.remote.endpoint import Endpoint, RejectedError
+from workbench.text import count
 
 _CHARACTERS_PER_TOKEN = 4  # about right for English
 _PLURALS = {"query": "queries", "document": "documents"}
@@ -45,10 +46,11 @@ class ApiEmbedder(Embedder):
             return
         characters = int(lengths.sum())
         tokens = max(characters // _CHARACTERS_PER_TOKEN, 1)
-        noun = role if len(lengths) == 1 else _PLURALS[role]
+        texts = count(len(lengths), role, _PLURALS[role])
+        amount = f"{count(characters, 'character')}, about {count(tokens, 'token')}"
         self._notice(
-            f"Sending {len(lengths):,} {noun} ({characters:,} characters, about {tokens:,} tokens) "
-            f"to {self._endpoint.url} for {self._model}. Each new query is sent there too."
+            f"Sending {texts} ({amount}) to {self._endpoint.url} for {self._model}. "
+            "Each new query is sent there too."
         )
         self._announced = True
 

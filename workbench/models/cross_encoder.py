@@ -37,7 +37,7 @@ class CrossEncoder:
         """Run the model."""
         with self._model.using() as model:
             # An embedder loads too, under a new scoring layer whose weights are random.
-            saved_as = " ".join(model.config.architectures or ())
+            saved_as = local.saved_as(model)
             if model.num_labels != 1 or "For" not in saved_as or "MaskedLM" in saved_as:
                 raise WorkbenchError(
                     f"{self.name} is no cross-encoder that gives one score for a query and a "

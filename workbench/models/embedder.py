@@ -89,6 +89,11 @@ class LocalEmbedder(Embedder):
 
     def encode(self, texts: list[str], role: Role, prefix: str | None) -> Output:
         with self._model.using() as model:
+            if local.saved_as(model).endswith("ForSequenceClassification"):
+                raise WorkbenchError(
+                    f"{self.name} is no embedder, since it was trained to score a pair of texts. "
+                    f"Name it as reranker={self.name}."
+                )
             encode = model.encode_query if role == "query" else model.encode_document
             size = local.batch_size(model)
             vectors = encode(texts, prompt=prefix, batch_size=size, show_progress_bar=False)

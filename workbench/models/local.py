@@ -90,6 +90,12 @@ def batch_size(model: Any) -> int:
     return 8 if model.device.type == "cpu" else 32
 
 
+def saved_as(model: Any) -> str:
+    """The class that the model was trained as, such as BertModel, where it has one."""
+    config = getattr(model.transformers_model, "config", None)
+    return " ".join(getattr(config, "architectures", None) or ())
+
+
 def too_long(model: Any, *columns: Sequence[str]) -> Bools:
     """For each text, or each pair of texts, whether it has more tokens than the model reads."""
     limit = model.max_seq_length
