@@ -158,6 +158,21 @@ def test_a_grade_that_is_written_twice_is_refused_and_can_be_resolved(cli):
     assert grades_by_text() == {"t": {"a": 3, "b": 0}}
 
 
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        ("Rye", {"rye": {"a": 1, "b": 2}}),
+        ("oats", {"rye": {"a": 3}, "oats": {"a": 1, "b": 2}}),
+    ],
+)
+def test_one_id_added_at_two_places_opens_as_one_query_or_two_by_its_text(second, expected):
+    query = '[queries.q3]\ntext = "{}"\n[queries.q3.grades]\n{}\n'
+    PATH.write_text(query.format("rye", "a = 3") + query.format(second, "a = 1\nb = 2"))
+    assert grades_by_text() == expected
+    grade("rye", {"c": 0})
+    assert ("another branch gave 3" in PATH.read_text()) == (second == "Rye")
+
+
 def test_switching_branches_writes_nothing_and_restore_brings_the_grades_back(cli):
     git("init", "-b", "main")
     PATH.write_text('[queries.q1]\ntext = "eggs"\n[queries.q1.grades]\ne = 0\n')
@@ -197,6 +212,7 @@ def test_random_work_on_two_branches_always_opens_with_both(cli, seed):
     def pairs():
         return {(t, d): g for t, grades in grades_by_text().items() for d, g in grades.items()}
 
+    base = {(q.text, d): g for q in queries.values() for d, g in q.grades.items()}
     sides = []
 
     def work():
@@ -204,7 +220,8 @@ def test_random_work_on_two_branches_always_opens_with_both(cli, seed):
             text = chance.choice(texts)
             if chance.random() < 0.8:
                 chosen = chance.sample(doc_ids, chance.choice([1, 1, 2, 6]))
-                grade(text, {doc_id: chance.choice([0, 0, 0, 1, 3, None]) for doc_id in chosen})
+                given = {doc_id: chance.choice([0, 0, 0, 1, 3, None]) for doc_id in chosen}
+                grade(text, {d: g for d, g in given.items() if base.get((text, d), -1) != g})
                 continue
             store = Store(PATH)
             if query := store.judgments.queries.get(new_query_id(text)):
@@ -217,7 +234,6 @@ def test_random_work_on_two_branches_always_opens_with_both(cli, seed):
     if not merged(dumps_toml(Judgments(queries)), work, work, *style):
         assert cli("merge", "--resolve", PATH).status == 0
 
-    base = {(q.text, d): g for q in queries.values() for d, g in q.grades.items()}
     expected = {}
     for pair in {*base, *sides[0], *sides[1]}:
         changed = {side.get(pair) for side in sides} - {base.get(pair)}

@@ -83,7 +83,7 @@ def test_byte_order_mark_and_crlf_change_nothing():
         (HEAD + "x = " + "9" * 5000, "not valid TOML"),
         (HEAD + "a/b.md = 1", "line 7: not valid TOML"),
         (HEAD + "a = 1\na = 3\n", "line 8: .*only once"),
-        (HEAD + "[queries.q2]\n[queries.q1]\ntext = 'rye'", "line 9: .*only once"),
+        (HEAD + "[queries.q2]\n[queries.q1]\nnote = 'a'\nnote = 'b'", "line 10: .*only once"),
         (HEAD + "<<<<<<< HEAD\na = 1\n=======\na = 2\n>>>>>>> b\n", "line 7: a git conflict"),
         (HEAD.replace("format = 1", "format = 2"), "newer"),
         (HEAD.replace("format = 1", 'format = "1"'), "format = 1"),

@@ -69,6 +69,25 @@ class Texts:
                 moves[old] = _former_id(query, old)
         return _renamed(query.without(superseded) if superseded else query, moves)
 
+    def changed(self, query: Query, change: Change) -> Query | None:
+        """A stored query after a change that the user made to its measured form."""
+        measured = self.measured(query)
+        affected = Change(query, measured).targets
+        if change.after is None:
+            return None
+        if set(affected).isdisjoint(change.targets):
+            return change.onto(query)
+        result = change.onto(measured) or measured
+        taken = self.moves(query).values()
+        for old, version in _versions(query).items():
+            if version not in self.replaced or old in taken:
+                continue
+            if (former := _former_id(query, old)) in result.grades:
+                # The old grade goes back under its id, unless the new text has just been judged.
+                rejudged = old in result.grades
+                result = result.without([former]) if rejudged else _renamed(result, {former: old})
+        return result
+
 
 @dataclass(frozen=True)
 class Audit:

@@ -97,7 +97,7 @@ def _needs_own_table(table: tomlrt.Table, target: str) -> bool:
     each target cannot clash.
     """
     grades = table["grades"]
-    if not (target and grades and grades.has_header):
+    if not (target and grades) or grades.is_inline or not grades.has_header:
         return False
     return not any(entry.is_inline for entry in table.get("details", {}).values())
 

@@ -95,10 +95,17 @@ class Layout:
         """Store whether the set is complete, if its grades would now suggest otherwise."""
         if looks_complete(self.judgments.queries.values()) == complete:
             return replace(self, judgments=replace(self.judgments, complete=complete))
-        head = tomlrt.loads(self.head)
-        if "complete" in head:
+        return self.with_head({"complete": complete})
+
+    def with_head(self, values: Mapping[str, str | bool]) -> "Layout":
+        """With those of these keys added to the top of the file that it does not have."""
+        if not values:
             return self
-        head["complete"] = complete
+        head = tomlrt.loads(self.head)
+        missing = {key: value for key, value in values.items() if key not in head}
+        if not missing:
+            return self
+        head.update(missing)
         return self.parse(replace(self, head=head.render()).text, self.path, self)
 
     def _written(self) -> "Layout":

@@ -38,6 +38,7 @@ def merge(files: Mapping[str, Judgments], rule: str = "median") -> Judgments:
     head = replace(
         combined({judge: replace(file, queries={}) for judge, file in files.items()}),
         judge=", ".join(files),
+        corpus="",
         model=all(file.model for file in files.values()),
     )
     topics = align(files)

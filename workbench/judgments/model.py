@@ -44,6 +44,7 @@ class Judgment:
     anchor: Anchor | None = None  # for a stretch of text that was judged here
     quote: str = ""  # the text itself, where a golden set gave that in place of an id
     copies: tuple[str, ...] = ()  # the other places of a quote, once it has been found
+    replaced: str = ""  # the grade of another judge that this took the place of, as `judge=grade`
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ class Query:
     details: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, kw_only=True)
     tags: tuple[str, ...] = field(default=(), kw_only=True)
     answer: str = field(default="", kw_only=True)  # a reference answer, to show to the judge
+    # Where the file extends another: the grades of that file which do not count.
+    cleared: tuple[str, ...] = field(default=(), kw_only=True)
     # Keys that people or other tools wrote in the query's table.
     unknown: Mapping[str, Any] = field(default_factory=dict, kw_only=True, compare=False)
 
@@ -123,6 +126,10 @@ class Judgments:
     model: bool = False
     complete: bool | None = None
     prompt: str = ""  # the instructions that a model was given
+    # Paths start from the folder of the file.
+    corpus: str = ""  # whose documents are graded
+    extends: str = ""  # a file of another format, whose grades these are changes to
+    grade_column: str = ""  # in that file
 
     def __post_init__(self) -> None:
         if self.complete is None:

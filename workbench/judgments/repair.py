@@ -3,15 +3,18 @@
 import re
 import shlex
 import tomllib
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.files import CONFLICT_MARKER, TOML_KEY, parse_toml
+from workbench.judgments.model import new_query_id, query_key
 
 _DOTTED_KEY = rf"{TOML_KEY}(?:[ \t]*\.[ \t]*{TOML_KEY})*+"
 _HEADER = re.compile(rf"[ \t]*\[[ \t]*({_DOTTED_KEY})[ \t]*\]")
+_QUERY_HEADER = re.compile(rf"\[[ \t]*{TOML_KEY}[ \t]*\.[ \t]*{TOML_KEY}")
 _ASSIGNMENT = re.compile(rf"[ \t]*({_DOTTED_KEY})[ \t]*=")
 _STRING = (
     r'"""(?:[^\\]|\\.)*?"{3,5}'
@@ -23,6 +26,15 @@ _STRING = (
 _STATEMENT = re.compile(rf"(?:[^\n\"'#]++|{_STRING}|#[^\n]*+|[\"'])*+\n", re.DOTALL)
 
 Name = tuple[str, ...]
+
+
+class _Line(NamedTuple):
+    number: int
+    comments: str  # the comments and blank lines above it, which stay with it
+    statement: str
+
+
+Section = tuple[Name, list[_Line]]
 
 
 def parse_merged(text: str, path: Path) -> tuple[str, dict[str, Any]]:
@@ -70,25 +82,79 @@ def advice(path: Path) -> str:
 
 
 def without_repeats(text: str, *, keep_last: bool) -> str:
-    """The text with each table in one piece, and the first or last of each repeated key."""
-    tables: dict[Name, dict[Name | int, str]] = {(): {}}
-    statements = tables[()]
-    comments = ""  # these stay with the statement below them
+    """The text with each table in one piece, and the first or last of each repeated key.
+
+    Where two pieces of a table grade one document, two branches did. The lower grade is kept, as
+    `merge` would keep it, with the other in a comment.
+    """
+    tables: dict[Name, dict[Name | int, str]] = {}
+    for name, lines in _separate_namesakes(_sections(text)):
+        earlier = tables.setdefault(name, {})
+        section: dict[Name | int, str] = {}
+        for line in lines[1:] if earlier else lines:
+            assignment = _ASSIGNMENT.match(line.statement)
+            key = _name(assignment[1]) if assignment else line.number
+            if keep_last or key not in section:
+                section[key] = line.comments + line.statement
+        for key, written in section.items():
+            if key in earlier and name[::2] == ("queries", "grades"):
+                earlier[key] = _lower_grade(earlier[key], written)
+            elif keep_last or key not in earlier:
+                earlier[key] = written
+    return "".join(line for table in tables.values() for line in table.values())
+
+
+def _sections(text: str) -> list[Section]:
+    """The text cut at each header, which is the first line of its section."""
+    sections: list[Section] = [((), [])]
+    comments = ""
     for number, statement in enumerate(_STATEMENT.findall(text.removesuffix("\n") + "\n")):
         if statement.strip()[:1] in ("", "#"):
             comments += statement
             continue
         if header := _HEADER.match(statement):
-            statements = tables.setdefault(_name(header[1]), {})
-            if statements:
-                comments = comments.lstrip("\r\n")
-                continue
-        assignment = _ASSIGNMENT.match(statement)
-        key = _name(assignment[1]) if assignment else number
-        if keep_last or key not in statements:
-            statements[key] = comments + statement
+            sections.append((_name(header[1]), []))
+        sections[-1][1].append(_Line(number, comments, statement))
         comments = ""
-    return "".join(line for table in tables.values() for line in table.values()) + comments
+    sections[-1][1].append(_Line(-1, comments, ""))
+    return sections
+
+
+def _separate_namesakes(sections: list[Section]) -> Iterator[Section]:
+    """Where two branches gave one id to different queries, give the second an id of its own."""
+    first_texts: dict[str, str] = {}
+    new_ids: dict[str, str] = {}
+    for name, lines in sections:
+        if len(name) == 2 and name[0] == "queries":
+            new_ids.clear()
+            text = _query_text(lines)
+            if text and query_key(first_texts.setdefault(name[1], text)) != query_key(text):
+                new_ids[name[1]] = new_query_id(text, {name[1]})
+        if len(name) >= 2 and name[0] == "queries" and name[1] in new_ids:
+            new_id = new_ids[name[1]]
+            name = ("queries", new_id, *name[2:])
+            header = _QUERY_HEADER.sub(f"[queries.{new_id}", lines[0].statement, count=1)
+            lines = [lines[0]._replace(statement=header), *lines[1:]]
+        yield name, lines
+
+
+def _query_text(lines: list[_Line]) -> str:
+    with suppress(WorkbenchError):
+        content = parse_toml("".join(line.statement for line in lines[1:]), Path())
+        return str(content.get("text", ""))
+    return ""
+
+
+def _lower_grade(first: str, second: str) -> str:
+    try:
+        [a], [b] = (parse_toml(line, Path()).values() for line in (first, second))
+        if a == b:
+            return first
+        kept = first if a < b else second
+        line = kept.rstrip()
+        return f"{line}  # another branch gave {max(a, b):g}{kept[len(line) :]}"
+    except (WorkbenchError, TypeError, ValueError):
+        return first + second  # these are no grades, and the parser will say so
 
 
 def _name(dotted_key: str) -> Name:

@@ -4,7 +4,7 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.files import decode_toml, replacing, state_folder
 from workbench.judgments.change import Change, applied, differences
 from workbench.judgments.edit import RemovedText
+from workbench.judgments.extension import extended, own_part
 from workbench.judgments.journal import Journal, LostGrade
 from workbench.judgments.layout import Layout
 from workbench.judgments.model import Judgments, Query
@@ -32,9 +33,17 @@ class Store:
     The file is the truth: only a change given to `apply` is ever written. `start` is the content
     while there is no file, and the first change creates it. Records in `judgments` keep their
     identity for as long as they do not change, so callers can cache by it.
+
+    Given the file's own judgments, `imported` reads those that they extend, if there are any. It
+    must return the same object for as long as they stay the same.
     """
 
-    def __init__(self, path: Path, start: Judgments = _EMPTY) -> None:
+    def __init__(
+        self,
+        path: Path,
+        start: Judgments = _EMPTY,
+        imported: Callable[[Judgments], Judgments | None] = lambda own: None,
+    ) -> None:
         self.path = path
         self.journal = Journal(path)
         self._path = path.absolute()
@@ -46,7 +55,12 @@ class Store:
         self._notices: list[str] = []
         self._viewing = threading.Lock()  # held only for moments, so that `apply` never waits
         self._syncing = threading.Lock()
-        self.judgments = self._layout.judgments
+        self._read_imported = imported
+        self._imported = imported(self._layout.judgments)
+        self.judgments = self._held()
+        self._changes_read = 0
+        self.outside_changes = 0  # how many changes from outside `judgments` has taken in
+        self.head: dict[str, str] = {}  # keys to add to the top of the file at the next save
 
     @property
     def unsaved(self) -> int:
@@ -83,7 +97,7 @@ class Store:
         """The grades that outside changes have taken from the file, now or at an earlier time."""
         with self._syncing:
             pending = {(c.query_id, target) for c in self._pending for target in c.targets}
-            lost = self.journal.lost(self._layout.judgments.queries)
+            lost = self.journal.lost(self._held().queries)
         return [grade for grade in lost if (grade.query.id, grade.judgment.target) not in pending]
 
     def restoring(self, lost: Iterable[LostGrade]) -> list[Change]:
@@ -119,8 +133,19 @@ class Store:
             return Layout(self.path, self._start)
         return Layout.parse(decode_toml(data, self.path), self.path, like)
 
+    def _held(self) -> Judgments:
+        """What is on disk."""
+        return extended(self._imported, self._layout.judgments)
+
     def _read(self) -> bool:
-        """Catch up with the file. Returns whether it had changed."""
+        """Catch up with the file and the one that it extends. Returns whether there is news."""
+        self._changes_read += self._read_own()
+        imported = self._read_imported(self._layout.judgments)
+        self._changes_read += imported is not self._imported
+        self._imported = imported
+        return self._changes_read != self.outside_changes
+
+    def _read_own(self) -> bool:
         data = read(self._path, self._data)
         if data == self._data:
             return False
@@ -150,11 +175,14 @@ class Store:
     def _write(self) -> int:
         self._read()
         pending = self._pending.copy()
-        held = self._layout.judgments.queries
+        own = self._layout.judgments.queries
+        held = self._held().queries
         wanted = applied(pending, held)
-        changes = differences(held, wanted)
+        if self._imported:
+            wanted = own_part(self._imported, own, differences(held, wanted))
+        changes = differences(own, wanted)
         if changes:
-            layout = self._layout.edited(wanted, self._removed)
+            layout = self._layout.edited(wanted, self._removed).with_head(self.head)
             # First, or another workbench could take a cleared grade for a dropped one.
             self.journal.record(changes)
             self._data = write(self._path, layout.text, self._data)
@@ -164,7 +192,7 @@ class Store:
 
     def _show(self, saved: int) -> None:
         """Rebuild `judgments` from the file and the changes that are still to be saved."""
-        held = self._layout.judgments
+        held = self._held()
         # The costly comparison is made before `apply` is shut out.
         queries = _reusing(self.judgments.queries, held.queries)
         with self._viewing:
@@ -173,6 +201,7 @@ class Store:
             view = replace(held, queries=_reusing(shown.queries, applied(self._pending, queries)))
             if view != shown or list(view.queries) != list(shown.queries):
                 self.judgments = view
+            self.outside_changes = self._changes_read
 
 
 def _reusing(old: Mapping[str, Query], new: Mapping[str, Query]) -> dict[str, Query]:
