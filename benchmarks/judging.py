@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from workbench.evaluation.formulas import discount
-from workbench.evaluation.queue import Pair, Queue
+from workbench.evaluation.pool import Pair
+from workbench.evaluation.queue import Queue
 from workbench.evaluation.systems import Function
 from workbench.judgments.model import Judgments, Query
 from workbench.project import Project

@@ -116,8 +116,8 @@ def test_a_function_may_repeat_ids_or_never_end():
     assert bench.evaluate(lambda _: np.array([0, 1]), "RR").mean == {"RR": 0.5}
 
 
-def test_a_function_with_ids_of_another_kind_is_warned_of():
-    with pytest.warns(UserWarning, match="'a#0'.*'a'"):
+def test_a_function_with_ids_of_another_kind_is_refused():
+    with pytest.raises(WorkbenchError, match=r"'a#0'.*'a'"):
         Workbench(judgments={"q": {"a": 1}}).evaluate(lambda _: ["a#0"])
 
 

@@ -11,8 +11,11 @@ from pathlib import Path
 from typing import Self
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.comparison import Comparison, compare, holm, with_coverage
-from workbench.evaluation.measures import DEPTH, Measure, parse_measure, parse_measures
+from workbench.evaluation.comparison import Comparison
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.held_out import TuningRecord
+from workbench.evaluation.measures import DEPTH, parse_measure, parse_measures
+from workbench.evaluation.pool import Pair
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.systems import (
     Function,
@@ -27,6 +30,12 @@ from workbench.formats.qrels import read_judgments
 from workbench.formats.queries import read_queries
 from workbench.judgments.model import Judgments, Query, new_query_id
 from workbench.project import Project
+from workbench.project.experiments import (
+    draw_sample,
+    judgments_file,
+    open_experiment,
+    read_model_judgments,
+)
 from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation
 from workbench.ranking.local import Documents
@@ -108,6 +117,7 @@ class Workbench:
         corpus: File | Documents | None = None,
         judgments: File | Grades | Judgments | None = None,
         *,
+        model_judgments: File | Grades | Judgments | None = None,
         fields: Sequence[str] | Mapping[str, float] = (),
         id_field: str | None = None,
         language: str = "english",
@@ -123,15 +133,25 @@ class Workbench:
             None,
             corpus=corpus,
             documents=documents,
+            model_judgments=model_judgments
+            if isinstance(model_judgments, str | os.PathLike)
+            else None,
             fields=fields,
             id_field=id_field,
             language=language,
             encoding=encoding,
         )
+        self._tunings: list[TuningRecord] = []
         if isinstance(judgments, Judgments):
             self.judgments = judgments
         elif judgments is not None:
             self.judgments = load_judgments(judgments, encoding=encoding)
+        elif model_judgments is not None:
+            self.judgments = Judgments()
+        if isinstance(model_judgments, Judgments):
+            self.model_judgments = model_judgments
+        elif isinstance(model_judgments, Mapping):
+            self.model_judgments = load_judgments(model_judgments)
 
     @classmethod
     def from_project(cls, folder: File = ".") -> Self:
@@ -145,9 +165,17 @@ class Workbench:
     @cached_property
     def judgments(self) -> Judgments:
         """May be assigned to."""
+        files = self._project.judgments
+        if files.model_judgments and judgments_file(self._project) == files.model_judgments:
+            return Judgments()
         if not (self._project.corpus.place or self._project.judgments.named):
             raise WorkbenchError("there are no judgments. Give them: Workbench(corpus, judgments).")
         return self._project.judgments.read()
+
+    @cached_property
+    def model_judgments(self) -> Judgments | None:
+        """A model's grades, which count only through an estimate unless there are no others."""
+        return read_model_judgments(self._project, self.judgments)
 
     @property
     def setting(self) -> Setting:
@@ -165,10 +193,18 @@ class Workbench:
         return self._tunable(setting).explain(typed_query(query), [doc_id])[0]
 
     def evaluate(
-        self, system: SystemLike = None, measures: str | Iterable[str] | None = None
+        self,
+        system: SystemLike = None,
+        measures: str | Iterable[str] | None = None,
+        *,
+        only: str | Sequence[str] = (),
     ) -> Scores:
+        """`only` keeps the queries that have any of these tags."""
         chosen = parse_measures(self._project.measures if measures is None else measures)
-        return self._scores(self._system(system), chosen)
+        measured = self._system(system)
+        scores = self._experiment(only).scores(measured, chosen)
+        _warn(scores.notes)
+        return scores
 
     def compare(
         self,
@@ -177,19 +213,28 @@ class Workbench:
         measures: str | Iterable[str] = "nDCG@10",
         test: str = "t",
         seed: int = 0,
+        only: str | Sequence[str] = (),
+        by_tag: bool = False,
     ) -> list[Comparison]:
         """Each other system against the baseline on each measure, with Holm's correction."""
         if not others:
             raise WorkbenchError("name a system to compare with the baseline.")
-        chosen, systems = parse_measures(measures), list(map(self._system, (baseline, *others)))
-        first, *rest = (self._scores(s, with_coverage(chosen)) for s in systems)
-        return holm(
-            [
-                compare(first, scores, measure, system.name, test, seed)
-                for system, scores in zip(systems[1:], rest, strict=True)
-                for measure in chosen
-            ]
-        )
+        chosen = parse_measures(measures)
+        systems = [self._system(system) for system in (baseline, *others)]
+        comparisons = self._experiment(only).compare(systems, chosen, test, seed, by_tag=by_tag)
+        _warn(dict.fromkeys(note for comparison in comparisons for note in comparison.notes))
+        return comparisons
+
+    def sample(self, *systems: SystemLike, size: int = 50, depth: int = 10) -> list[Pair]:
+        """Draw and record a random sample of the systems' unjudged top results.
+
+        Returns the pairs that need a grade. Once `judgments` has them, `compare` gives an estimate.
+        """
+        if len(systems) < 2:
+            raise WorkbenchError("a sample is drawn for a comparison. Name two systems or more.")
+        chosen = [self._system(system) for system in systems]
+        sizes = _positive("size", size), _positive("depth", depth)
+        return draw_sample(self._project, self._experiment(), chosen, *sizes)
 
     def tune(
         self,
@@ -199,14 +244,15 @@ class Workbench:
         start: Setting | str | None = None,
         folds: int = 5,
         seed: int = 0,
+        only: str | Sequence[str] = (),
     ) -> Tuning:
         """The grid's best setting, and how much of its gain holds on queries left out."""
         system = self._tunable(start)
-        queries = self._judged(system)
-        result = tune(
-            system, queries, parse_measure(measure), grid or Grid(), folds=folds, seed=seed
-        )
-        _warn(system.caveats(queries))
+        chosen = parse_measure(measure)
+        experiment = self._experiment(only)
+        result = tune(system, experiment, chosen, grid or Grid(), folds=folds, seed=seed)
+        self._tunings += [result.record] if result.record else []
+        _warn(result.notes)
         return result
 
     def write_run(self, path: File, system: SystemLike = None, *, depth: int = DEPTH) -> None:
@@ -218,16 +264,10 @@ class Workbench:
             chosen.write(file, queries, _positive("depth", depth))
         _warn(chosen.caveats(queries))
 
-    def _scores(self, system: System, measures: Sequence[Measure]) -> Scores:
-        scores = system.scores(self._judged(system), measures)
-        _warn(system.caveats(scores.queries))
-        return scores
-
-    def _judged(self, system: System) -> list[Query]:
-        if not (queries := self.judgments.judged):
-            raise WorkbenchError("no query has a grade, so nothing can be measured.")
-        _warn(system.check(queries))
-        return queries
+    def _experiment(self, only: str | Sequence[str] = ()) -> Experiment:
+        tags = [only] if isinstance(only, str) else only
+        grades = self.judgments, self.model_judgments
+        return open_experiment(self._project, *grades, tags, self._tunings)
 
     def _system(self, system: SystemLike) -> System:
         if isinstance(system, os.PathLike):

@@ -41,7 +41,7 @@ def test_near_scores_are_not_a_tie(score):
 @pytest.mark.parametrize(
     ("run", "qrels", "queries", "mean", "warning"),
     [
-        ("q1 Q0 a 1 1 t\n", QRELS, 2, 0.5, "which score 0: 1"),
+        ("q1 Q0 a 1 1 t\n", QRELS, 2, 0.5, "scored as 0: q2"),
         (RUN, "q1 0 a 1\n", 1, 1, "left out: 1"),
         (RUN, "q1 0 a 1\nq2 0 b 0\n", 2, 0.5, ""),
         (RUN, "q1 0 a 1\nq1 0 a 1\nq2 0 b 1\n", 2, 0.75, ""),
@@ -147,19 +147,12 @@ def test_says_what_is_left_out_gone_changed_or_model_labelled(cli):
     )
     files = "--corpus", "c.jsonl", "--judgments", "j.toml", "--queries", "q.tsv"
     result = cli("score", *files, "-m", "AP", "--format", "json")
-    assert result.json()["mean"] == {"AP": 0.5}
+    assert result.json()["mean"] == {"AP": 0}  # the text that was relevant is gone
     assert result.json()["judgments"]["left_out"] == 2
     assert "Left out 2 queries" in result.err
     assert "2 grades on documents that are not in the corpus" in result.err
-    assert "1 grade on documents that have changed" in result.err
+    assert "1 grade for text that has been replaced" in result.err
     assert "Model-labelled: 1 of 4 grades" in result.err
-
-
-def test_points_from_a_foreign_file_to_the_grades_given_in_the_app(cli, sample):
-    Path("sheet.csv").write_text("query,doc_id,grade\nbrownies,baking/brownies.md,1\n")
-    assert "in the app" not in cli("score", "--judgments", "sheet.csv").err
-    Path("judgments/sample_corpus-sheet.toml").write_text("format = 1\n")
-    assert "sample_corpus-sheet.toml" in cli("score", "--judgments", "sheet.csv").err
 
 
 def test_json_records_what_was_measured(cli, sample):

@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from workbench.evaluation.comparison import BETTER, CLOSE, FEW, WORSE, compare, holm, with_coverage
+from workbench.evaluation.comparison import BETTER, CLOSE, FEW, WORSE, compare, holm
+from workbench.evaluation.coverage import with_coverage
+from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.measures import parse_measure
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.systems import Function
 from workbench.evaluation.tuning import Grid, tune
-from workbench.judgments.model import Query
+from workbench.judgments.model import Judgments, Query
 from workbench.project import Project
 from workbench.settings.parameter import steps
 
@@ -20,17 +22,22 @@ NDCG = parse_measure("nDCG@10")
 GRID = Grid(steps(0.15, 3.15, 5), steps(0, 1, 5))
 
 
+def experiment_of(queries):
+    return Experiment(Judgments({query.id: query for query in queries}))
+
+
 def of_values(before, after, measure=NDCG, **options):
     queries, measures = [Query("q", grades={"a": 1})] * len(before), with_coverage([measure])
     sides = [Scores(queries, measures, np.array([v] * len(measures))) for v in (before, after)]
-    return compare(*sides, measure, "other", **options)
+    return compare(*sides, measure, "other", complete=True, **options)
 
 
 def of_rankings(before, after, grades, measure=NDCG, size=8):
     """Each side is a function of the query's number. Documents are letters."""
     queries = [Query(str(n), str(n), grades=grades) for n in range(size)]
     systems = [Function(lambda text, f=f: list(f(int(text))), "") for f in (before, after)]
-    return compare(*(s.scores(queries, with_coverage([measure])) for s in systems), measure, "")
+    sides = [system.scores(queries, with_coverage([measure])) for system in systems]
+    return experiment_of(queries).measured(*sides, measure, "")
 
 
 @pytest.mark.parametrize("size", [2, 5, 30, 500])
@@ -135,7 +142,7 @@ def shuffled_tunings(ranker, queries, grid, trials):
             Query(query.id, query.text, grades=dict(zip(ids, grades, strict=True)))
             for query, ids, grades in zip(queries, results, dealt, strict=True)
         ]
-        yield tune(ranker, shuffled, NDCG, grid)
+        yield tune(ranker, experiment_of(shuffled), NDCG, grid)
 
 
 def test_cross_validation_finds_no_gain_in_shuffled_grades(sample):
@@ -148,7 +155,7 @@ def test_cross_validation_finds_no_gain_in_shuffled_grades(sample):
 
 def test_leaving_one_out_equals_doing_it_by_hand(sample):
     ranker, queries = sample
-    found = tune(ranker, queries, NDCG, GRID, folds=len(queries))
+    found = tune(ranker, experiment_of(queries), NDCG, GRID, folds=len(queries))
     rankers = [ranker.changed(cell.setting.values) for cell in found.cells]
     values = np.array([each.scores(queries, [NDCG]).values[0] for each in rankers])
     chosen = (values.sum(axis=1, keepdims=True) - values).argmax(axis=0)

@@ -1,10 +1,13 @@
+from itertools import pairwise
 from math import log2
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workbench.evaluation.queue import Pair, Queue
+from workbench.evaluation.pool import Pair
+from workbench.evaluation.queue import Queue
 from workbench.evaluation.systems import Function
 from workbench.judgments.model import Judgments, Query
 
@@ -74,7 +77,7 @@ def test_what_moves_most_comes_first_and_what_cannot_comes_last():
 def test_a_query_with_much_that_is_relevant_is_moved_less():
     judgments = Judgments({"rich": Query("rich", "rich", grades=dict.fromkeys("uvwxyz", 1))})
     queue = queue_of({"rich": "a", "poor": "a"}, {"rich": "b", "poor": "b"}, judgments=judgments)
-    assert queue.next(judgments, "rich").query_id == "poor"
+    assert queue.next(judgments).query_id == "poor"
     assert queue.next(NOTHING, "rich").query_id == "rich"
 
 
@@ -92,9 +95,9 @@ def test_neither_side_is_judged_ahead_of_the_other():
     assert all(sides[n] != sides[n + 1] for n in range(0, 12, 2))
 
 
-def test_one_system_is_filled_from_the_top_down_in_two_passes():
+def test_one_system_is_filled_from_the_top_down_a_query_at_a_time():
     asked = order(queue_of(dict.fromkeys("pq", "jihgfedcba")))
-    assert "".join(pair.query_id for pair in asked) == "ppp" + "q" * 10 + "p" * 7
+    assert "".join(pair.query_id for pair in asked) == "p" * 10 + "q" * 10
     for name in "pq":
         assert "".join(doc for query_id, doc in asked if query_id == name) == "jihgfedcba"
 
@@ -118,3 +121,14 @@ def test_open_is_the_unjudged_share_of_the_differences_in_discount():
 
 def test_no_queries():
     assert (queue_of({}).next(NOTHING), queue_of({}).status(NOTHING)) == (None, (0, 0, 0))
+
+
+def test_forty_grades_change_the_query_ten_times_at_most():
+    random = np.random.default_rng(0)
+    docs = np.array(list("abcdefghijklmnopqrst"))
+
+    def noisy():
+        return "".join(docs[np.argsort(np.arange(20) + random.normal(0, 2, 20))])
+
+    asked = order(queue_of(*({f"q{n}": noisy() for n in range(25)} for _ in range(2))))[:40]
+    assert sum(a.query_id != b.query_id for a, b in pairwise(asked)) <= 10

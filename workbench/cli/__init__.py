@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from workbench import __version__
+from workbench.cli import streams
 from workbench.errors import WorkbenchError
 from workbench.text import printable
 
@@ -43,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("workbench: interrupted", file=sys.stderr)
         return 130
     except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Keep Python from flushing to it again.
+        # The reader of a run has had enough. Keep Python from flushing to it again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (WorkbenchError, OSError) as error:
         named = isinstance(error, OSError) and error.filename
@@ -56,6 +57,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 def script() -> int:
     """`main`, for a process of its own."""
     gc.set_threshold(100_000)  # imports and indexing make many objects, and almost no garbage
+    streams.open_closed_streams()
+    streams.outlive_reader("stderr")
+    if sys.argv[1:2] != ["run"]:  # a run may be long, and has no status but success to reach
+        streams.outlive_reader("stdout")
     return main()
 
 

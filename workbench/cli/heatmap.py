@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench.cli.report import figure
 from workbench.evaluation.tuning import Axes, Tuning
+from workbench.report.tables import figure
 from workbench.settings.setting import Setting
 from workbench.settings.syntax import short_name
 from workbench.text import printable

@@ -1,78 +1,50 @@
-"""What score, tune and compare share: the judged queries, their caveats, and what to record."""
+"""What the commands that measure share: the experiment, and the choice of measures."""
 
-import hashlib
-import json
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import Any
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
-from workbench import __version__
-from workbench.cli.output import warn
 from workbench.errors import WorkbenchError
-from workbench.evaluation.audit import audit
-from workbench.evaluation.systems import System
-from workbench.judgments.model import Judgments, Query
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.fit import NO_TAGS
+from workbench.evaluation.measures import FAMILIES, Measure, parse_measure, parse_measures
 from workbench.project import Project
-from workbench.text import count
+from workbench.project.experiments import judgments_file, read_experiment
 
 
-def read_judged(project: Project) -> Judgments:
-    """The project's judgments, of which `judged` is never empty. Says what they leave out."""
-    path = project.judgments.file
-    listed = project.judgments.read_queries()
-    judgments = project.judgments.read(listed)
-    unjudged = {query_id: q for query_id, q in listed.items() if query_id not in judgments.queries}
-    judgments = replace(judgments, queries={**judgments.queries, **unjudged})
-    if not (judged := judgments.judged):
-        raise WorkbenchError("no query has a grade yet. Give some in `workbench open`.", path)
-    if project.corpus.place and (own := project.judgments.graded_file) != path and own.exists():
-        warn(f"Reading {path}. Grades given in the app are in {own}: name it in --judgments.")
-    if left_out := len(judgments.queries) - len(judged):
-        warn(f"Left out {count(left_out, 'query', 'queries')} with no judgments.")
-    marked = ((q, doc) for q in judged for doc in (q.grades if judgments.model else q.details))
-    if by_model := sum(judgments.by_model(*pair) for pair in marked):
-        warn(f"Model-labelled: {by_model:,} of {count(_size(judged), 'grade')}.")
-    return judgments
+def add_tags(parser: ArgumentParser, *, by_tag: bool = True) -> None:
+    parser.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="TAG",
+        help="use only the queries with this tag; repeatable",
+    )
+    if by_tag:
+        parser.add_argument("--by-tag", action="store_true", help="also measure each tag's queries")
 
 
-def check_systems(systems: Sequence[System], judgments: Judgments) -> None:
-    """Before measuring: refuse judgments that cannot be for these systems, and warn of misfits."""
-    _warn_once(note for system in systems for note in system.check(judgments.judged))
-    if collection := next((s.tunable.collection for s in systems if s.tunable), None):
-        found = audit(judgments, collection)
-        for pairs, fate in (found.gone, "are not in the corpus"), (found.changed, "have changed"):
-            if pairs:
-                warn(
-                    f"Still counting {count(len(pairs), 'grade')} on documents that {fate}, "
-                    f"such as {pairs[0][1]!r}. See `workbench check`."
-                )
+def judged_experiment(project: Project, args: Namespace) -> Experiment:
+    """The project's experiment, which has at least one judged query."""
+    experiment = read_experiment(project, args.only)
+    if not experiment.queries:
+        tagged = " with that tag" if args.only else ""
+        raise WorkbenchError(
+            f"no query{tagged} has a grade yet. Give some in `workbench open`.",
+            judgments_file(project),
+        )
+    if vars(args).get("by_tag") and not experiment.tags:
+        raise WorkbenchError(NO_TAGS)
+    return experiment
 
 
-def warn_caveats(systems: Sequence[System], queries: Sequence[Query]) -> None:
-    """After ranking: what the rankers say of the results that they gave."""
-    _warn_once(note for system in systems for note in system.caveats(queries))
-
-
-def provenance(project: Project, judgments: Judgments, system: System) -> dict[str, Any]:
-    """What a JSON report needs for its numbers to be traced."""
-    judged = judgments.judged
-    content = sorted((q.id, q.text, sorted(q.grades.items())) for q in judged)
-    return {
-        "version": __version__,
-        **system.as_dict(),
-        "judgments": {
-            "file": str(project.judgments.file),
-            "fingerprint": hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16],
-            "grades": _size(judged),
-            "left_out": len(judgments.queries) - len(judged),
-        },
-    }
-
-
-def _size(queries: Sequence[Query]) -> int:
-    return sum(len(query.grades) for query in queries)
-
-
-def _warn_once(notes: Iterable[str]) -> None:
-    for note in dict.fromkeys(notes):
-        warn(note)
+def chosen_measures(
+    typed: Sequence[str] | None, project: Project
+) -> tuple[Sequence[Measure], Measure]:
+    """The measures to compare on, and the one that leads: the first typed, or else nDCG."""
+    if typed:
+        measures = parse_measures(typed)
+        return measures, measures[0]
+    # Coverage is shown beside every measure, and is no measure of quality.
+    kept = [m for m in parse_measures(project.measures) if m.family != FAMILIES["Judged"]]
+    kept = kept or [parse_measure("nDCG@10")]
+    return kept, next((m for m in kept if m.family == FAMILIES["nDCG"]), kept[0])

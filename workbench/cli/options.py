@@ -15,7 +15,8 @@ from workbench.ranking.engine import Engine
 from workbench.ranking.local import LocalCollection
 from workbench.settings.parameters import PARAMETERS
 
-_PROJECT = ("corpus", "id_field", "encoding", "language", "judgments", "queries", "grade_column")
+_PROJECT = ("corpus", "id_field", "encoding", "language")
+_JUDGMENTS = ("judgments", "model_judgments", "queries", "grade_column")
 _SETTING = ("setting", "ranker", "k1", "b", "judge", "endpoint")
 _OPENSEARCH = ("template", "search_type", "window", "ca_file")
 
@@ -47,6 +48,9 @@ def add_corpus(parser: ArgumentParser) -> None:
 def add_judgments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("judgments (default: from workbench.toml)")
     group.add_argument("--judgments", metavar="FILE", help="TOML, TREC qrels, TSV, CSV or JSON")
+    group.add_argument(
+        "--model-judgments", metavar="FILE", help="a model's grades, which help to estimate"
+    )
     group.add_argument("--queries", metavar="FILE", help="JSONL, TSV, CSV, lines or TREC topics")
     group.add_argument("--grade-column", metavar="NAME", help="where a table has several")
 
@@ -75,7 +79,7 @@ def load_project(args: Namespace, folder: Path = Path()) -> Project:
     given = {key: value for key, value in vars(args).items() if value is not None}
     project = Project.load(
         folder,
-        **{key: given.get(key) for key in (*_PROJECT, *_SETTING)},
+        **{key: given.get(key) for key in (*_PROJECT, *_JUDGMENTS, *_SETTING)},
         fields=dict(given.get("field", ())) or None,
         opensearch={key: given[key] for key in _OPENSEARCH if key in given},
     )

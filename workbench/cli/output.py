@@ -1,20 +1,28 @@
 """Results to standard output; warnings and progress to standard error."""
 
-import csv
 import json
+import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from workbench.text import printable, to_cell
-
-Cell = str | int | float | None
+from workbench.report.tables import Cell, aligned, tab_separated
+from workbench.text import printable
 
 
 def warn(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def warn_notes(notes: Iterable[str], *, in_output: bool = False) -> None:
+    """Notes that are `in_output` are not repeated where both streams go to the same place."""
+    with suppress(OSError):
+        if in_output and os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno()):
+            return
+    for note in notes:
+        warn(note)
 
 
 def print_json(data: dict[str, Any]) -> None:
@@ -23,36 +31,15 @@ def print_json(data: dict[str, Any]) -> None:
 
 def print_rows(form: str, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
     """Print as `tsv`, with unrounded numbers, or else as aligned columns."""
-    if form == "tsv":
-        writer = csv.writer(sys.stdout, dialect="excel-tab", lineterminator="\n")
-        for row in (header, *rows):
-            writer.writerow(to_cell(printable(c)) if isinstance(c, str) else c for c in row)
-        return
-
-    from rich.cells import cell_len
-
-    numeric = [any(isinstance(r[i], int | float) for r in rows) for i in range(len(header))]
-    lines = [[_shown(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        cells = []
-        for cell, width, right in zip(line, widths, numeric, strict=True):
-            padding = " " * (width - cell_len(cell))
-            cells.append(padding + cell if right else cell + padding)
-        print("  ".join(cells).rstrip())
-
-
-def _shown(cell: Cell) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.4f}"
-    return "-" if cell is None else printable(str(cell))
+    print(tab_separated(header, rows) if form == "tsv" else aligned(header, rows), end="")
 
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[float], None]]:
     """Yield a callback for the fraction done. A job that ends quickly shows nothing."""
     show_after = time.monotonic() + 0.3
-    bar, tenths = None, 0
+    bar = None
+    tenths = 0
 
     def report(fraction: float) -> None:
         nonlocal bar, tenths

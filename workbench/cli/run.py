@@ -1,16 +1,17 @@
 """Write a TREC run for the queries in --queries, or else for those in the judgments."""
 
 import argparse
+import io
 import sys
 from contextlib import nullcontext
 from pathlib import Path
+from typing import TextIO
 
 from workbench.cli import options
-from workbench.cli.inputs import warn_caveats
-from workbench.cli.output import progress, warn
+from workbench.cli.output import progress, warn, warn_notes
 from workbench.evaluation.measures import DEPTH
 from workbench.evaluation.systems import check_texts, run_file
-from workbench.text import count
+from workbench.text import count, printable
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,17 +23,28 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     options.add_setting(parser)
 
 
+class _Terminal(io.StringIO):
+    """Shows what is written to it as text, so that an id cannot give the terminal orders."""
+
+    def write(self, text: str) -> int:
+        return sys.stdout.write(printable(text, lines=True))
+
+
+def _standard_output() -> TextIO:
+    """A pipe or a file gets the ids exactly as they are."""
+    return _Terminal() if sys.stdout.isatty() else sys.stdout
+
+
 def main(args: argparse.Namespace) -> int:
     project = options.load_project(args)
     queries = list((project.judgments.read_queries() or project.judgments.read().queries).values())
-    for note in check_texts(queries):
-        warn(note)
+    warn_notes(check_texts(queries))
     system = options.open_current(project)
     piped = args.output == "-"
-    output = nullcontext(sys.stdout) if piped else run_file(Path(args.output))
+    output = nullcontext(_standard_output()) if piped else run_file(Path(args.output))
     with output as file, progress("Ranking") as report:
         sizes = system.write(file, queries, args.depth, report)
-    warn_caveats([system], queries)
+    warn_notes(system.caveats(queries))
     if empty := [query.id for query, size in zip(queries, sizes, strict=True) if not size]:
         warn(f"No results for {count(len(empty), 'query', 'queries')}, such as {empty[0]!r}.")
     if not piped:

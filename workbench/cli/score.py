@@ -7,18 +7,22 @@ workbench score --fail-under 'nDCG@10=0.6'
 
 import argparse
 import re
-from contextlib import suppress
+from collections.abc import Mapping
 from typing import Any
 
 from workbench.cli import options
-from workbench.cli.inputs import check_systems, provenance, read_judged, warn_caveats
-from workbench.cli.output import Cell, print_json, print_rows, progress, warn
+from workbench.cli.inputs import add_tags, judged_experiment
+from workbench.cli.output import print_json, print_rows, progress, warn, warn_notes
 from workbench.errors import WorkbenchError
+from workbench.evaluation.experiment import COMPLETE
 from workbench.evaluation.measures import FAMILIES, Measure, parse_measure, parse_measures
 from workbench.evaluation.scores import Scores
+from workbench.evaluation.significance import TIE
 from workbench.evaluation.systems import RunFile, System
 from workbench.formats.trec import escape
 from workbench.project import Project
+from workbench.project.experiments import provenance
+from workbench.report.tables import Cell
 from workbench.text import count, printable
 
 TREC_EVAL = (
@@ -45,6 +49,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MEASURE=VALUE",
         help="exit with 1 if the measure is below the value; repeatable",
     )
+    add_tags(parser)
     options.add_format(parser, "trec")
     options.add_corpus(parser)
     options.add_judgments(parser)
@@ -56,26 +61,25 @@ def main(args: argparse.Namespace) -> int:
     floors = [_floor(text) for text in args.fail_under]
     names = args.measure or (TREC_EVAL if args.format == "trec" else project.measures)
     measures = tuple(dict.fromkeys([*parse_measures(names), *(measure for measure, _ in floors)]))
-    judgments = read_judged(project)
+    if args.by_tag and (args.format == "trec" or (args.format == "tsv" and args.per_query)):
+        raise WorkbenchError("that format has no place for --by-tag. Use --format json.")
     system = _system(project, args)
-    check_systems([system], judgments)
+    experiment = judged_experiment(project, args)
     with progress("Scoring") as report:
-        scores = system.scores(judgments.judged, measures, report)
-    warn_caveats([system], scores.queries)
+        scores = experiment.scores(system, measures, report)
+    by_tag = {tag: scores.tagged(tag) for tag in experiment.tags} if args.by_tag else {}
     gates = [_gate(scores, measure.name, minimum) for measure, minimum in floors]
 
-    with suppress(BrokenPipeError):  # a gate must fail even if nobody reads the output
-        if args.format == "json":
-            print_json(
-                {"queries": len(scores.queries), "mean": scores.mean}
-                | ({"per_query": scores.per_query} if args.per_query else {})
-                | ({"gates": gates} if gates else {})
-                | provenance(project, judgments, system)
-            )
-        elif args.format == "trec":
-            _print_trec(scores, args.per_query, "" if args.measure else system.tag)
-        else:
-            _print_table(scores, args.per_query, args.format, system.name)
+    warn_notes(scores.notes, in_output=args.format == "table")
+    if args.format == "json":
+        content = _as_dict(scores, args.per_query, by_tag) | ({"gates": gates} if gates else {})
+        print_json(content | provenance(project, experiment, system))
+    elif args.format == "trec":
+        _print_trec(scores, args.per_query, "" if args.measure else system.tag)
+    else:
+        if args.format == "table":
+            _print_heading(system, scores, experiment.complete)
+        _print_tables(scores, args.per_query, by_tag, args.format)
     failed = [gate for gate in gates if not gate["passed"]]
     for gate in failed:
         _warn_failed(gate, scores)
@@ -99,7 +103,7 @@ def _floor(text: str) -> tuple[Measure, float]:
 
 def _gate(scores: Scores, name: str, minimum: float) -> dict[str, Any]:
     """With the queries that are below the minimum, lowest first."""
-    floor = minimum - 1e-12  # a mean that equals it can come out a rounding error short
+    floor = minimum - TIE  # a mean that equals it can come out a rounding error short
     values = {query_id: row[name] for query_id, row in scores.per_query.items()}
     return {
         "measure": name,
@@ -124,17 +128,36 @@ def _warn_failed(gate: dict[str, Any], scores: Scores) -> None:
         warn(f"  and {len(below) - SHOWN_QUERIES:,} more; --per-query lists them")
 
 
-def _print_table(scores: Scores, per_query: bool, form: str, system: str) -> None:
-    if form == "table":
-        print(f"{printable(system)}, {count(len(scores.queries), 'query', 'queries')}\n")
-    if not per_query:
+def _as_dict(scores: Scores, per_query: bool, by_tag: Mapping[str, Scores]) -> dict[str, Any]:
+    content = {"queries": len(scores.queries), "mean": scores.mean, "notes": scores.notes}
+    if per_query:
+        content["per_query"] = scores.per_query
+    if by_tag:
+        parts = by_tag.items()
+        content["by_tag"] = {tag: {"queries": len(s.queries), "mean": s.mean} for tag, s in parts}
+    return content
+
+
+def _print_heading(system: System, scores: Scores, complete: bool) -> None:
+    lines = [f"{system.name}, {count(len(scores.queries), 'query', 'queries')}", *scores.notes]
+    lines += [COMPLETE] if complete else []
+    print(*map(printable, lines), "", sep="\n")
+
+
+def _print_tables(scores: Scores, per_query: bool, by_tag: Mapping[str, Scores], form: str) -> None:
+    rows: list[list[Cell]]
+    if per_query:
+        rows = [[q.id, *scores.per_query[q.id].values(), q.text] for q in scores.queries]
+        rows.append(["all", *scores.mean.values(), ""])
+        print_rows(form, ["query_id", *scores.mean, "query"], rows)
+    if per_query and by_tag:
+        print()
+    if by_tag:
+        parts = [*by_tag.items(), ("all", scores)]
+        rows = [[tag, len(part.queries), *part.mean.values()] for tag, part in parts]
+        print_rows(form, ["tag", "queries", *scores.mean], rows)
+    if not (per_query or by_tag):
         print_rows(form, ["measure", "value"], list(scores.mean.items()))
-        return
-    rows: list[list[Cell]] = [
-        [query.id, *scores.per_query[query.id].values(), query.text] for query in scores.queries
-    ]
-    rows.append(["all", *scores.mean.values(), ""])
-    print_rows(form, ["query_id", *scores.mean, "query"], rows)
 
 
 def _print_trec(scores: Scores, per_query: bool, tag: str) -> None:

@@ -6,10 +6,10 @@ from typing import Any
 
 from workbench.api import Hit, search, typed_query
 from workbench.cli import options
-from workbench.cli.inputs import warn_caveats
-from workbench.cli.output import Cell, print_json, print_rows, warn
+from workbench.cli.output import print_json, print_rows, warn, warn_notes
 from workbench.ranking.explanation import Explanation, Node, Product, Sum, Value
 from workbench.ranking.ranker import Ranker
+from workbench.report.tables import Cell
 from workbench.text import printable
 
 HIT = ("rank", "score", "doc_id", "title")
@@ -33,7 +33,7 @@ def main(args: argparse.Namespace) -> int:
     system = options.open_current(options.load_project(args))
     hits = search(system, text, args.k)
     whys = system.explain(query, [hit.doc_id for hit in hits]) if args.explain else []
-    warn_caveats([system], [query])
+    warn_notes(system.caveats([query]))
     if note := _note(system.ranker(), text, bool(hits)):
         warn(note)
 

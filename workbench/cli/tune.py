@@ -11,15 +11,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from workbench.cli import options
-from workbench.cli.compare import chosen_measures
 from workbench.cli.heatmap import print_heat_map, thinned
-from workbench.cli.inputs import check_systems, provenance, read_judged, warn_caveats
-from workbench.cli.output import print_json, print_rows, progress, warn
-from workbench.cli.report import figure, interval, p_value
+from workbench.cli.inputs import add_tags, chosen_measures, judged_experiment
+from workbench.cli.output import print_json, print_rows, progress, warn, warn_notes
 from workbench.errors import WorkbenchError
-from workbench.evaluation.comparison import BETTER, TIE, coverage
+from workbench.evaluation.comparison import BETTER
+from workbench.evaluation.coverage import coverage
 from workbench.evaluation.measures import Measure
+from workbench.evaluation.significance import TIE
 from workbench.evaluation.tuning import MAX_CELLS, USUAL_KEYS, Cell, Grid, Tuning, best_of, tune
+from workbench.project.experiments import provenance, save_tuning
+from workbench.report.tables import figure, interval, p_value
 from workbench.settings.kinds import Number
 from workbench.settings.parameter import steps
 from workbench.settings.parameters import parameter_of
@@ -57,6 +59,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--folds", type=int, default=5, metavar="N", help="for cross-validation (default: 5)")
     add("--seed", type=int, default=0, metavar="N", help="deals queries to folds (default: 0)")
     add("--save", metavar="NAME", help="keep the best setting; `current` is the project's own")
+    add_tags(parser, by_tag=False)
     options.add_format(parser)
     options.add_corpus(parser)
     options.add_judgments(parser)
@@ -70,24 +73,23 @@ def main(args: argparse.Namespace) -> int:
         raise WorkbenchError("tune maximises one measure. Check the others with `compare`.")
     if args.save is not None and not args.save.strip():
         raise WorkbenchError("--save needs a name, such as tuned.")
-    judgments = read_judged(project)
-    queries = judgments.judged
     grid = _grid(args)
     system = options.open_current(project)
     grid = grid.fitted(system)
-    check_systems([system], judgments)
+    experiment = judged_experiment(project, args)
+    queries = experiment.queries
     with progress("Tuning") as step:
         found = tune(
-            system, queries, measure, grid, folds=args.folds, seed=args.seed, progress=step
+            system, experiment, measure, grid, folds=args.folds, seed=args.seed, progress=step
         )
-    warn_caveats([system], queries)
+    warn_notes(found.notes, in_output=args.format == "table")
     best = best_of([found.baseline, found.best], system.setting).setting  # never a step down
     applying = system.engine.ranker(best).applying(best)
 
     try:
         if args.format == "json":
             run = {"queries": len(queries), "seed": args.seed, "applying": applying}
-            print_json(_as_dict(found, grid) | run | provenance(project, judgments, system))
+            print_json(_as_dict(found, grid) | run | provenance(project, experiment, system))
         elif args.format == "tsv":
             keys = list(dict.fromkeys([*USUAL_KEYS, *grid.axes]))
             rows = [
@@ -96,7 +98,8 @@ def main(args: argparse.Namespace) -> int:
             print_rows("tsv", [*map(short_name, keys), "value", "judged"], rows)
         else:
             size = count(len(found.cells), "setting"), count(len(queries), "query", "queries")
-            print(f"{printable(measure.name)} at {size[0]}, over {size[1]}\n")
+            print(f"{printable(measure.name)} at {size[0]}, over {size[1]}")
+            print(*map(printable, found.notes), "", sep="\n")
             _print_axes(found, grid)
             _print_summary(found, grid, measure)
             if applying:
@@ -107,6 +110,8 @@ def main(args: argparse.Namespace) -> int:
         if args.save:
             project.save_setting(best, args.save)
             warn(f"Saved {best} as {args.save} in {project.file}.")
+            if found.record:
+                warn(f"Commit {save_tuning(project, found.record)} too: it says what tuned it.")
     return 0
 
 
@@ -172,7 +177,7 @@ def _print_summary(found: Tuning, grid: Grid, measure: Measure) -> None:
     if held:
         print(
             f"\nOn held-out queries: {held.verdict}{held.reason and f' ({held.reason})'}.\n"
-            f"95% interval {interval(held)}, p {p_value(held)}; "
+            f"95% interval {interval(held.interval)}, p {p_value(held.p)}; "
             f"{held.wins:,} won, {held.ties:,} tied, {held.losses:,} lost."
         )
 
@@ -215,6 +220,7 @@ def _as_dict(found: Tuning, grid: Grid) -> dict[str, Any]:
     figures = {"tuned": held and held.value, "baseline": found.baseline.value}
     return {
         "measure": found.measure,
+        "notes": found.notes,
         "best": cell(found.best),
         "baseline": cell(found.baseline),
         "held_out": figures | {"folds": found.folds} | (held.as_dict() if held else {}),

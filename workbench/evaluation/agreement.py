@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, pairwise
 
+from workbench.evaluation.significance import critical_t
 from workbench.judgments.alignment import align
 from workbench.judgments.model import Judgments
 
@@ -118,8 +119,6 @@ class Pair:
         Judges who read a query differently differ on all of its documents, so those are not
         independent. The margin is the wider of that over documents and that over queries.
         """
-        from scipy.special import stdtrit
-
         total = self.overlap
         mean = sum(n * value(*cell) for cell, n in self.confusion.items()) / total
         groupings = [[value(*cell) - mean for cell in self.confusion.elements()]]
@@ -134,7 +133,7 @@ class Pair:
         for deviations in groupings:
             groups = len(deviations)
             error = math.hypot(*deviations) / total * math.sqrt(groups / (groups - 1))
-            margins.append(float(stdtrit(groups - 1, 1 - _TAIL)) * error)
+            margins.append(critical_t(groups - 1) * error)
         return max(margins)
 
 

@@ -19,6 +19,7 @@ from workbench.settings.setting import Setting
 from workbench.threads import THREADS, in_threads
 
 THREAD_CELLS = 20_000  # a group this large is worth handing to a thread
+_OWN = -np.inf  # in place of a grade, marks the document that is the query itself
 
 
 class Group(NamedTuple):
@@ -28,6 +29,7 @@ class Group(NamedTuple):
     grades: Floats  # by cell; NaN where unjudged
     dropped: Ints  # by query, the results that narrowing left out
     depth: int
+    has_own: bool = False  # whether a query is itself among the documents
 
     def judged_ranks(self, setting: Setting) -> JudgedRanks:
         order, starts = self.candidates.top(self.candidates.scores(setting), self.depth)
@@ -36,24 +38,31 @@ class Group(NamedTuple):
         judged_by_query = np.diff(judged.searchsorted(starts))
         rows = np.arange(len(self.dropped)).repeat(judged_by_query)
         ranks = judged + 1 - starts.take(rows)
-        return JudgedRanks(rows, ranks, grades.take(judged), np.diff(starts) + self.dropped)
+        ranked = JudgedRanks(rows, ranks, grades.take(judged), np.diff(starts) + self.dropped)
+        return ranked.removing(ranked.grades == _OWN) if self.has_own else ranked
 
     def narrowed(self, region: Region) -> "Group":
         """Without the candidates that cannot change a judged document's rank in the region."""
         candidates, cells = self.candidates.narrowed(region, self.depth, ~np.isnan(self.grades))
         dropped = self.dropped + np.diff(self.candidates.starts) - np.diff(candidates.starts)
-        return Group(candidates, self.grades[cells], dropped, self.depth)
+        return self._replace(candidates=candidates, grades=self.grades[cells], dropped=dropped)
 
 
 def groups(
     ranker: Ranker, queries: Sequence[Query], region: Region, depth: int, progress: Progress
 ) -> Iterator[Group]:
     """The queries' candidates with their grades, a group at a time."""
+    own = ranker.collection.own_documents(queries)
+    depth += bool(own)  # one more, in place of the query's own document
     done = 0
     for candidates in ranker.candidates(queries, region, depth):
         size = len(candidates.starts) - 1
-        judged = [query.grades for query in queries[done : done + size]]
-        yield Group(candidates, candidates.grades(judged), np.zeros(size, np.int64), depth)
+        judged = [
+            {**query.grades, query.id: _OWN} if query.id in own else query.grades
+            for query in queries[done : done + size]
+        ]
+        grades = candidates.grades(judged)
+        yield Group(candidates, grades, np.zeros(size, np.int64), depth, bool(own))
         done += size
         progress(done / len(queries))
 

@@ -1,187 +1,248 @@
 """Whether one system is really better than another on the same queries."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from math import exp, sqrt
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from math import exp
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError, unknown
-from workbench.evaluation import formulas
-from workbench.evaluation.judged_ranks import JudgedRanks
-from workbench.evaluation.measures import Family, Measure, parse_measure
+from workbench.evaluation import significance
+from workbench.evaluation.coverage import (
+    coverage,
+    sample_size,
+    thinly_judged,
+    unevenly_judged,
+    unevenly_model_labelled,
+    unjudged_share,
+)
+from workbench.evaluation.estimate import Estimate, can_estimate
+from workbench.evaluation.measures import Measure
 from workbench.evaluation.scores import Scores
+from workbench.evaluation.significance import ALPHA, MIN_QUERIES, TIE
 from workbench.judgments.model import Query
 
 TESTS = {"t": "paired t-test", "randomisation": "randomisation test"}
-ALPHA = 0.05
-MIN_QUERIES = 5
-MIN_JUDGED = 0.5
-UNJUDGED_WORTH = 0.5
-FLIPS = 2**14
-TIE = 1e-12
 
-BETTER, WORSE, CLOSE, FEW = "better", "worse", "too close to call", "too few judged to tell"
+BETTER = "better"
+WORSE = "worse"
+CLOSE = "too close to call"
+FEW = "too few judged to tell"
+
+
+class Move(NamedTuple):
+    """One query's value under the baseline and under the other system."""
+
+    query: Query
+    before: float
+    after: float
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """One system against the baseline on one measure. With one query there is no test."""
+    """One system against the baseline on one measure.
+
+    The figures are the measured ones, as trec_eval gives them. Where they would mislead, the
+    verdict rests on `estimate` or on `held_out`, and `reason` says so.
+    """
 
     system: str
     measure: str
     baseline: float
     value: float
     difference: float
-    interval: tuple[float, float] | None  # 95%, from the t distribution
+    interval: tuple[float, float] | None  # 95%, from the t distribution; None for one query
     p: float | None  # after Holm's correction
     p_raw: float | None
     wins: int
     ties: int
     losses: int
     judged: tuple[float, float]  # Judged@k of the baseline and of the system
-    doubt: str  # why the judgments cannot settle it, if they cannot
-    lopsided: bool  # whether the loser's extra unjudged results could make up the difference
     queries: Sequence[Query] = field(repr=False, compare=False)
     before: Floats = field(repr=False, compare=False)
     after: Floats = field(repr=False, compare=False)
+    doubt: str = ""  # why the judgments are too few for the measured figures to decide
+    sample_size: int = 0  # about how many grades would settle the doubt, if a sample can
+    estimate: Estimate | None = None
+    held_out: "Comparison | None" = None  # where the side ahead was tuned on these queries
+    model_labelled: bool = False  # whether the measured figures count a model's grades
+    by_tag: Mapping[str, "Comparison"] = field(default_factory=dict, repr=False, compare=False)
+    notes: Sequence[str] = field(default=(), repr=False, compare=False)
 
     @property
     def verdict(self) -> str:
-        if self.doubt:
-            return FEW
-        if self.p is None or self.p >= ALPHA:
-            return CLOSE
-        if self.lopsided:
-            return FEW
-        return BETTER if self.difference > 0 else WORSE
+        verdict = self._verdict_before_holding_out()
+        if not self.held_out or verdict not in (BETTER, WORSE):
+            return verdict
+        # Holding out can take a verdict away, but never gives the opposite one.
+        return self.held_out.verdict if self.held_out.verdict in (verdict, FEW) else CLOSE
 
     @property
     def reason(self) -> str:
-        """Why too few are judged to tell, if that is the verdict."""
-        unequal = "the losing side's extra unjudged results could explain the difference"
-        return self.doubt or (unequal if self.verdict == FEW else "")
+        """Why there is no verdict, or what it rests on if that is not the measured figures."""
+        if self._verdict_before_holding_out() == FEW:
+            return self.doubt
+        if self.verdict == FEW and self.held_out:
+            return f"on held-out queries, {self.held_out.doubt}"
+        reasons = []
+        if self.estimate:
+            reasons.append(f"estimated from a random sample of {self.estimate.sampled:,} grades")
+        if self.held_out:
+            reasons.append("held out, since these queries tuned the setting")
+        if self.rests_on_model:
+            reasons.append("by a model's grades")
+        return "; ".join(reasons)
 
-    def moved(self, limit: int, *, losses: bool = False) -> list[tuple[Query, float, float]]:
-        """The queries that moved most, or that lost most, with their values before and after."""
-        change = self.before - self.after if losses else abs(self.before - self.after)
-        rows = np.argsort(-change, kind="stable")[:limit].tolist()
-        return [
-            (self.queries[row], float(self.before[row]), float(self.after[row]))
-            for row in rows
-            if change[row] > TIE
-        ]
+    @property
+    def label(self) -> str:
+        """The verdict, with a short mark of what it rests on."""
+        marks = {
+            "estimated": self.estimate,
+            "held out": self.held_out,
+            "model's grades": self.rests_on_model,
+        }
+        shown = ", ".join(mark for mark, applies in marks.items() if applies)
+        return f"{self.verdict} ({shown})" if shown and self.verdict != FEW else self.verdict
+
+    @property
+    def rests_on_model(self) -> bool:
+        """Whether the verdict is a model's. An estimate is of what a person would say."""
+        return self.model_labelled and not self.estimate
+
+    @property
+    def grades_needed(self) -> int:
+        """About how many grades of a random sample would give a verdict. 0 if it does not apply."""
+        return self.sample_size if self._verdict_before_holding_out() == FEW else 0
+
+    def worst_losses(self, limit: int | None = None) -> list[Move]:
+        return self._largest(self.before - self.after, limit)
+
+    def best_wins(self, limit: int | None = None) -> list[Move]:
+        return self._largest(self.after - self.before, limit)
+
+    def moved(self, limit: int | None = None) -> list[Move]:
+        """The queries that moved most, either way."""
+        return self._largest(abs(self.after - self.before), limit)
 
     def as_dict(self) -> dict[str, Any]:
-        hidden = ("doubt", "lopsided", "queries", "before", "after")
-        shown = {key: value for key, value in vars(self).items() if key not in hidden}
-        return {**shown, "verdict": self.verdict, "reason": self.reason}
+        figures = ("baseline", "value", "difference", "interval", "p", "p_raw")
+        counts = ("wins", "ties", "losses", "judged")
+        verdict = ("verdict", "reason", "grades_needed", "model_labelled")
+        keys = ("system", "measure", *figures, *counts, *verdict)
+        return {key: getattr(self, key) for key in keys} | {
+            "estimate": self.estimate and asdict(self.estimate),
+            "held_out": self.held_out and self.held_out.as_dict(),
+        }
 
+    def _verdict_before_holding_out(self) -> str:
+        if self.doubt and not self.estimate:
+            return FEW
+        tested = self.estimate or self
+        if tested.p is None or tested.p >= ALPHA:
+            return CLOSE
+        return BETTER if tested.difference > 0 else WORSE
 
-def coverage(measure: Measure) -> Measure:
-    """The Judged@k that tells how far a measure can be trusted."""
-    return parse_measure(f"Judged@{min(measure.cutoff or 10, 10)}")
-
-
-def with_coverage(measures: Sequence[Measure]) -> tuple[Measure, ...]:
-    added = (*map(coverage, measures), *map(_gaps, measures))
-    return tuple({m.name: m for m in (*measures, *added)}.values())
-
-
-def only_relevant(queries: Sequence[Query]) -> bool:
-    """A collection that lists only relevant documents means all others as not relevant."""
-    return all(min(query.grades.values()) > 0 for query in queries)
+    def _largest(self, changes: Floats, limit: int | None) -> list[Move]:
+        rows = np.argsort(-changes, kind="stable")[:limit].tolist()
+        return [
+            Move(self.queries[row], float(self.before[row]), float(self.after[row]))
+            for row in rows
+            if changes[row] > TIE
+        ]
 
 
 def compare(
-    baseline: Scores, other: Scores, measure: Measure, name: str, test: str = "t", seed: int = 0
+    baseline: Scores,
+    other: Scores,
+    measure: Measure,
+    name: str,
+    test: str = "t",
+    seed: int = 0,
+    *,
+    complete: bool = False,
+    by_model: Sequence[float] = (0, 0),
 ) -> Comparison:
-    """Both sides must be scored `with_coverage`."""
+    """The measured comparison. Both sides must be scored `with_coverage`.
+
+    Judgments are `complete` if they list all that is relevant, so that nothing lacks a grade.
+    Where they mix people's grades with a model's, `by_model` is each side's share of top results
+    that the model graded.
+    """
     if test not in TESTS:
         raise WorkbenchError(unknown("test", test, TESTS))
     if seed < 0:
         raise WorkbenchError(f"the seed must be 0 or more, not {seed}.")
-    before, after = baseline.of(measure.name), other.of(measure.name)
-    start, end = baseline.mean[measure.name], other.mean[measure.name]
+    before = baseline.of(measure.name)
+    after = other.of(measure.name)
+    start = baseline.mean[measure.name]
+    end = other.mean[measure.name]
     differences = measure.additive(after) - measure.additive(before)
     differences[abs(differences) <= TIE] = 0
-    interval, p = None, None
+    interval = None
+    p = None
     if len(differences) > 1:
-        (low, high), p = _t_test(differences)
-        p = p if test == "t" else _randomisation_test(differences, seed)
-        interval = {
-            "mean": lambda: (low, high),
-            "sum": lambda: (low * len(before), high * len(before)),
-            "geometric": lambda: (start * (exp(low) - 1), start * (exp(min(high, 700)) - 1)),
-        }[measure.family.summary]()
-    judged = baseline.mean[coverage(measure).name], other.mean[coverage(measure).name]
-    wins, losses = int((differences > 0).sum()), int((differences < 0).sum())
-    counts = wins, len(differences) - wins - losses, losses
-    figures = start, end, end - start if abs(end - start) > TIE else 0.0, interval, p, p
-    doubts = _doubts(baseline, other, measure)
-    return Comparison(
-        name, measure.name, *figures, *counts, judged, *doubts, baseline.queries, before, after
+        inference = significance.t_test(differences)
+        interval = _in_units(inference.interval, measure, start, len(differences))
+        p = inference.p if test == "t" else significance.randomisation_test(differences, seed)
+    measured = Comparison(
+        system=name,
+        measure=measure.name,
+        baseline=start,
+        value=end,
+        difference=end - start if abs(end - start) > TIE else 0.0,
+        interval=interval,
+        p=p,
+        p_raw=p,
+        wins=int((differences > 0).sum()),
+        ties=int((differences == 0).sum()),
+        losses=int((differences < 0).sum()),
+        judged=(baseline.mean[coverage(measure).name], other.mean[coverage(measure).name]),
+        queries=baseline.queries,
+        before=before,
+        after=after,
     )
+    if len(differences) < MIN_QUERIES:
+        return replace(measured, doubt=f"a verdict needs at least {MIN_QUERIES} judged queries")
+    margin = (interval[1] - interval[0]) / 2 if interval else 0
+    doubt = unevenly_model_labelled(by_model, measured.difference, margin)
+    if not (doubt or complete):
+        doubt = thinly_judged(baseline, other, measure)
+    if not (doubt or complete) and p is not None and p < ALPHA:
+        doubt = unevenly_judged(baseline, other, measure, margin)
+    if not (doubt and can_estimate(measure)):
+        return replace(measured, doubt=doubt)
+    share = unjudged_share(baseline, other, measure) + sum(by_model)
+    return replace(measured, doubt=doubt, sample_size=sample_size(share, len(before), measure))
 
 
 def holm(comparisons: Sequence[Comparison]) -> list[Comparison]:
-    """Correct each p for the number of systems compared on its measure."""
+    """Correct each p for the number of these comparisons that are on its measure."""
     corrected = []
     for one in comparisons:
-        ps = sorted(c.p_raw or 0 for c in comparisons if c.measure == one.measure)
-        steps = [p * (len(ps) - n) for n, p in enumerate(ps) if p <= (one.p_raw or 0)]
-        corrected.append(one if one.p_raw is None else replace(one, p=min(max(steps), 1.0)))
+        family = [other for other in comparisons if other.measure == one.measure]
+        if one.p_raw is not None:
+            one = replace(one, p=significance.holm(one.p_raw, [c.p_raw or 0 for c in family]))
+        if one.estimate:
+            ps = [c.estimate.p if c.estimate else c.p_raw or 0 for c in family]
+            p = significance.holm(one.estimate.p, ps)
+            one = replace(one, estimate=replace(one.estimate, p=p))
+        if one.held_out and one.held_out.p_raw is not None:
+            ps = [(c.held_out or c).p_raw or 0 for c in family]
+            p = significance.holm(one.held_out.p_raw, ps)
+            one = replace(one, held_out=replace(one.held_out, p=p))
+        corrected.append(one)
     return corrected
 
 
-def _gaps(measure: Measure) -> Measure:
-    """1 - Judged@k, but for a query with no results: that is a failure, and no lack of grades."""
-
-    def unjudged(ideal: JudgedRanks, k: int | None) -> formulas.Scorer:
-        return lambda found: (found.retrieved - found.total()) / np.maximum(found.retrieved, 1)
-
-    cutoff = coverage(measure).cutoff
-    return Measure(f"Unjudged@{cutoff}", Family(unjudged, "needed"), cutoff)
-
-
-def _doubts(baseline: Scores, other: Scores, measure: Measure) -> tuple[str, bool]:
-    if len(baseline.queries) < MIN_QUERIES:
-        return f"a verdict needs at least {MIN_QUERIES} judged queries", False
-    if only_relevant(baseline.queries):
-        return "", False
-    gaps = _gaps(measure).name
-    sides = sorted((side.mean[measure.name], 1 - side.mean[gaps]) for side in (baseline, other))
-    (low, low_judged), (high, high_judged) = sides
-    if (least := min(low_judged, high_judged)) < MIN_JUDGED - TIE:
-        return f"only {int(least * 100 + TIE)}% of one side's top results are judged", False
-    # Unjudged counts as not relevant, which favours the side that was on screen for judging.
-    # So suppose that the loser's extra unjudged results have some of its judged ones' worth.
-    made_up = low * UNJUDGED_WORTH * (high_judged / low_judged - 1)
-    immune = measure.judged_only or measure.family.formula in (formulas.bpref, formulas.judged)
-    return "", not immune and made_up >= high - low
-
-
-def _t_test(differences: Floats) -> tuple[tuple[float, float], float]:
-    mean, freedom = float(differences.mean()), len(differences) - 1
-    error = float(differences.std(ddof=1)) / sqrt(len(differences))
-    if error <= TIE:
-        return (mean, mean), float(abs(mean) <= TIE)
-
-    from scipy.special import stdtr, stdtrit
-
-    margin = float(stdtrit(freedom, 1 - ALPHA / 2)) * error
-    return (mean - margin, mean + margin), float(2 * stdtr(freedom, -abs(mean) / error))
-
-
-def _randomisation_test(differences: Floats, seed: int) -> float:
-    """The share of sign flips that give as large a sum: all of them if few, or else a sample."""
-    moved = differences[differences != 0]
-    bar = abs(moved.sum()) * (1 - 1e-9) - TIE
-    if 2 ** len(moved) <= FLIPS:
-        flips = np.arange(2 ** len(moved))[:, None] >> np.arange(len(moved)) & 1
-        return float(np.mean(abs(moved.sum() - 2 * flips @ moved) >= bar))
-    random, shape = np.random.default_rng(seed), (128, len(moved))
-    sums = [random.integers(2, size=shape, dtype=bool) @ moved for _ in range(FLIPS // shape[0])]
-    return float((np.sum(abs(moved.sum() - 2 * np.concatenate(sums)) >= bar) + 1) / (FLIPS + 1))
+def _in_units(
+    interval: tuple[float, float], measure: Measure, baseline: float, queries: int
+) -> tuple[float, float]:
+    """Turn an interval for the mean difference of additive values into one for the summary."""
+    low, high = interval
+    if measure.family.summary == "sum":
+        return low * queries, high * queries
+    if measure.family.summary == "geometric":
+        return baseline * (exp(low) - 1), baseline * (exp(min(high, 700)) - 1)  # no overflow
+    return interval

@@ -31,9 +31,14 @@ class JudgedRanks:
     @classmethod
     def ideal(cls, queries: Sequence[Query]) -> "JudgedRanks":
         """Every judgment, in the best possible order."""
-        rows, grades = _flat(queries)
-        grades = grades[np.lexsort((-grades, rows))]
-        return cls(rows, _places(rows), grades, np.bincount(rows, minlength=len(queries)))
+        return cls.best_order(*_flat(queries), len(queries))
+
+    @classmethod
+    def best_order(cls, rows: Ints, grades: Floats, queries: int) -> "JudgedRanks":
+        """The ideal rankings, from each grade and the number of its query."""
+        order = np.lexsort((-grades, rows))
+        rows = rows[order]
+        return cls(rows, _places(rows), grades[order], np.bincount(rows, minlength=queries))
 
     @classmethod
     def joined(cls, parts: Sequence["JudgedRanks"]) -> "JudgedRanks":
@@ -50,6 +55,12 @@ class JudgedRanks:
 
     def where(self, kept: Bools | Ints) -> "JudgedRanks":
         return JudgedRanks(self.rows[kept], self.ranks[kept], self.grades[kept], self.retrieved)
+
+    def removing(self, removed: Bools) -> "JudgedRanks":
+        """As if these documents had not been returned, so that those below them move up."""
+        ranks = self.ranks - self.above(removed).astype(np.int64)
+        retrieved = self.retrieved - self.total(removed).astype(np.int64)
+        return JudgedRanks(self.rows, ranks, self.grades, retrieved).where(~removed)
 
     def cut(self, depth: int) -> "JudgedRanks":
         if depth >= self.retrieved.max(initial=0):

@@ -84,6 +84,12 @@ class Measure:
         return max(self.cutoff or DEPTH, DEPTH if self.judged_only else 0)
 
     @property
+    def needs_grades(self) -> bool:
+        """Whether it takes an unjudged result as not relevant, and so understates a system."""
+        unaffected = (formulas.bpref, formulas.judged, formulas.rbp_residual)
+        return not self.judged_only and self.family.formula not in unaffected
+
+    @property
     def trec_name(self) -> str:
         """trec_eval's name for it, if it has one."""
         if self.judged_only or self.options.keys() - {"recall", "round"}:

@@ -1,7 +1,7 @@
 """Each query's value under some measures."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,9 +15,12 @@ from workbench.judgments.model import Query
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scores:
+    """One system's value for each query under each measure."""
+
     queries: Sequence[Query]
     measures: Sequence[Measure]
     values: Floats  # by measure and query
+    notes: Sequence[str] = ()  # what a reader of these values should know
 
     @cached_property
     def mean(self) -> dict[str, float]:
@@ -42,15 +45,25 @@ class Scores:
         row: Floats = self.values[names.index(name)]
         return row
 
+    def tagged(self, tag: str | None) -> "Scores":
+        """The scores of the queries that have this tag. None stands for all the queries."""
+        if tag is None:
+            return self
+        columns = [n for n, query in enumerate(self.queries) if tag in query.tags]
+        queries = [self.queries[column] for column in columns]
+        return replace(self, queries=queries, values=self.values[:, columns])
+
     def __repr__(self) -> str:
-        return f"Scores(queries={len(self.queries)}, mean={self.mean})"
+        notes = f", notes={self.notes}" if self.notes else ""
+        return f"Scores(queries={len(self.queries)}, mean={self.mean}{notes})"
 
 
 class Evaluator:
     """Measures any number of rankings of the same queries."""
 
     def __init__(self, queries: Sequence[Query], measures: Sequence[Measure]) -> None:
-        self.queries, self.measures = queries, measures
+        self.queries = queries
+        self.measures = measures
         self.depth = max(measure.depth for measure in measures)
         ideal = JudgedRanks.ideal(queries)
         self._scorers = [(measure.depth, measure.scorer(ideal)) for measure in measures]

@@ -4,9 +4,10 @@ import gzip
 import io
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -15,7 +16,7 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.evaluation.candidate_cache import groups
 from workbench.evaluation.judged_ranks import JudgedRanks
-from workbench.evaluation.measures import Measure
+from workbench.evaluation.measures import MAX_CUTOFF, Measure
 from workbench.evaluation.scores import Evaluator, Scores
 from workbench.files import replacing
 from workbench.formats.textfile import TextFile
@@ -40,7 +41,7 @@ class System(ABC):
     """Something whose rankings can be measured, compared, judged and written as a run."""
 
     name: str
-    whole = False  # whether it is measured past the usual depth
+    whole = False  # whether its results are stored, and measured past the usual depth
 
     @property
     def tunable(self) -> "SettingSystem | None":
@@ -74,9 +75,13 @@ class System(ABC):
             self.judged_ranks(queries, evaluator.depth, progress), whole=self.whole
         )
 
-    @abstractmethod
     def check(self, queries: Sequence[Query]) -> list[str]:
-        """Refuse judgments that cannot be meant for this system, and warn of a partial fit."""
+        """Refuse queries that it cannot answer. Returns notes on a partial fit."""
+        return check_texts(queries)
+
+    def was_asked(self, query: Query) -> bool:
+        """Whether having no results for the query would be its own fault."""
+        return True
 
     def caveats(self, queries: Sequence[Query]) -> list[str]:
         """What the user should know of the results that it gave for these queries."""
@@ -140,7 +145,10 @@ class SettingSystem(System):
         return self.ranker().explain(query, self.setting, doc_ids)
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
-        return self.ranker().rankings(queries, self.setting, depth)
+        rank = partial(self.ranker().rankings, queries, self.setting)
+        if own := self.collection.own_documents(queries):
+            return _without_own(rank(depth + 1), queries, own, depth)
+        return rank(depth)
 
     def judged_ranks(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
         gathered = groups(self.ranker(progress), queries, Region(self.setting), depth, progress)
@@ -159,19 +167,6 @@ class SettingSystem(System):
             },
         }
 
-    def check(self, queries: Sequence[Query]) -> list[str]:
-        warnings = check_texts(queries)
-        present = (self.collection.absent(q.grades) != q.grades.keys() for q in queries)
-        if not any(present):
-            own = next(self.collection.scan(), None)
-            raise WorkbenchError(
-                "the judgments and the corpus share no document: the judgments have ids like "
-                f"{next(iter(queries[0].grades))!r}"
-                + (f", and the corpus like {own.id!r}" if own else "")
-                + ". Check --corpus and --id-field."
-            )
-        return warnings
-
     def caveats(self, queries: Sequence[Query]) -> list[str]:
         return self.ranker().caveats(queries)
 
@@ -182,7 +177,8 @@ class RunFile(System):
     whole = True
 
     def __init__(self, run: "Run", name: str) -> None:
-        self.run, self.name = run, name
+        self.run = run
+        self.name = name
 
     @classmethod
     def read(cls, path: str, encoding: str) -> "RunFile":
@@ -203,19 +199,37 @@ class RunFile(System):
         return JudgedRanks.at(queries, ranks, np.array([self.run.retrieved(q.id) for q in queries]))
 
     def check(self, queries: Sequence[Query]) -> list[str]:
-        own, judged = self.run.query_ids, {query.id for query in queries}
-        shared = len(judged.intersection(own))
+        own = self.run.query_ids
+        shared = len({query.id for query in queries}.intersection(own))
         if not shared:
             raise WorkbenchError(
                 f"the run and the judgments share no query: the run has ids like {own[0]!r}, "
                 f"and the judgments like {queries[0].id!r}.",
                 self.name,
             )
-        warnings = {
-            "judged queries that it lacks, which score 0": len(judged) - shared,
-            "its queries that have no judgments, left out": len(own) - shared,
-        }
-        return [f"{self.name}: {text}: {n:,}." for text, n in warnings.items() if n]
+        if extra := len(own) - shared:
+            return [f"{self.name}: its queries that have no judgments, left out: {extra:,}."]
+        return []
+
+
+class WithoutOwnDocuments(System):
+    """A run or a function, less the results in which a query has found itself."""
+
+    def __init__(self, system: System, query_ids: Set[str]) -> None:
+        self.name = system.name
+        self.whole = system.whole
+        self._system = system
+        self._query_ids = query_ids
+
+    def was_asked(self, query: Query) -> bool:
+        return self._system.was_asked(query)
+
+    def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
+        rankings = self._system.rankings(queries, depth + 1)
+        return _without_own(rankings, queries, self._query_ids, depth)
+
+    def judged_ranks(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
+        return super().judged_ranks(queries, MAX_CUTOFF if self.whole else depth, progress)
 
 
 class Function(System):
@@ -228,7 +242,6 @@ class Function(System):
         self.retriever = Retriever(function)
         self.name = name
         self._in_corpus = in_corpus
-        self._returned: set[str] = set()
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
         judged = {doc_id for query in queries for doc_id in query.grades}
@@ -237,21 +250,19 @@ class Function(System):
             return (doc_ids & judged) | self._in_corpus(doc_ids)
 
         for query in queries:
-            ranking = self.retriever.ranking(query.text, known).top(depth)
-            self._returned.update(ranking.doc_ids)
-            yield ranking
+            yield self.retriever.ranking(query.text, known).top(depth)
 
     def caveats(self, queries: Sequence[Query]) -> list[str]:
-        judged = {doc_id for query in queries for doc_id in query.grades}
-        if not (judged and self._returned) or judged & self._returned:
-            return sorted(self.retriever.remarks)
-        return [
-            f"{self.name} returned no judged document: it has ids like {min(self._returned)!r}, "
-            f"and the judgments like {min(judged)!r}."
-        ]
+        return sorted(self.retriever.remarks)
 
-    def check(self, queries: Sequence[Query]) -> list[str]:
-        return check_texts(queries)
+
+def _without_own(
+    rankings: Iterable[Ranking], queries: Sequence[Query], own: Set[str], depth: int
+) -> Iterator[Ranking]:
+    for query, ranking in zip(queries, rankings, strict=True):
+        if query.id in own:
+            ranking = Ranking.of([pair for pair in ranking.pairs() if pair[0] != query.id])
+        yield ranking.top(depth)
 
 
 def check_texts(queries: Sequence[Query]) -> list[str]:

@@ -11,7 +11,10 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.candidate_cache import CandidateCache
-from workbench.evaluation.comparison import Comparison, compare, coverage, with_coverage
+from workbench.evaluation.comparison import Comparison
+from workbench.evaluation.coverage import coverage, with_coverage
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.held_out import TuningRecord
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.systems import SettingSystem
@@ -90,6 +93,8 @@ class Tuning:
     held_out: Comparison | None  # None if there are too few queries for the folds
     folds: int
     cells: Sequence[Cell] = field(repr=False)
+    record: TuningRecord | None = field(default=None, repr=False)  # to be saved with the best
+    notes: Sequence[str] = ()
 
 
 def sweep(
@@ -123,7 +128,7 @@ def sweep(
 
 def tune(
     system: SettingSystem,
-    queries: Sequence[Query],
+    experiment: Experiment,
     measure: Measure,
     grid: Grid,
     *,
@@ -134,11 +139,13 @@ def tune(
     """Each fold of the queries is measured at the setting that is best for the other folds."""
     if folds < 2 or seed < 0:
         raise WorkbenchError("cross-validation needs 2 folds or more, and a seed of 0 or more.")
-    start = system.scores(queries, with_coverage([measure]))
+    start = experiment.scores(system, with_coverage([measure]))
+    queries = start.queries
     enough = len(queries) >= folds
     fold_of = np.random.default_rng(seed).permutation(len(queries)) % folds
     held_out = start.values.copy()
     leaders = [(-np.inf, 0.0)] * (folds if enough else 0)
+    chosen = [system.setting] * min(folds, len(queries))  # for each fold
     cells = []
     for cell, scores in sweep(system, queries, measure, grid, progress):
         cells.append(cell)
@@ -148,15 +155,25 @@ def tune(
             merit = _merit(by_fold.sum() - by_fold[fold], distance)
             if merit > leader:
                 leaders[fold] = merit
+                chosen[fold] = cell.setting
                 held_out[:, fold_of == fold] = scores.values[:, fold_of == fold]
     tuned = replace(start, values=held_out)
+    baseline = cell_of(system.setting, start)
+    best = best_of(cells, system.setting)
+    kept = best_of([baseline, best], system.setting).setting
+    each_fold = [
+        (setting, [queries[row] for row in np.flatnonzero(fold_of == fold).tolist()])
+        for fold, setting in enumerate(chosen)
+    ]
     return Tuning(
         measure.name,
-        cell_of(system.setting, start),
-        best_of(cells, system.setting),
-        compare(start, tuned, measure, "tuned") if enough else None,
+        baseline,
+        best,
+        experiment.measured(start, tuned, measure, "tuned") if enough else None,
         folds,
         cells,
+        TuningRecord.of(measure.name, system.setting, kept, each_fold),
+        list(dict.fromkeys([*start.notes, *system.caveats(queries)])),
     )
 
 

@@ -36,6 +36,7 @@ class Config(SettingTable):
     encoding: str | None = None
     opensearch: dict[str, Any] = {}
     judgments: str | None = None
+    model_judgments: str | None = None
     queries: str | None = None
     grade_column: str | None = None
     scale: dict[str, str] | None = None

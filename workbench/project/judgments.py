@@ -26,6 +26,7 @@ class JudgmentFiles:
     corpus: CorpusLocation
     named: Path | None = None  # the judgments, if the user named them
     queries: Path | None = None
+    model_judgments: Path | None = None
     grade_column: str | None = None
     encoding: str = "utf-8"
     judge: str = ""

@@ -21,7 +21,7 @@ from workbench.settings.syntax import flattened
 
 T = TypeVar("T", CorpusLocation, JudgmentFiles)
 
-_PATHS = ("corpus", "judgments", "queries")
+_PATHS = ("corpus", "judgments", "model_judgments", "queries")
 # What another corpus still takes from the project's file.
 _SHARED_WITH_ANY_CORPUS = ("scale", "measures", "settings")
 

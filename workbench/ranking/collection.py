@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.formats.names import alike
+from workbench.judgments.model import Query, query_key
 from workbench.progress import Progress
 from workbench.ranking.document import Document
 from workbench.ranking.ranker import Ranker
@@ -55,6 +57,23 @@ class Collection(ABC):
         wanted = set(doc_ids)
         return wanted - self.documents(wanted).keys()
 
+    def own_documents(self, queries: Iterable[Query]) -> set[str]:
+        """The ids of the queries that are themselves documents, with the same id and text.
+
+        Such a query must not find itself, unless it has been judged to be its own answer.
+        """
+        asked = [q for q in queries if q.id and q.text and q.grades.get(q.id, 0) <= 0]
+        if new := {query.id for query in asked} - self._text_hashes.keys():
+            documents = self.documents(new)
+            self._text_hashes.update({doc_id: _hashes(documents.get(doc_id)) for doc_id in new})
+        known = self._text_hashes
+        return {q.id for q in asked if known[q.id] and hash(query_key(q.text)) in known[q.id]}
+
+    @cached_property
+    def _text_hashes(self) -> dict[str, tuple[int, ...]]:
+        """For the documents whose ids queries have. Each is fetched once."""
+        return {}
+
     def scan(self) -> Iterator[Document]:
         """Every document, where reading them all is reasonable."""
         return iter(())
@@ -93,6 +112,14 @@ class Collection(ABC):
                 for field, weight in weights.items()
             }
         )
+
+
+def _hashes(document: Document | None) -> tuple[int, ...]:
+    """Of each field, and of the title and the body together."""
+    if not document:
+        return ()
+    texts = [*document.fields.values(), f"{document.title} {document.body}"]
+    return tuple(hash(query_key(text)) for text in texts)
 
 
 def _cannot_apply(key: str, remote: bool) -> str:

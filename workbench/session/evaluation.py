@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from workbench.evaluation.comparison import Comparison, compare, holm, with_coverage
+from workbench.evaluation.comparison import Comparison, compare, holm
+from workbench.evaluation.coverage import with_coverage
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.scoreboard import Scoreboard
 from workbench.evaluation.scores import Scores

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import Comparison
-from workbench.evaluation.queue import Pair
+from workbench.evaluation.pool import Pair
 from workbench.evaluation.systems import System
 from workbench.judgments.model import Query
 from workbench.progress import Progress

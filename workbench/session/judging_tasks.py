@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from workbench.evaluation.queue import Pair, Queue, Status
+from workbench.evaluation.pool import Pair
+from workbench.evaluation.queue import Queue, Status
 from workbench.evaluation.systems import System
 from workbench.judgments.merge import Disagreement
 from workbench.judgments.model import Judgment, Judgments, Query

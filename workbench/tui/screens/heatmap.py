@@ -7,7 +7,7 @@ from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from workbench.evaluation.comparison import coverage
+from workbench.evaluation.coverage import coverage
 from workbench.evaluation.tuning import Cell
 from workbench.session.heat_map import HeatMap
 from workbench.session.session import Session

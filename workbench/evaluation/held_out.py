@@ -1,0 +1,116 @@
+"""What tuned a setting, kept so that later comparisons do not trust the queries that chose it.
+
+A record has the values that cross-validation chose for each fold. With them, any measure can be
+taken again with every query ranked by values that it had no say in, whatever the grades are now.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from workbench.evaluation.records import read_record, write_record
+from workbench.evaluation.scores import Scores
+from workbench.evaluation.systems import SettingSystem
+from workbench.judgments.model import Query, query_key
+from workbench.settings.setting import Setting
+from workbench.settings.syntax import Changes, from_table, to_table, to_text
+
+_HEADING = """The queries that tuned these values. Commit it with workbench.toml.
+Each fold has digests of its queries' texts, and the values that the other folds chose."""
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Some of the queries, and the values that were best for all the others."""
+
+    values: Mapping[str, Any]
+    queries: str  # their digests, between spaces
+
+
+@dataclass(frozen=True)
+class TuningRecord:
+    """The values that tuning chose on all its queries, and those that it chose without each."""
+
+    measure: str
+    values: Mapping[str, Any]
+    folds: Sequence[Fold]
+
+    @classmethod
+    def of(
+        cls,
+        measure: str,
+        start: Setting,
+        best: Setting,
+        folds: Sequence[tuple[Setting, Sequence[Query]]],
+    ) -> "TuningRecord | None":
+        """None if tuning changed nothing. Each fold comes with the setting chosen without it."""
+        if best == start:
+            return None
+        chosen = [best, *(setting for setting, _ in folds)]
+        keys = sorted({key for setting in chosen for key in setting.changes_from(start)})
+        return cls(
+            measure,
+            {key: best[key] for key in keys},
+            [
+                Fold({key: setting[key] for key in keys}, " ".join(sorted(map(_digest, queries))))
+                for setting, queries in folds
+            ],
+        )
+
+    def tuned(self, setting: Setting) -> bool:
+        """Whether the setting has these values, under whatever name and with whatever others."""
+        return all(setting[key] == value for key, value in self.values.items())
+
+
+def held_out_scores(
+    system: SettingSystem, records: Sequence[TuningRecord], scores: Scores
+) -> Scores | None:
+    """The scores with each query that tuned the system held out, or None if none of them did."""
+    changes: dict[str, dict[str, Any]] = defaultdict(dict)
+    for record in records:
+        for fold in record.folds:
+            for digest in fold.queries.split():
+                changes[digest].update(fold.values)
+    columns: dict[str, list[int]] = defaultdict(list)  # by the values that rank them
+    for column, query in enumerate(scores.queries):
+        if (digest := _digest(query)) in changes:
+            columns[to_text(changes[digest])].append(column)
+    if not columns:
+        return None
+    values = scores.values.copy()
+    for chosen in columns.values():
+        queries = [scores.queries[column] for column in chosen]
+        variant = system.changed(changes[_digest(queries[0])])
+        values[:, chosen] = variant.scores(queries, scores.measures).values
+    return replace(scores, values=values)
+
+
+def read_tunings(folder: Path) -> list[TuningRecord]:
+    paths = sorted(folder.glob("tuning-*.toml"))
+    return [_converted(read_record(path, TuningRecord), from_table, folder) for path in paths]
+
+
+def write_tuning(record: TuningRecord, folder: Path) -> Path:
+    """Tunings that reach the same values on other queries each have a file."""
+    stored = _converted(record, to_table, folder)
+    queries = sorted(digest for fold in record.folds for digest in fold.queries.split())
+    name = hashlib.sha256(repr((stored.values, queries)).encode()).hexdigest()[:12]
+    path = folder / f"tuning-{name}.toml"
+    write_record(path, stored, _HEADING)
+    return path
+
+
+def _converted(
+    record: TuningRecord, convert: Callable[[Changes, Path], Changes], folder: Path
+) -> TuningRecord:
+    """In its file, a record's values are written as in workbench.toml."""
+    folds = [replace(fold, values=convert(fold.values, folder)) for fold in record.folds]
+    return replace(record, values=convert(record.values, folder), folds=folds)
+
+
+def _digest(query: Query) -> str:
+    """By text, since two sets of queries often share their ids."""
+    return hashlib.sha256(query_key(query.text).encode(errors="replace")).hexdigest()[:8]

@@ -1,0 +1,96 @@
+"""Drawing a sample for some systems, and finding the sample that their comparison may use."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.estimate import Estimator, can_estimate
+from workbench.evaluation.measures import Measure
+from workbench.evaluation.pool import Pair, Pool
+from workbench.evaluation.samples import Sample, draw
+from workbench.evaluation.systems import System
+from workbench.formats.names import listed
+from workbench.judgments.model import Judgments, Query
+
+
+class Sampling:
+    """A project's samples, with the grades that people and models have given."""
+
+    def __init__(
+        self,
+        queries: Sequence[Query],
+        by_people: Judgments,
+        by_models: Judgments,
+        samples: Sequence[Sample],
+    ) -> None:
+        self.samples = samples
+        self._listed = queries
+        self._by_people = by_people
+        self._by_models = by_models
+
+    def draw(self, systems: Sequence[System], size: int, depth: int) -> tuple[Sample, list[Pair]]:
+        """A sample of the systems' unjudged top results, and those of its pairs that lack a grade.
+
+        It is drawn from the queries that a comparison would measure, or from all if none is judged.
+        """
+        in_use = {query.id for query in self._by_models.judged}
+        in_use.update(query_id for sample in self.samples for query_id in sample.unjudged)
+        queries = self._judged_or(in_use) or self._queries
+        pool = _pooled(systems, queries, depth)
+        sample = draw(pool, size, [system.name for system in systems], self.samples)
+        if not sample.size:
+            raise WorkbenchError(f"every result in the top {depth} is judged. No sample is needed.")
+        return sample, sample.waiting(pool)
+
+    def estimator(
+        self, systems: Sequence[System], measures: Sequence[Measure]
+    ) -> tuple[Estimator | None, list[str]]:
+        """From the best sample that speaks for the two systems, with notes on what it leaves."""
+        pools: dict[tuple[int, tuple[str, ...]], Pool] = {}
+        covering = []
+        for sample in self.samples:
+            queries = self._judged_or(sample.unjudged)
+            key = sample.depth, tuple(query.id for query in queries)
+            if key not in pools:
+                pools[key] = _pooled(systems, queries, sample.depth)
+            if pools[key].unjudged() and sample.covers(pools[key]):
+                covering.append((sample, pools[key]))
+        graded = [(sample, pool) for sample, pool in covering if sample.is_graded(pool)]
+        if not graded:
+            return None, [_unfinished(sample, pool) for sample, pool in covering[-1:]]
+
+        def reached(sample: Sample) -> list[Measure]:
+            return [m for m in measures if can_estimate(m) and (m.cutoff or 0) <= sample.depth]
+
+        sample, pool = max(graded, key=lambda each: (len(reached(each[0])), each[0].size))
+        model_grades = {query.id: query.grades for query in self._by_models.judged}
+        notes = []
+        if beyond := [m.name for m in measures if m.needs_grades and m not in reached(sample)]:
+            notes.append(
+                f"Not estimated: {listed(beyond)}. The sample serves only measures with a cut-off "
+                f"of {sample.depth} or less."
+            )
+        return Estimator(pool, sample, reached(sample), model_grades), notes
+
+    @cached_property
+    def _queries(self) -> list[Query]:
+        """Every query, with only the grades that people gave."""
+        people = self._by_people.queries
+        return [people.get(query.id) or query.ungraded() for query in self._listed]
+
+    def _judged_or(self, query_ids: Iterable[str]) -> list[Query]:
+        wanted = set(query_ids)
+        return [query for query in self._queries if query.grades or query.id in wanted]
+
+
+def _pooled(systems: Sequence[System], queries: Sequence[Query], depth: int) -> Pool:
+    queries = [query for query in queries if all(system.was_asked(query) for system in systems)]
+    results = [[r.doc_ids for r in system.rankings(queries, depth)] for system in systems]
+    return Pool(queries, depth, results)
+
+
+def _unfinished(sample: Sample, pool: Pool) -> str:
+    return (
+        f"No estimate yet: {len(sample.waiting(pool)):,} of the sample's {sample.size:,} pairs "
+        "still need a person's grade."
+    )
