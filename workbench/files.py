@@ -84,6 +84,15 @@ def remove_drafts(target: Path) -> None:
                 neighbour.unlink()
 
 
+def cache_folder() -> Path:
+    """The user's folder for what can be made again, such as indexes."""
+    if folder := os.environ.get("WORKBENCH_CACHE"):
+        return Path(folder)
+    from platformdirs import user_cache_path
+
+    return user_cache_path("relevance-workbench", appauthor=False)
+
+
 def state_folder() -> Path:
     """The user's private folder for what must outlive a cache."""
     from platformdirs import user_state_path

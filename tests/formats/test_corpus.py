@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
 from workbench.formats import textfile
-from workbench.formats.corpus import Corpus, batches_of, beir_files
+from workbench.formats.beir import beir_files
+from workbench.formats.corpus import Corpus, read_documents
+from workbench.formats.options import ReadOptions
 
 EXPECTED = {"007": {"title": "Café", "text": "hot, black"}, "7": {"title": "", "text": "a < b"}}
 RECORDS = [{"id": doc_id, **fields} for doc_id, fields in EXPECTED.items()]
@@ -26,14 +28,14 @@ def write(name, content):
 
 def documents(batches):
     return {
-        doc_id: {name: column[at] for name, column in batch.fields.items()}
+        doc_id: {name: batch.fields[name][at] for name in batch.searched}
         for batch in batches
         for at, doc_id in enumerate(batch.ids)
     }
 
 
-def read(name, content, **options):
-    return documents(Corpus(write(name, content), **options).batches())
+def read(name, content, id_field=None, **options):
+    return documents(Corpus(write(name, content), id_field, ReadOptions(**options)).read())
 
 
 @pytest.mark.parametrize(
@@ -64,12 +66,12 @@ def test_each_format(name, text, saved):
 
 def test_parquet():
     pq.write_table(pa.Table.from_pylist([r | {"vector": [0.5]} for r in RECORDS]), "c.parquet")
-    assert documents(Corpus(Path("c.parquet")).batches()) == EXPECTED
+    assert documents(Corpus(Path("c.parquet")).read()) == EXPECTED
 
 
 @pytest.mark.parametrize("held", [RECORDS, EXPECTED])
 def test_documents_in_memory(held):
-    assert documents(batches_of(held)) == EXPECTED
+    assert documents(read_documents(held)) == EXPECTED
 
 
 def test_in_ms_marco_a_quote_is_a_character():
@@ -82,12 +84,20 @@ def test_numbers_keep_their_spelling_and_u2028_ends_no_line():
     assert found == {"1e3": {"text": "a\u2028b"}, "1.10": {"text": "\ufffd"}}
 
 
-def test_fields_can_be_chosen():
-    line = '{"id": "x", "code": "1", "cast": ["A", "B"], "meta": {"tag": "t"}, "text": "no"}'
-    found = read("c.jsonl", line, id_field="code", fields=["cast", "meta.tag"])
-    assert found == {"1": {"cast": "A,\nB", "meta.tag": "t"}}
-    with pytest.raises(WorkbenchError, match=r"field 'plot'.*text, code, cast, meta.tag"):
-        read("c.jsonl", line, fields=["plot"])
+def test_every_field_is_stored():
+    record = {"id": "x", "code": 1, "cast": ["A", "B"], "meta": {"tag": "t", "new": True}}
+    record |= {"text": "no", "vector": [0.5, 0.25], "reviews": [{"by": "c"}, {"by": "d"}]}
+    [batch] = Corpus(write("c.jsonl", json.dumps(record)), id_field="Code").read()
+    assert (batch.ids, batch.searched) == (["1"], ["text"])
+    assert batch.fields == {
+        "text": ["no"],
+        "id": ["x"],
+        "code": ["1"],
+        "cast": ["A,\nB"],
+        "meta.tag": ["t"],
+        "meta.new": ["true"],
+        "reviews.by": ["c,\nd"],
+    }
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
@@ -95,7 +105,7 @@ def test_another_encoding_must_be_named(encoding):
     content = "id,text\n1,café\n".encode(encoding)
     with pytest.raises(WorkbenchError, match=r"c.csv, line \d: is not UTF-8.*--encoding"):
         read("c.csv", content)
-    assert read("c.csv", content, encoding=encoding) == {"1": {"text": "café"}}
+    assert read("c.csv", content, encoding=(encoding,)) == {"1": {"text": "café"}}
 
 
 @pytest.mark.parametrize(
@@ -103,14 +113,13 @@ def test_another_encoding_must_be_named(encoding):
     [
         ("c.jsonl", '{"id": "1", "text": "a"}\n\n{"id": ', "line 3: is not valid JSON"),
         ("c.jsonl", '{"id": "1", "text": "a"}\n{"text": "b"}', "line 2: a document has no id"),
-        ("c.jsonl", '{"id": "1", "a": "x", "b": "y"}\n', "--field from: a, b"),
         ("c.json", '[{"id": "1", "text": "a"},\n3]', "line 2: expected a JSON object"),
         ("c.csv", "id,text\n1,a\n2,b,c\n", "line 3: the row has 3 cells"),
         ("c.csv", 'id,text\n1,"a\n2,b\n', "line 2: a quote is out of place"),
         ("c.csv", "id,text,text\n1,a,b\n", "line 1: two columns share a name"),
         ("c.trec", "<DOC><DOCNO>1</DOCNO>\n<DOC>", "line 2: there is no </DOC>"),
         ("c.jsonl.gz", gzip.compress(b"{}\n" * 99, mtime=0)[:-9], "gzip data is damaged"),
-        ("c.xlsx", b"PK\3\4\0\0", "is a binary file"),
+        ("c.xlsx", b"PK\3\4\0\0", "cannot be read as an Excel workbook"),
         ("c.parquet", b"PAR1", "cannot be read as Parquet"),
         ("c.txt", "Only prose.", "is not a corpus"),
     ],
@@ -131,14 +140,14 @@ def test_a_folder():
     corpus = Corpus(Path("d"))
     titles = {"a.md": "Front", "b.rst": "Ruled", "c.HTML": "A & B", "e.txt.gz": ""}
     titles["sub/my notes.md"] = "Using C#"
-    assert documents(corpus.batches()) == {n: {"title": titles[n], "text": "Body"} for n in titles}
-    assert corpus.skipped == {"hidden": 1, "other file types": 1, "binary": 1}
+    assert documents(corpus.read()) == {n: {"title": titles[n], "text": "Body"} for n in titles}
+    assert corpus.summary.skipped == {"hidden": 1, "other file types": 1, "binary": 1}
 
 
 def test_a_folder_of_trec_files():
     write("d/disk/fb001", "<DOC><DOCNO>1</DOCNO>a</DOC><DOC><DOCNO>2</DOCNO>b</DOC>")
     write("d/readme.txt", "Notes")
-    assert list(documents(Corpus(Path("d")).batches())) == ["1", "2"]
+    assert list(documents(Corpus(Path("d")).read())) == ["1", "2"]
 
 
 def test_a_beir_folder():
@@ -147,7 +156,7 @@ def test_a_beir_folder():
     files = write("set/queries.jsonl", ""), write("set/qrels/test.tsv", "")
     write("set/qrels/dev.tsv", "")
     assert beir_files(Path("set")) == files
-    assert documents(Corpus(Path("set")).batches()) == EXPECTED
+    assert documents(Corpus(Path("set")).read()) == EXPECTED
     assert Corpus(Path("set/corpus.jsonl")).name == "set"
 
 

@@ -18,7 +18,7 @@ from workbench.formats.runs import read_run
 
 
 def read_corpus(path):
-    return list(Corpus(path).batches())
+    return list(Corpus(path).read())
 
 
 def read_folder(path):
@@ -44,7 +44,7 @@ SAMPLES = [
     (read_corpus, "c.json", '[{"id": "1", "text": ["a", "b"]},\n {"id": 2, "text": "é"}]'),
     (read_corpus, "c.json", '{"d1": {"text": "a"},\n "d2": {"text": "b"}}'),
     (read_corpus, "c.csv", 'id,title,text\n1,é,"a,\nb"\n2,,c\n'),
-    (read_corpus, "c.tsv", 'id\ttext\n1\t"a\nb"\n2\t"c" d\n'),
+    (read_corpus, "c.tsv", 'id\ttext\n1\t"a\nb"\n2\t"c ""d"""\n'),
     (read_corpus, "c.tsv", '"1"\t"a b"\n2\tc d\n'),
     (read_corpus, "c.trec", "<DOC>\n<DOCNO>1</DOCNO><HEAD>a &amp; b</HEAD>\nc &#233;</DOC>\n"),
     (read_corpus, "c.parquet", parquet()),

@@ -6,6 +6,7 @@ import pytest
 
 from workbench.formats.corpus import Corpus
 from workbench.formats.export import write_judgments
+from workbench.formats.options import ReadOptions
 from workbench.formats.qrels import read_judgments, read_raters
 from workbench.formats.queries import read_queries
 from workbench.formats.runs import read_run
@@ -29,7 +30,7 @@ def total(judgments):
     ],
 )
 def test_corpora(data, name, size):
-    assert len({doc_id for batch in Corpus(data / name).batches() for doc_id in batch.ids}) == size
+    assert len({doc_id for batch in Corpus(data / name).read() for doc_id in batch.ids}) == size
 
 
 @pytest.mark.parametrize(
@@ -86,7 +87,7 @@ def test_large_judgments(data, name, size):
 
 @pytest.mark.parametrize("suffix", [".qrels", ".tsv", ".csv", ".json"])
 def test_a_sheet_survives_each_format(data, suffix):
-    judgments = read_judgments(data / RATERS, column="final_rating")
+    judgments = read_judgments(data / RATERS, options=ReadOptions(grade_column="final_rating"))
     write_judgments(judgments, Path(f"j{suffix}"))
     assert read_judgments(Path(f"j{suffix}")) == judgments
 

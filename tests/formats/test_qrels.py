@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
 from workbench.formats.export import write_judgments
+from workbench.formats.options import ReadOptions
 from workbench.formats.qrels import read_judgments, read_raters
 from workbench.judgments.model import Judgments, Query, new_query_id
 
@@ -19,10 +20,10 @@ IDS += ["my notes.md", "a%20b", "a%u0020b", "-1", "'=x", "東京"]
 RATERS = "query,docid,price,A rating,B rating,final_rating\ntv,1,9.5,3,,3\ntv,2,20,0,1,1\n"
 
 
-def read(name, text, *queries, **options):
+def read(name, text, queries=None, **options):
     Path(name).parent.mkdir(exist_ok=True)
     Path(name).write_bytes(text.encode())
-    return read_judgments(Path(name), *queries, **options)
+    return read_judgments(Path(name), queries, ReadOptions(**options))
 
 
 def grades_of(judgments):
@@ -88,7 +89,7 @@ def test_a_beir_folder_brings_its_queries():
 
 def test_raters():
     tv = new_query_id("tv")
-    assert grades_of(read("j.csv", RATERS, column="b_rating")) == {tv: {"2": 1}}
+    assert grades_of(read("j.csv", RATERS, grade_column="b_rating")) == {tv: {"2": 1}}
     assert {name: (j.judge, grades_of(j)) for name, j in read_raters(Path("j.csv")).items()} == {
         "A rating": ("A rating", {tv: {"1": 3, "2": 0}}),
         "B rating": ("B rating", {tv: {"2": 1}}),
@@ -107,14 +108,14 @@ def test_raters():
         *[("j", f"1 0 a {g}", "is not a number") for g in ("nan", "1e999", "1_0", "1,000", "E")],
         ("j", "3.0 qid:1 # 11\n", "line 1: holds SVMrank's"),
         ("j", "", "has no judgments"),
-        ("j.csv", RATERS, "--grade-column` from: price, A rating, B rating, final_rating"),
-        ("j.csv", "a,b,c\n1,2,3\n", "the query and the document among: a, b, c"),
-        ("j.csv", "id,query,url,grade\n1,tv,x,1\n", "which of id, url is the document's id"),
+        ("j.csv", RATERS, "A rating, B rating, final_rating. Add --grade-column"),
+        ("j.csv", "a,b,c\n1,2,3\n", "among: a, b, c.*--doc-field"),
+        ("j.csv", "id,query,url,grade\n1,tv,x,1\n", "--doc-field id or --doc-field url"),
         ("j.csv", "query,docid,rating\ntv,a,1\n,b,1\n", "line 3: the row has no query"),
         ("j.csv", "query,docid,rating\ntv,a,1\nTotal,,1\n", "line 3: .* no document"),
         ("j.csv", "query,docid,rating\ntv,a,1\nho", "line 3: the row has 1 cells"),
         ("j.csv", "qid,query,docid,rating\n1,tv,a,1\n1,hob,b,1\n", "line 3: .* two queries"),
-        ("j.json", '{"judgmentRatings": [{"query": "tv"}]}', 'needs a "query" and "ratings"'),
+        ("j.json", '{"judgmentRatings": [{"query": "tv"}]}', "found no ids of documents"),
         ("j.toml", "[queries.q.grades]\na.pdf = 2\n", '"a.pdf" = 2'),
     ],
 )

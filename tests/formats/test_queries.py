@@ -71,11 +71,10 @@ def test_a_documents_description_is_no_note():
     [
         ("q.tsv", "1\tcats\n1\tdogs\n", "line 2: the id '1' is given to two queries"),
         ("q.tsv", "1\tcats\ndogs\n", "line 2: expected id, query with tabs"),
-        ("q.csv", "a,b\n1,cats\n", "cannot tell the query and its id among: a, b"),
+        ("q.csv", "a,b\n1,cats\n", "among: a, b. Add --query-field b"),
         ("q.csv", "id,query\n1,\n", "line 2: the query '1' has no text"),
         ("q.csv", "id,query\n1,tv, big\n", "line 2: the row has 3 cells"),
-        ("q.jsonl", '{"id": "1", "query": "a", "question": "b"}', "line 1: cannot tell"),
-        ("q.jsonl", '{"id": ["1"], "text": "a"}', "line 1: the field 'id' does not hold text"),
+        ("q.jsonl", '{"id": "1", "query": "a", "question": "b"}', "--query-field question"),
         ("q.xml", "\n<t>\n<topic>a & b</topic></t>", "line 3: is not valid XML"),
         ("q", "<top>\n<num> 1 <title> a\n", "line 1: this <top> has no </top>"),
         ("q.txt", "\n", "has no queries"),

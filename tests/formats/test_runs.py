@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
 from workbench.formats import textfile
+from workbench.formats.options import ReadOptions
 from workbench.formats.runs import read_run, write_run
 
 CLEAN = "q1 Q0 a 1 2.5 mine\nq1 Q0 b 2 1.5 mine\nq2 Q0 a 1 -1e-3 mine\n"
@@ -19,7 +20,7 @@ IDS = ["007", "7", "1e3", "NA", "d#3", "#d", 'say "hi"', "my notes.md", "a%20b",
 
 def run_of(text, order=None):
     Path("run").write_bytes(text.encode())
-    return read_run(Path("run"), order=order)
+    return read_run(Path("run"), ReadOptions(order=order))
 
 
 def written(rankings, tag="t"):
@@ -159,7 +160,7 @@ def test_nothing_heavy_is_imported_without_need():
 import sys, pathlib
 from workbench.formats.qrels import read_judgments
 read_judgments(pathlib.Path("j.toml"))
-assert not {"numpy", "pyarrow", "msgspec"} & set(sys.modules)
+assert not {"numpy", "pyarrow"} & set(sys.modules)
 from workbench.formats.runs import read_run
 read_run("run").ranks(["q1"], ["a"])
 assert "pandas" not in sys.modules

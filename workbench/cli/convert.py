@@ -16,6 +16,7 @@ from pathlib import Path
 from workbench.cli.output import warn
 from workbench.errors import WorkbenchError
 from workbench.formats.export import check_target, write_judgments
+from workbench.formats.options import ReadOptions
 from workbench.formats.qrels import read_judgments, read_raters
 from workbench.formats.queries import read_queries
 from workbench.text import count
@@ -34,16 +35,15 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    queries = read_queries(args.queries, args.encoding) if args.queries else None
+    options = ReadOptions((args.encoding,), grade_column=args.grade_column)
+    queries = read_queries(args.queries, options) if args.queries else None
     if args.each_rater:
-        raters = read_raters(args.source, queries, encoding=args.encoding)
+        raters = read_raters(args.source, queries, options)
         files = {args.target / f"{_file_name(name)}.toml": raters[name] for name in raters}
         if len(files) < len(raters):
             raise WorkbenchError("two raters' names make one file name. Rename one.", args.source)
     else:
-        read = read_judgments(
-            args.source, queries, encoding=args.encoding, column=args.grade_column
-        )
+        read = read_judgments(args.source, queries, options)
         files = {args.target: read}
     for path in files:
         check_target(path, overwrite=args.force)

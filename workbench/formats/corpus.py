@@ -2,18 +2,29 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.formats.documents import Documents, Summary
-from workbench.formats.folder import Folder
-from workbench.formats.names import alike, listed
-from workbench.formats.records import Record, Records, grouped
-from workbench.formats.textfile import stem_of
+from workbench.formats import names
+from workbench.formats.beir import beir_files as beir_files
+from workbench.formats.beir import find_part
+from workbench.formats.containers import open_shards, open_table
+from workbench.formats.documents import Documents
+from workbench.formats.folder import File, Folder
+from workbench.formats.names import KEY, VALUE, alike, best, listed, plain, words
+from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.formats.records import Expected, Record, Records, Table, grouped, is_number
+from workbench.formats.roles import is_query_list
+from workbench.formats.sgml import is_sgml, read_sgml
+from workbench.formats.summary import Summary
+from workbench.formats.textfile import TextFile, stem_of
 
 _BATCH_CHARACTERS = 8_000_000
+_CORPUS_WORDS = {"corpus", "documents", "docs", "passages", "chunks", "texts"}
 
 
 @dataclass
@@ -27,26 +38,34 @@ class Batch:
 
 
 class Corpus:
-    """A folder of documents, a BEIR folder, or one file of records."""
+    """A folder of documents or of shards, a BEIR folder, or one file of records."""
+
+    def batches(self) -> Iterator[Batch]:
+        return _searching(self.read(), self.fields, self.path)
 
     def __init__(
         self,
         path: Path,
         id_field: str | None = None,
-        fields: Sequence[str] = (),
+        options: Any = DEFAULTS,
         encoding: str = "utf-8",
     ):
+        self.fields = () if isinstance(options, ReadOptions) else tuple(options)
+        self.encoding = encoding
+        if not isinstance(options, ReadOptions) or encoding != "utf-8":
+            options = ReadOptions((encoding,))
         self.path = path
         self.id_field = id_field
-        self.fields = tuple(fields)
-        self.encoding = encoding
-        self.summary = Summary()  # complete once `batches` has been read to its end
+        self.options = options
+        self.summary = Summary()  # complete once `read` has come to its end
         self.skipped = self.summary.skipped
 
     @property
     def reading(self) -> tuple[object, ...]:
         """All that decides how the files are read, to tell one cached index from another."""
-        return (self.path.resolve(), self.id_field, self.encoding)
+        options = self.options
+        encodings = [(Path.cwd() if "=" in entry else "", entry) for entry in options.encoding]
+        return (self.path.resolve(), self.id_field, encodings, options.records, options.extensions)
 
     @property
     def name(self) -> str:
@@ -59,75 +78,81 @@ class Corpus:
     def stamp(self) -> str:
         """A digest that changes when a file to be read is edited, added, removed or renamed."""
         path = self._source()
-        files = Folder(path, self.encoding).files if path.is_dir() else [(path.name, path.stat())]
-        listing = (f"{name}\0{s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}\0" for name, s in files)
-        return hashlib.sha256("".join(listing).encode(errors="surrogatepass")).hexdigest()
-
-    def batches(self) -> Iterator[Batch]:
-        """The documents, with only the fields that are searched."""
-        return _searching(self.read(), self.fields, self.path)
+        if path.is_dir():
+            files = Folder(path, self.options, Summary()).files
+        else:
+            files = [File(path.name, path.stat())]
+        return hashlib.sha256("".join(file.stamp for file in files).encode()).hexdigest()
 
     def read(self) -> Iterator[Batch]:
         """The documents, with every field."""
-        from workbench.formats.corpusfile import read_records
-
         path = self._source()
-        documents = Documents(str(path), self.id_field, self.summary)
-        if not path.is_dir():
-            groups = read_records(path, self.encoding, self.id_field, self.fields)
-            yield from _batches(groups, documents, self.summary)
-            return
-        folder = Folder(path, self.encoding)
-        if not folder.files:
+        summary = self.summary
+        groups = self._folder(path) if path.is_dir() else self._file(path)
+        is_empty = True
+        for batch in _batches(groups, Documents(str(path), self.id_field, summary), summary):
+            is_empty = False
+            yield batch
+        if is_empty and summary.unreadable:
             raise WorkbenchError(
-                "has no .txt, .md, .rst, .html or TREC SGML files, so nothing could be indexed. "
-                "For JSONL, CSV or Parquet, name the file itself.",
-                path,
+                " ".join(["nothing could be indexed.", *summary.passed_over()]), path
             )
-        groups = grouped(folder.records(), lambda: folder.done)
-        yield from _batches(groups, documents, self.summary)
-        self.skipped.update(folder.skipped)
 
     def _source(self) -> Path:
         if not self.path.exists():
             raise WorkbenchError("there is no such corpus. Check the path.", self.path)
-        return first_file(self.path, "corpus.jsonl") or self.path
+        part = find_part(self.path, "corpus") if self.path.is_dir() else None
+        # Beside documents, a file or a folder called `corpus` makes a collection only as BEIR's.
+        is_beir = part and (".jsonl" in part.suffixes or find_part(self.path, "queries"))
+        return part if part and is_beir else self.path
 
+    def _folder(self, path: Path) -> Iterable[Records]:
+        folder = Folder(path, self.options, self.summary)
+        if not folder.files:
+            raise WorkbenchError(
+                "has no text, Markdown, HTML, PDF or Word files and no files of records, so "
+                f"nothing could be indexed. {' '.join(self.summary.passed_over())}".strip(),
+                path,
+            )
+        if folder.is_sharded:
+            shards = [file.name for file in folder.files]
+            return _keyed_by_id(open_shards(path, shards, self.options, self._expected()))
+        return grouped(folder.records(), lambda: folder.done)
 
-def batches_of(
-    documents: Mapping[str, str | Mapping[str, object]] | Iterable[Mapping[str, object]],
-    id_field: str | None = None,
-    fields: Sequence[str] = (),
-) -> Iterator[Batch]:
-    """Documents in memory, with only the fields that are searched."""
-    return _searching(read_documents(documents, id_field), fields, None)
+    def _file(self, path: Path) -> Iterable[Records]:
+        table = open_table(path, self.options, self._expected())
+        if not isinstance(table, TextFile):
+            return _keyed_by_id(table)
+        if is_sgml(table) or table.suffix in (".trec", ".sgml"):
+            return grouped(read_sgml(table), lambda: table.done)
+        raise table.error(
+            "is not a corpus. Give a folder of documents, or a JSONL, JSON, CSV, TSV, Parquet, "
+            "Excel or TREC SGML file."
+        )
+
+    def _expected(self) -> Expected:
+        def roles_named(cells: list[str]) -> int:
+            if self.id_field and alike(cells, self.id_field):
+                return 2
+            has_id = best(cells, [*names.CORPUS_IDS, *names.ADDRESSES])
+            has_text = any(plain(cell[:40]) in names.TITLES + names.TEXTS for cell in cells)
+            return bool(has_id) + has_text
+
+        return Expected(roles_named, _name_columns, _fit)
 
 
 def read_documents(
     documents: Mapping[str, str | Mapping[str, object]] | Iterable[Mapping[str, object]],
     id_field: str | None = None,
+    summary: Summary | None = None,
 ) -> Iterator[Batch]:
     """Batches of documents in memory: texts or fields by id, or records that hold their ids."""
-    from workbench.formats.corpusfile import keyed
-
     if isinstance(documents, Mapping):
-        documents, id_field = keyed(documents), "id"
+        documents = (_with_id(doc_id, fields) for doc_id, fields in documents.items())
+        id_field = "id"
     records = ((0, _record(document)) for document in documents)
-    summary = Summary()
+    summary = summary or Summary()
     return _batches(grouped(records), Documents(None, id_field, summary), summary)
-
-
-def beir_files(path: Path) -> tuple[Path, Path] | None:
-    """The queries and the judgments of a BEIR folder: its test split, or else dev or train."""
-    queries = first_file(path, "queries.jsonl")
-    qrels = first_file(path / "qrels", "test.tsv", "dev.tsv", "train.tsv")
-    return (queries, qrels) if queries and qrels else None
-
-
-def first_file(folder: Path, *names: str) -> Path | None:
-    """The first of these files that the folder has, gzipped or not."""
-    paths = (folder / f"{name}{packed}" for name in names for packed in ("", ".gz"))
-    return next((path for path in paths if path.is_file()), None)
 
 
 def _record(document: object) -> Record:
@@ -137,6 +162,71 @@ def _record(document: object) -> Record:
             'or records such as {"id": "1", "text": "..."}.'
         )
     return document
+
+
+def _with_id(doc_id: object, content: object) -> Record:
+    if not isinstance(content, Mapping):
+        return {"id": doc_id, "text": content}
+    fields = {
+        name: value for name, value in content.items() if plain(str(name)) not in ("id", "key")
+    }
+    return {"id": doc_id, **fields}
+
+
+def _keyed_by_id(table: Table) -> Iterator[Records]:
+    """In {"d1": "some text"} and {"d1": {...}}, the key is the id. A bare string is a text."""
+    for records in table.groups:
+        if KEY in records.rows[0]:
+            records.rows = [_with_id(row[KEY], row.get(VALUE, row)) for row in records.rows]
+        elif VALUE in records.rows[0]:
+            records.rows = [{"text": row[VALUE]} if VALUE in row else row for row in records.rows]
+        yield records
+
+
+def _name_columns(rows: list[list[str]]) -> Sequence[str]:
+    """The first column is the id, the longest is the text, and other words are the title."""
+    columns = list(zip(*rows, strict=True))
+    if len(columns) == 1:
+        return ["text"]
+    found = [f"column{number}" for number in range(1, len(columns) + 1)]
+    wordy = []
+    for index, cells in enumerate(columns):
+        values = list(filter(None, cells))
+        if index == 0 and sum(len(value.split()) for value in values) <= 3 * len(values):
+            found[0] = "id"
+        elif values and all(re.fullmatch(r"\w+://\S*", value) for value in values):
+            found[index] = "url" if "url" not in found else found[index]
+        elif not values or not all(map(is_number, values)):
+            wordy.append(index)
+    wordy.sort(key=lambda index: (sum(map(len, columns[index])), index))
+    for name, index in zip(["text", "title"], reversed(wordy), strict=False):
+        found[index] = name
+    return found
+
+
+def _fit(table: Table) -> float:
+    """How likely it is that this table, of those in one file, holds the documents."""
+    if not table.sample or (is_query_list(table.name) and not table.is_named):
+        return 0
+    first = table.sample[0]
+    texts = [plain(name) for name in first if name != KEY and isinstance(first[name], str)]
+    is_announced = table.is_named or bool(words(table.name) & _CORPUS_WORDS)
+    if not texts:
+        return 0
+    if KEY in first or VALUE in first:
+        if table.name:
+            return 3 if is_announced else 0
+        keys = [row.get(KEY, "") for row in table.sample[:50]]
+        is_one_record = best(keys, ["id", " ".join(names.TITLES + names.TEXTS)])
+        return 0 if is_one_record else 2 + 0.1 * (VALUE not in first)
+    if table.name:
+        is_part_of_a_record = "." in table.name and not is_announced
+        return 1.5 if is_part_of_a_record else 3
+    if len(table.sample) > 1:
+        return 3.5
+    # The whole file may be one document.
+    has_id = best(first, names.CORPUS_IDS)
+    return 4 if set(texts) & set(names.TEXTS if has_id else names.BODIES) else 1
 
 
 def _bulk(texts: list[str]) -> float:
@@ -151,7 +241,7 @@ def _batches(groups: Iterable[Records], documents: Documents, summary: Summary) 
     size = 0.0
 
     def batch(done: float) -> Batch:
-        searched_first = dict.fromkeys([*summary.searched, *summary.fields])
+        searched_first = dict.fromkeys([*summary.searched, *summary.fields, *columns])
         fields = {name: columns.get(name) or [""] * len(ids) for name in searched_first}
         return Batch(ids, fields, summary.searched, done)
 
@@ -194,3 +284,12 @@ def _searching(
         raise WorkbenchError(f"no document has the field {missing[0]!r}. {choice}", source)
     if stored and not searched:
         raise WorkbenchError(f"cannot tell which fields hold the text. {choice}", source)
+
+
+def batches_of(
+    documents: Mapping[str, str | Mapping[str, object]] | Iterable[Mapping[str, object]],
+    id_field: str | None = None,
+    fields: Sequence[str] = (),
+) -> Iterator[Batch]:
+    """Documents in memory, with only the fields that are searched."""
+    return _searching(read_documents(documents, id_field), fields, None)

@@ -2,30 +2,18 @@
 
 import hashlib
 import re
-from collections import Counter
-from dataclasses import dataclass, field
 
 from workbench.errors import WorkbenchError
 from workbench.formats import names
 from workbench.formats.columns import Columns, Flattener
 from workbench.formats.limits import LONG_DOCUMENT, MAX_DOCUMENT
-from workbench.formats.names import alike, listed, plain, ranked
+from workbench.formats.markup import LAYOUT
+from workbench.formats.names import alike, last_part, listed, plain, ranked
 from workbench.formats.records import Records
+from workbench.formats.summary import Summary
 
 _USUAL = (*names.TITLES, *names.TEXTS)
 _SAMPLE_ROWS = 200
-
-
-@dataclass
-class Summary:
-    """What was read from a corpus, and what was passed over. All of it can be saved as JSON."""
-
-    id: str = ""  # the field that holds the ids, or what they were made from
-    searched: list[str] = field(default_factory=list)
-    fields: list[str] = field(default_factory=list)  # all that are stored
-    left_out: dict[str, str] = field(default_factory=dict)  # the reason, by the field's name
-    skipped: dict[str, int] = field(default_factory=dict)  # how many files, by reason
-    unreadable: dict[str, str] = field(default_factory=dict)  # the cause, by the file's name
 
 
 class Documents:
@@ -51,10 +39,11 @@ class Documents:
         ids = self._ids(records, columns)
         if len(self._id_fields) == 1 and plain(self._id_fields[0]) == "id":
             del columns[self._id_fields[0]]
-        if new := [name for name in columns if name not in self._summary.fields]:
+        content = {name: texts for name, texts in columns.items() if name != LAYOUT}
+        if new := [name for name in content if name not in self._summary.fields]:
             self._summary.fields += new
-            self._summary.searched = self._choose_searched(columns)
-        self._check_lengths(records, columns)
+            self._summary.searched = self._choose_searched(content)
+        self._check_lengths(records, content)
         return self._without_repeats(ids, columns) if self._digested else (ids, columns)
 
     def _choose_id(self, columns: Columns) -> list[str]:
@@ -99,7 +88,7 @@ class Documents:
         chosen = [name for name in candidates if plain(name) in _USUAL]
         if not chosen and not self._summary.searched:
             # An export from a search engine has everything inside one object, such as `_source`.
-            chosen = [name for name in candidates if _last_part(name) in _USUAL]
+            chosen = [name for name in candidates if last_part(name) in _USUAL]
         prose = {
             name: _prose(columns[name])
             for name in candidates
@@ -120,8 +109,7 @@ class Documents:
                 self._made_ids.add(doc_id)
                 kept.append(index)
         if repeats := len(ids) - len(kept):
-            skipped = Counter(self._summary.skipped) + Counter({"repeated records": repeats})
-            self._summary.skipped.update(skipped)
+            self._summary.skip("repeated records", count=repeats)
         columns = {name: [texts[index] for index in kept] for name, texts in columns.items()}
         return [ids[index] for index in kept], columns
 
@@ -182,12 +170,8 @@ def _prose(texts: list[str]) -> float:
 
 
 def _usual_order(name: str) -> int:
-    part = _last_part(name)
+    part = last_part(name)
     return _USUAL.index(part) if part in _USUAL else len(_USUAL)
-
-
-def _last_part(name: str) -> str:
-    return plain(name.rpartition(".")[2])
 
 
 def _digest(text: str) -> str:

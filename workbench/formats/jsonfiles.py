@@ -1,12 +1,20 @@
-"""JSON lines, a JSON array, and a single JSON object."""
+"""Records from JSON lines, a JSON array, a single JSON object, or YAML."""
 
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.formats.limits import DEEP_NESTING, LONG_DOCUMENT, MAX_DOCUMENT, MAX_JSON_OBJECT
-from workbench.formats.records import Record, Records, encodable, grouped, text_of
+from workbench.errors import WorkbenchError
+from workbench.formats.limits import (
+    DEEP_NESTING,
+    LONG_DOCUMENT,
+    MAX_DOCUMENT,
+    MAX_JSON_OBJECT,
+    MAX_YAML,
+)
+from workbench.formats.names import KEY, VALUE
+from workbench.formats.records import Record, Records, grouped, is_number
 from workbench.formats.textfile import TextFile
 
 # Numbers keep their spelling, so that the ids 1e3 and 1.10 survive.
@@ -15,6 +23,7 @@ _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 
 
 def is_json(file: TextFile) -> bool:
+    """Going by the file's extension, or else by how it starts."""
     named = file.suffix in (".json", ".jsonl", ".ndjson")
     return named or bool(re.match(r'\s*(\[\s*)?\{\s*"', file.head))
 
@@ -31,20 +40,80 @@ def read_json(file: TextFile) -> Iterator[Records]:
     return iter([Records([_parse(file, file.text(MAX_JSON_OBJECT), 1)], [1], 1)])
 
 
-def json_objects(file: TextFile) -> Iterator[tuple[int, Record]]:
-    """The file's objects one by one, each with its line."""
-    for records in read_json(file):
-        lines = iter(records.lines)
-        yield from ((next(lines, 0), row) for row in records.rows)
+def read_yaml(file: TextFile) -> Iterator[Records]:
+    """The objects in the file's list, or the one object that it is."""
+    try:
+        content = parse_yaml(file.text(MAX_YAML))
+    except WorkbenchError:
+        raise
+    except ValueError as error:
+        raise file.error(
+            f"cannot be read as YAML ({error}). Mend it, or save it as JSON."
+        ) from None
+    items = content if isinstance(content, list) else [content]
+    return grouped((0, _object(file, item, 0)) for item in items)
 
 
-def json_text(file: TextFile, record: Record, name: str, line: int) -> str:
-    """One value as text, which is "" if it is absent or null."""
-    value = record.get(name)
-    text = text_of(value)
-    if isinstance(value, list | dict) or not (text.isascii() or text == encodable(text)):
-        raise file.error(f"the field {name!r} does not hold text or a number. Mend it.", line)
-    return text
+def parse_yaml(text: str) -> Any:
+    """YAML whose values stay text, so that the ids `007` and `no` survive. Raises ValueError."""
+    import yaml
+
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    try:
+        # Building the values recurses without a limit, and aliases can multiply them.
+        depth = 0
+        for event in yaml.parse(text, loader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > 100 or isinstance(event, yaml.AliasEvent):
+                raise ValueError("it has an alias, or over 100 levels")
+        return _with_nulls(yaml.load(text, loader))
+    except yaml.YAMLError as error:
+        raise ValueError(" ".join(str(error).split())[:200]) from None
+
+
+def _with_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_nulls(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_nulls, value))
+    return None if value in ("null", "~") else value
+
+
+def tables_within(content: Record, name: str = "") -> Iterator[tuple[str, list[Record]]]:
+    """Every way in which one object may hold records, each with the keys that lead there."""
+    entries = {key: value for key, value in content.items() if value is not None}
+    kinds = {type(value) if isinstance(value, list | dict) else str for value in entries.values()}
+    if columns := _as_columns(entries):
+        yield name, columns
+    if kinds == {dict}:
+        yield name, [{**value, KEY: key} for key, value in entries.items()]
+    if len(kinds) == 1 or not kinds & {dict}:
+        yield name, [{KEY: key, VALUE: value} for key, value in entries.items()]
+    if len(entries) > 30 or name.count(".") > 2:
+        return  # these are records, and not the parts of a file
+    for key, value in entries.items():
+        inner = f"{name}.{key}" if name else key
+        if isinstance(value, dict):
+            yield from tables_within(value, inner)
+        elif isinstance(value, list) and value:
+            yield inner, [item if isinstance(item, dict) else {VALUE: item} for item in value]
+
+
+def _as_columns(entries: Record) -> list[Record]:
+    """The rows of an object that has a column for each key, as a data frame is saved."""
+    columns = []
+    for value in entries.values():
+        if isinstance(value, dict) and all(map(str.isdigit, value)):
+            value = list(value.values())
+        if not isinstance(value, list):
+            return []
+        columns.append(value)
+    if len(columns) < 2 or len(set(map(len, columns))) > 1:
+        return []
+    if all(isinstance(item, dict) for column in columns for item in column[:1]):
+        return []
+    return [dict(zip(entries, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def _lines(file: TextFile) -> Iterator[Records]:
@@ -79,10 +148,13 @@ def _array_items(file: TextFile) -> Iterator[tuple[int, Record]]:
     """Parse an item at a time, so that the array need not fit in memory."""
     pieces = (piece for _, piece in file.pieces())
     text = next(pieces)
-    line, counted, start = 1, 0, text.index("[") + 1
+    line = 1
+    counted = 0  # how far into the text the lines have been counted
+    start = text.index("[") + 1
     while True:
         start = _BETWEEN_ITEMS.match(text, start).end()  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, start), start
+        line += text.count("\n", counted, start)
+        counted = start
         if text.startswith("]", start):
             if text[start + 1 :].strip() or any(map(str.strip, pieces)):
                 raise file.error("there is more after the JSON array. Remove it.", line)
@@ -98,12 +170,16 @@ def _array_items(file: TextFile) -> Iterator[tuple[int, Record]]:
             if not (cut_short and (more := next(pieces, ""))):
                 line += text.count("\n", start, error.pos)
                 raise file.error(_invalid(error), line) from None
-            text, start, counted = text[start:] + more, 0, 0
+            text = text[start:] + more
+            start = 0
+            counted = 0
         else:
             yield line, _object(file, item, line)
 
 
 def _object(file: TextFile, value: Any, line: int) -> Record:
+    if isinstance(value, str) and not is_number(value):
+        return {VALUE: value}
     if not isinstance(value, dict):
         raise file.error('expected a JSON object, such as {"id": "1", "text": "..."}.', line)
     return value

@@ -1,91 +1,307 @@
-"""The title and the text of Markdown, reStructuredText and HTML."""
+"""The fields of a page: its title, and its own content as plain text."""
 
+import json
 import re
-from html import unescape
-from html.parser import HTMLParser
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+    from selectolax.lexbor import LexborNode
+
+Page = dict[str, Any]
+
+# A stored field that is never searched or shown, from which `source_text` rebuilds the file.
+LAYOUT = "(layout)"
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(.*?\n)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_FRONT_TITLE = re.compile(r"^title[ \t]*[:=][ \t]*+([^>|\n].*)\n", re.MULTILINE | re.IGNORECASE)
-# Badges, comments and link targets may stand above the heading that opens a document.
-_MARKDOWN_TITLE = re.compile(
-    r"(?:(?:\[?!\[|<!--).*\n|[ \t]*\n)*+"
-    r"(?P<heading> {0,3}#{1,6}[ \t]++(?P<hashed>.*)\n?|(?P<ruled>\S.*)\n(?:=+|--+)[ \t]*(?:\n|\Z))"
-)
+_FRONT_LINE = re.compile(r"^([\w-]+) ?[:=][ \t]+['\"]?(.*?)['\"]?$", re.MULTILINE)
+_INLINE_MARKUP = re.compile(r"[\[<&\\*`~]|\b_")
+
 _RULE = r"(?:={3,}+|-{3,}+|~{3,}+|\*{3,}+|#{3,}+|\^{3,}+|\+{3,}+)[ \t]*(?:\n|\Z)"
 _RST_TITLE = re.compile(
-    rf"(?:(?:\.\.|:|[ \t]).*\n|\n)*+(?P<heading>(?:{_RULE})?(?P<ruled>.+)\n{_RULE})"
+    rf"(?:(?:\.\.|:|[ \t]).*\n|\n)*+(?P<heading>(?:{_RULE})?(?P<title>.+)\n{_RULE})"
+)
+_ASCIIDOC_TITLE = re.compile(r"(?:(?://|:|\[).*\n|\n)*+(?P<heading>=+ +(?P<title>.+)\n?)")
+_ASCIIDOC_SETTING = re.compile(
+    r"^(?::!?[\w-]+!?:(?: .*)?|//.*|(?:include|ifn?def|endif|image)::.*"
+    r"|\[.*\]|[-=*._+]{4,}|\|===)\n",
+    re.MULTILINE,
 )
 
-_INLINE_TAGS = {"a", "abbr", "b", "cite", "code", "del", "em", "font", "i", "ins", "kbd", "mark"}
-_INLINE_TAGS |= {"q", "s", "small", "span", "strong", "sub", "sup", "tt", "u", "var", "wbr"}
+_UNSEEN = "script, style, noscript, template, svg, iframe, title, [hidden], a.headerlink"
+_NAVIGATION = (
+    "nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], "
+    ".sidebar:not(aside), #sidebar, .breadcrumb, .breadcrumbs"
+)
+# Where a page does not mark its own content, these are taken to be the site's.
+_SURROUNDINGS = (
+    "aside, [role=complementary], header:not(article header, section header), "
+    "footer:not(article footer, section footer, blockquote footer), #header, #footer, .footer, "
+    "#nav, .nav, .navbar, #menu, .menu, [class*=sidebar i], [id*=sidebar i]"
+)
+_BLOCKS = frozenset(
+    [
+        "address",
+        "article",
+        "aside",
+        "blockquote",
+        "br",
+        "button",
+        "caption",
+        "dd",
+        "details",
+        "div",
+        "dl",
+        "dt",
+        "fieldset",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "header",
+        "hr",
+        "label",
+        "legend",
+        "li",
+        "main",
+        "ol",
+        "option",
+        "p",
+        "pre",
+        "section",
+        "summary",
+        "table",
+        "td",
+        "th",
+        "tr",
+        "ul",
+    ]
+)
+_BREAK = "\u2029"  # marks the end of a block, since a newline in HTML is only a space
 
 
-def split_markdown(source: str) -> tuple[str, str]:
-    """The title, and everything else."""
-    title = kept = ""
-    if front := _FRONT_MATTER.match(source):
-        kept, source = front[2], source[front.end() :]
-        if named := _FRONT_TITLE.search(kept):
-            title = named[1].strip()
-            if title[0:1] == title[-1:] and title.startswith(("'", '"')):
-                title = title[1:-1]
-            kept = kept[: named.start()] + kept[named.end() :]
-    if found := _MARKDOWN_TITLE.match(source):
-        heading = (found["hashed"] or found["ruled"] or "").strip()
-        if heading.rstrip("#").endswith(" "):  # closing hashes, unlike the one in C#
-            heading = heading.rstrip("#").rstrip()
-        if title in ("", heading):
-            title, source = heading, _without_heading(found)
-    # What is left of the front matter goes last, so that the text opens as the page does.
-    return title, f"{source.strip()}\n\n{kept}".strip()
+def source_text(fields: Mapping[str, str]) -> str | None:
+    """The file that a text, Markdown or reStructuredText document was read from, or else None."""
+    if not fields.get(LAYOUT):
+        return None
+    text = fields.get("text", "")
+    parts = json.loads(fields[LAYOUT])
+    return "".join(part if isinstance(part, str) else text[part[0] : part[1]] for part in parts)
 
 
-def split_rst(source: str) -> tuple[str, str]:
-    """The title, and everything else."""
-    found = _RST_TITLE.match(source)
+def read_plain(source: str) -> Page:
+    return _with_layout({"title": "", "text": source.strip()}, source)
+
+
+def read_rst(source: str) -> Page:
+    return _with_layout(_split_at_title(_RST_TITLE, source), source)
+
+
+def read_asciidoc(source: str) -> Page:
+    page = _split_at_title(_ASCIIDOC_TITLE, source)
+    page["text"] = _ASCIIDOC_SETTING.sub("", page["text"] + "\n").strip()
+    return _with_layout(page, source)
+
+
+def read_markdown(source: str) -> Page:
+    """The opening heading is the title, and the front matter gives more fields."""
+    front, body = _front_matter(source)
+    named = next((key for key in front if key.lower() == "title"), "title")
+    title = str(front.pop(named, "") or "")
+    blocks = list(_markdown_blocks(body))
+    # Badges and pictures may stand above the heading that opens a document.
+    top = blocks[:3] if body.lstrip().startswith(("![", "[![", "<")) else blocks[:1]
+    heading = next((text for is_heading, text in top if is_heading), None)
+    if heading and title in ("", heading):
+        title = heading
+        blocks.remove((True, heading))
+    page: Page = {"title": title, "text": "\n\n".join(text for _, text in blocks)}
+    for key, value in front.items():
+        is_taken = key.lower().strip("_") in ("id", "text")
+        page[f"front_matter.{key}" if is_taken else key] = value
+    return _with_layout(page, source)
+
+
+def markdown_text(source: str) -> str:
+    """The prose of some Markdown, without its marks, link targets or embedded images."""
+    return "\n\n".join(text for _, text in _markdown_blocks(source))
+
+
+def read_notebook(source: str) -> Page:
+    """A Jupyter notebook's prose and code. Outputs are left out. Raises ValueError."""
+    try:
+        cells = json.loads(source)["cells"]
+        texts = [("".join(cell["source"]), cell["cell_type"] == "markdown") for cell in cells]
+    except (KeyError, TypeError, RecursionError):
+        raise ValueError("it has no list of cells") from None
+    title = ""
+    parts = []
+    for text, is_markdown in texts:
+        if is_markdown and not title:
+            page = read_markdown(text)
+            title = page["title"]
+            parts.append(page["text"])
+        else:
+            parts.append(markdown_text(text) if is_markdown else text.strip())
+    return {"title": title, "text": "\n\n".join(filter(None, parts))}
+
+
+def read_html(source: str) -> Page:
+    """The title, and the page's own content, without what the site puts around every page."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    tree = LexborHTMLParser(source)
+    if tree.body is None:
+        return {"title": "", "text": ""}
+    named = tree.head and tree.head.css_first("title")
+    title = " ".join(named.text().split()) if named else ""
+    content = _own_content(tree.body)
+    heading = content.css_first("h1")
+    words = " ".join(heading.text().split()) if heading else ""
+    # A site's name often follows the heading in the title, after a dash or a bar.
+    is_title = not title or re.fullmatch(rf"{re.escape(words)}(?: [-–—|·:»]+ .*)?", title)
+    if heading and words and is_title:
+        title = words
+        heading.decompose()
+    return {"title": title, "text": _html_text(content)}
+
+
+def _own_content(body: "LexborNode") -> "LexborNode":
+    main = body.css_first("main:not([hidden]), [role=main]")
+    content = main or body
+    unwanted = content.css(f"{_UNSEEN}, {_NAVIGATION}")
+    if main:
+        unwanted += main.css("aside:not([role=note], [class*=footnote], article aside)")
+    else:
+        # A wrapper such as <div class="with-sidebar"> holds the page too.
+        unwanted += [node for node in body.css(_SURROUNDINGS) if not _holds_page(node)]
+    for node in unwanted:
+        if node.mem_id != content.mem_id:
+            node.decompose(recursive=False)
+    return content
+
+
+def _holds_page(node: "LexborNode") -> bool:
+    if node.tag == "aside":
+        return False
+    is_wrapper = re.search(r"(?i)\b(with|has|no)[-_]?sidebar", node.attributes.get("class") or "")
+    return bool(is_wrapper or node.css_first("h1, article") or len(node.css("p")) > 3)
+
+
+def _html_text(root: "LexborNode") -> str:
+    for code in root.css("pre"):
+        lines = code.text().replace("\n", _BREAK)
+        code.replace_with(f"{_BREAK}{lines}{_BREAK}")
+    blocks = [node for node in root.traverse() if node.tag in _BLOCKS]
+    for node in blocks[1:] if root.tag in _BLOCKS else blocks:
+        node.insert_before(_BREAK)
+        node.insert_after(_BREAK)
+    texts = (" ".join(line.split()) for line in root.text().split(_BREAK))
+    return "\n".join(filter(None, texts))
+
+
+def _front_matter(source: str) -> tuple[Page, str]:
+    """The fields at the top of a Markdown file, and the rest of it."""
+    from workbench.formats.jsonfiles import parse_yaml
+
+    found = _FRONT_MATTER.match(source)
     if not found:
-        return "", source.strip()
-    return found["ruled"].strip(), _without_heading(found).strip()
+        return {}, source
+    try:
+        is_toml = found[1] == "+++" and len(found[2]) < 10_000
+        fields = tomllib.loads(found[2]) if is_toml else parse_yaml(found[2])
+    except (ValueError, RecursionError):
+        # People write `title: Eggs: a guide`, which is not YAML.
+        fields = dict(_FRONT_LINE.findall(found[2])) or None
+    return (fields, source[found.end() :]) if isinstance(fields, dict) else ({}, source)
 
 
-def _without_heading(found: re.Match[str]) -> str:
-    return found.string[: found.start("heading")] + found.string[found.end("heading") :]
+@cache
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    class Parser(MarkdownIt):
+        """Takes any link as it is. A link that the library refuses would count as prose."""
+
+        def validateLink(self, url: str) -> bool:
+            return True
+
+        def normalizeLink(self, url: str) -> str:
+            return ""
+
+    # Inline marks are parsed only for the blocks that have any, which takes half the time.
+    return Parser("commonmark").enable(["table", "strikethrough"]).disable("inline")
 
 
-def split_html(source: str) -> tuple[str, str]:
-    """The title, and the text that a browser would show."""
-    page = _Page()
-    # `unescape` raises on a reference with thousands of digits.
-    page.feed(re.sub(r"&#[0-9]{100,};?", "\ufffd", source) + "\n")
-    # `close` takes quadratic time over unfinished tags, so what is left over counts as text.
-    page.handle_data(unescape(page.rawdata))
-    lines = (" ".join(line.split()) for line in "".join(page.text).split("\n"))
-    return " ".join("".join(page.title).split()), "\n".join(filter(None, lines))
+def _markdown_blocks(source: str) -> Iterator[tuple[bool, str]]:
+    """The text of each heading, paragraph, table row or piece of code. Headings come with True."""
+    references: dict[str, Any] = {}
+    parts: list[str] = []
+    marker = ""
+    for token in _markdown().parse(source, references):
+        if token.type == "inline":
+            parts.append(_inline_text(token.content, references))
+        elif token.type == "list_item_open":
+            marker = f"{token.info}{token.markup} "
+        elif token.type in ("fence", "code_block"):
+            parts.append(token.content.rstrip())
+        elif token.type == "html_block":
+            page = read_html(token.content)
+            if page["title"]:
+                yield True, page["title"]
+            parts.append(page["text"])
+        if token.type != "inline" and token.tag not in ("td", "th") and parts:
+            if text := " | ".join(filter(None, parts)):
+                yield token.type == "heading_close", marker + text
+            parts = []
+            marker = ""
 
 
-class _Page(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.title: list[str] = []
-        self.text: list[str] = []
-        self._inside = ""
+def _inline_text(content: str, references: dict[str, Any]) -> str:
+    if not _INLINE_MARKUP.search(content):
+        return content
+    tokens: list[Token] = []
+    _markdown().inline.parse(content, _markdown(), references, tokens)
+    parts = []
+    for token in tokens:
+        if token.type in ("text", "text_special", "code_inline", "image"):
+            parts.append(token.content)  # for an image, this is its description
+        elif token.type.endswith("break") or token.content.startswith("<br"):
+            parts.append("\n")
+    return "".join(parts).strip()
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self.handle_endtag(tag)
-        if tag in ("script", "style") or (tag == "title" and not self.title):
-            self._inside = tag
 
-    def handle_endtag(self, tag: str) -> None:
-        if tag not in _INLINE_TAGS:
-            self._inside = ""
-            self.text.append("\n")
+def _split_at_title(pattern: re.Pattern[str], source: str) -> Page:
+    found = pattern.match(source)
+    if not found:
+        return {"title": "", "text": source.strip()}
+    rest = source[: found.start("heading")] + source[found.end("heading") :]
+    return {"title": found["title"].strip(), "text": rest.strip()}
 
-    def handle_data(self, data: str) -> None:
-        if self._inside == "title":
-            self.title.append(data)
-        elif not self._inside:
-            self.text.append(data)
 
-    def parse_marked_section(self, i: int, report: int = 1) -> int:
-        """Read `<![...>` as a browser does, where the base class raises AssertionError."""
-        return self.parse_bogus_comment(i)
+def _with_layout(page: Page, source: str) -> Page:
+    """Add what it takes to rebuild the source. The end that it shares with the text is not
+    stored twice, which for most files is nearly all.
+    """
+    text = page["text"]
+    body = source.rstrip()
+    shortest = 0
+    longest = min(len(text), len(body))
+    while shortest < longest:
+        length = (shortest + longest + 1) // 2
+        if body.endswith(text[-length:]):
+            shortest = length
+        else:
+            longest = length - 1
+    parts = [body[: len(body) - shortest], [len(text) - shortest, len(text)], source[len(body) :]]
+    return page | {LAYOUT: json.dumps(parts, ensure_ascii=False)}

@@ -1,90 +1,83 @@
 """Judgments, from any of the files that people keep them in."""
 
-import math
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.formats.corpus import beir_files, first_file
-from workbench.formats.jsonfiles import is_json, json_objects, json_text
-from workbench.formats.names import (
-    DOC_ID,
-    ITEM_ID,
-    QUERY_ID,
-    QUERY_NOTE,
-    QUERY_TEXT,
-    alike,
-    best,
-    listed,
-    plain,
-    shown,
-)
-from workbench.formats.queries import check_same_text, read_queries
+from workbench.formats import roles
+from workbench.formats.beir import beir_files, find_part
+from workbench.formats.containers import open_table
+from workbench.formats.grades import NO_GRADES, GradeValues, grade_field, rater_fields
+from workbench.formats.names import alike, best, choices, listed, shown
+from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.formats.pairs import Item, Pairs, expected_pairs
+from workbench.formats.queries import check_same_text, queries_among, query_of, read_queries
 from workbench.formats.queries import is_toml as is_toml
-from workbench.formats.records import Record
-from workbench.formats.tables import Row, find_table, first_row
+from workbench.formats.records import Record, Table, text_of
 from workbench.formats.textfile import TextFile
 from workbench.formats.trec import escape, split_lines, unescape
 from workbench.judgments.model import Judgments, Query, new_query_id, query_key
-from workbench.judgments.toml import plain_grade, read_toml
+from workbench.judgments.toml import read_toml
 from workbench.text import from_cell
 
-_KEYS = {
-    "query's id": (QUERY_ID, "topic"),
-    "query": (QUERY_TEXT,),
-    "query's note": (QUERY_NOTE,),
-    "document's id": (DOC_ID, ITEM_ID, "doc document", "id url path filename"),
-}
-_GRADE = "grade rating relevance relevancy rel label judgment judgement"
-_GRADE_WORD = re.compile("grade|rating|rater|relevan|label|judg|annotat|assessor|score")
-_CONSENSUS = "(final|consensus|gold|majority|average|avg|mean|median)"
-_NO_RATER = re.compile(
-    f"({_GRADE_WORD.pattern})?{_CONSENSUS}(({_GRADE_WORD.pattern}).*)?|id|rank|position|score"
-)
+_Rows = Iterable[tuple[int, Record]]
 
 
 def read_judgments(
     path: Path,
     queries: Mapping[str, Query] | None = None,
+    options: ReadOptions = DEFAULTS,
     *,
-    encoding: str = "utf-8",
+    encoding: str = "",
     column: str | None = None,
 ) -> Judgments:
     """Read judgments, or a BEIR folder's. `queries` gives text and notes to ids that lack them."""
+    if encoding or column:
+        options = ReadOptions((encoding or "utf-8",), grade_column=column)
     if is_toml(path):
         return _described(read_toml(path), queries or {})
-    if path.is_dir() and (files := beir_files(path)):
-        path = files[1]
-    file = TextFile(path, encoding)
-    header, rows = _table(file)
-    return _judgments(file, header, rows, _grade_column(file, header, column), path, queries)
+    table, known = _open(path, queries, options)
+    if isinstance(table, TextFile):
+        return _described(Judgments(_read_trec(table, options)), known)
+    pairs = Pairs(table, options, is_run=False)
+    wanted = options.grade_column
+    field = grade_field(pairs, wanted)
+    rows: _Rows = pairs.rows()
+    judge = None
+    if wanted and wanted != NO_GRADES and not alike([field], wanted):
+        rows = list(rows)
+        judge = _judge_named(pairs, field, rows, wanted)
+    judgments = _Collector(pairs, field, known, options, judge).read(rows)
+    if not (pairs.is_row_a_pair and pairs.others == [field]) or table.name:
+        unread = [name for name in pairs.others if name != field and "." not in name]
+        grades = f"grades: {field or 'as given, or else 1 for each listed document'}"
+        options.tell(pairs.describe(grades, *([f"not read: {listed(unread)}"] if unread else [])))
+    return judgments
 
 
 def read_raters(
-    path: Path, queries: Mapping[str, Query] | None = None, *, encoding: str = "utf-8"
+    path: Path, queries: Mapping[str, Query] | None = None, options: ReadOptions = DEFAULTS
 ) -> dict[str, Judgments]:
-    """Judgments by the name of each rater's column. A consensus, like `final_rating`, is none."""
-    if is_toml(path):
+    """Each rater's judgments, from a column for each rater or from a field that names them."""
+    table, known = (None, {}) if is_toml(path) else _open(path, queries, options)
+    if not isinstance(table, Table):
         raise WorkbenchError("holds one judge's grades. Give a CSV with a column a rater.", path)
-    file = TextFile(path, encoding)
-    header, stream = _table(file)
-    others, rows = _others(file, header), list(stream)
-    numeric = [
-        name
-        for at, name in enumerate(header)
-        if name in others
-        and not _NO_RATER.fullmatch(plain(name))
-        and any(_grade(row[at]) is not None for _, row in rows)
-    ]
-    raters = [name for name in numeric if _GRADE_WORD.search(plain(name))] or numeric
-    if not raters:
-        raise file.error(f"no column holds a rater's grades among: {listed(header)}. Add one.")
+    pairs = Pairs(table, options, is_run=False)
+    rows = list(pairs.rows())
+    columns = rater_fields(pairs) if pairs.is_row_a_pair else []
+    is_graded = len(columns) < 2 or best(pairs.others, [roles.GRADES])
+    field = grade_field(pairs, options.grade_column) if is_graded else ""
+    raters = {name: (field, name) for name in _judges(pairs, field, rows)} if is_graded else {}
+    selected: Mapping[str, tuple[str, str | None]] = raters or {c: (c, None) for c in columns}
+    if not selected:
+        raise table.error(
+            f"no column holds a rater's grades among: {listed(pairs.fields)}. Add one."
+        )
     return {
-        name: replace(_judgments(file, header, rows, name, path, queries), judge=name)
-        for name in raters
+        name: replace(_Collector(pairs, column, known, options, judge).read(rows), judge=name)
+        for name, (column, judge) in selected.items()
     }
 
 
@@ -93,181 +86,229 @@ def queries_beside(path: Path) -> Path:
     return path.with_name(f"{path.name}.queries.jsonl")
 
 
-def _companions(path: Path) -> dict[str, Query]:
-    found = first_file(path.parent, queries_beside(path).name)
-    if not found and (folder := path.absolute().parent).name == "qrels":
-        found = first_file(folder.parent, "queries.jsonl")
+def _open(
+    path: Path, queries: Mapping[str, Query] | None, options: ReadOptions
+) -> tuple[Table | TextFile, Mapping[str, Query]]:
+    """The file's records, and the queries that go with them."""
+    if path.is_dir() and (files := beir_files(path)):
+        path = files[1]
+    table = open_table(path, options, expected_pairs(options, is_run=False))
+    if isinstance(table, Table) and not table.sample:
+        raise table.error("has no judgments. Check that it is the right file.")
+    own = queries_among(table.others, options) if isinstance(table, Table) else {}
+    return table, {**own, **(_queries_near(path) if queries is None else queries)}
+
+
+def _queries_near(path: Path) -> dict[str, Query]:
+    """The queries that `convert` left beside the file, or those of the BEIR folder it is in."""
+    beside = queries_beside(path) if path.name else path / "queries.jsonl"
+    found = next(filter(Path.is_file, [beside, beside.with_name(f"{beside.name}.gz")]), None)
+    folder = path.absolute().parent
+    if not found and (folder.name == "qrels" or beir_files(folder.parent)):
+        found = find_part(folder.parent, "queries")
     return read_queries(found) if found else {}
 
 
 def _described(judgments: Judgments, known: Mapping[str, Query]) -> Judgments:
     queries = dict(judgments.queries)
     for query_id in queries.keys() & known.keys():
-        own, other = queries[query_id], known[query_id]
-        queries[query_id] = replace(own, text=own.text or other.text, note=own.note or other.note)
+        queries[query_id] = _completed(queries[query_id], known[query_id])
     return replace(judgments, queries=queries)
 
 
-def _judgments(
-    file: TextFile,
-    header: list[str],
-    rows: Iterable[Row],
-    column: str,
-    path: Path,
-    known: Mapping[str, Query] | None,
-) -> Judgments:
-    known = _companions(path) if known is None else known
-    *about, doc_column = _key_columns(file, header)
-    places = [header.index(name) if name else None for name in about]
-    query_cells = itemgetter(*(at for at in places if at is not None))
-    doc_at, grade_at = header.index(doc_column), header.index(column)
-    # Only a table with the text inline is a spreadsheet's, in which a quote guards a formula.
-    is_sheet = bool(about[1]) and not is_json(file)
-    # Without ids, a query takes the id that the queries file has for the same text.
-    ids = {} if about[0] else {query_key(query.text): query.id for query in known.values()}
+def _completed(query: Query, other: Query) -> Query:
+    """The query, with what it lacks taken from another description of it."""
+    return replace(
+        query,
+        text=query.text or other.text,
+        note=query.note or other.note,
+        tags=query.tags or other.tags,
+    )
 
-    queries: dict[str, Query] = {}
-    tables: dict[str, dict[str, float]] = {}
-    values: dict[str, float | None] = {}
-    last, query_id = None, ""
-    for line, row in rows:
-        if (cells := query_cells(row)) != last:
-            last = cells
-            named = ["" if at is None else row[at] for at in places]
-            query_id, text, note = map(from_cell, named) if is_sheet else named
-            if not (query_id or text):
-                raise file.error("the row has no query. Repeat the query on each row.", line)
-            if not about[0] and text in known and query_key(text) not in ids:
-                query_id, text = text, ""
-            query_id = query_id or ids.get(query_key(text)) or new_query_id(text)
-            grades = tables.setdefault(query_id, {})
-            first = queries.get(query_id)
-            if first and first.text and text:
-                check_same_text(file, query_id, first.text, text, line)
-            if first:
-                text, note = first.text or text, first.note or note
-            queries[query_id] = Query(query_id, text, note, grades)
 
-        doc_id, cell = row[doc_at], row[grade_at]
-        if (grade := values.get(cell)) is None:
-            if not cell:
-                continue
-            if (grade := values.setdefault(cell, _grade(cell))) is None:
-                raise file.error(
-                    f"the grade {shown(cell)!r} is not a number. Write one such as 2 or 0.5.", line
-                )
+class _Collector:
+    """Gathers the grades in one field, or one judge's share of them, query by query."""
+
+    def __init__(
+        self,
+        pairs: Pairs,
+        field: str,
+        known: Mapping[str, Query],
+        options: ReadOptions,
+        judge: str | None,
+    ):
+        self._pairs = pairs
+        self._table = pairs.table
+        self._field = field
+        self._known = known
+        self._judge = judge
+        self._values = GradeValues(pairs.table, options)
+        self._ids_by_text = {query_key(query.text): query.id for query in known.values()}
+        self._queries: dict[str, Query] = {}
+        self._grades: dict[str, dict[str, float]] = {}
+
+    def read(self, rows: _Rows) -> Judgments:
+        pairs = self._pairs
+        about_query = pairs.query.fields
+        is_guarded = self._table.is_sheet and bool(pairs.query.text)
+        # Most rows of a large file are one plain pair, with a grade that has been seen before.
+        is_plain = self._table.is_sheet and pairs.is_row_a_pair and self._judge is None
+        is_plain = is_plain and bool(self._field) and len(pairs.documents) == 1
+        documents = next(iter(pairs.documents))
+        seen = self._values.known
+        last = None
+        for line, record in rows:
+            cells = [record.get(name) for name in about_query]
+            if cells != last:
+                last = cells
+                query = self._add_query(record, line)
+                grades = self._grades[query.id]
+            if is_plain and (grade := seen.get(record[self._field])) is not None:
+                doc_id = record[documents]
+                if doc_id and doc_id[0] != "'" and grades.setdefault(doc_id, grade) == grade:
+                    continue
+            for item in _graded_items(pairs, self._field, record, line):
+                doc_id = from_cell(item.doc_id) if is_guarded else item.doc_id
+                self._add_grade(query, doc_id, item, line)
+        queries = {id_: replace(q, grades=self._grades[id_]) for id_, q in self._queries.items()}
+        return _described(Judgments(queries), self._known)
+
+    def _add_query(self, record: Record, line: int) -> Query:
+        query = query_of(self._table, self._pairs.query, record)
+        if not (query.id or query.text):
+            raise self._table.error("the row has no query. Repeat the query on each row.", line)
+        if not query.id:
+            # The query takes the id that the queries file has for its text. Or its text is an id.
+            query_id = self._ids_by_text.get(query_key(query.text))
+            if not query_id and query.text in self._known:
+                query = replace(query, id=query.text, text="")
+            else:
+                query = replace(query, id=query_id or new_query_id(query.text))
+        if first := self._queries.get(query.id):
+            if first.text and query.text:
+                check_same_text(self._table, query.id, first.text, query.text, line)
+            query = _completed(first, query)
+        self._queries[query.id] = query
+        self._grades.setdefault(query.id, {})
+        return query
+
+    def _add_grade(self, query: Query, doc_id: str, item: Item, line: int) -> None:
+        if self._judge is not None and item.judge != self._judge:
+            return
+        column = self._pairs.fields.get(self._field)
+        grade = self._values.of(item.value, line, column)
+        if grade is None:
+            return
         if not doc_id:
-            raise file.error("the row has a grade and no document. Add its id.", line)
-        if is_sheet and doc_id[0] == "'":
-            doc_id = from_cell(doc_id)
-        if grades.setdefault(doc_id, grade) != grade:
-            raise file.error(
-                f"query {shown(text or query_id)!r} grades {shown(doc_id)!r} both "
-                f"{grades[doc_id]} and {grade}. Keep one of them.",
-                line,
-            )
-    if not queries:
-        raise file.error("has no judgments. Check that it is the right file.")
-    return _described(Judgments(queries), known)
+            raise self._table.error("the row has a grade and no document. Add its id.", line)
+        first = self._grades[query.id].setdefault(doc_id, grade)
+        if first != grade:
+            remedy = "Keep one of them."
+            if item.judge and self._judge is None:
+                remedy = (
+                    f"Read one judge's grades, as with {choices('--grade-column', [item.judge])}. "
+                    "`workbench convert --each-rater` writes a file for each."
+                )
+            raise _conflict(self._table, query.text or query.id, doc_id, first, grade, line, remedy)
 
 
-def _grade(cell: str) -> float | None:
-    """`0,5` is a half. `1,000` is refused, since it may be one or a thousand."""
-    if not re.fullmatch(r"[+-]?(\d+,\d\d?|(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?)", cell):
+def _graded_items(pairs: Pairs, field: str, record: Record, line: int) -> Iterator[Item]:
+    """A record's documents, each with its grade: its own, the one in `field`, or else 1."""
+    given: Any = pairs.parsed(record.get(field), line) if field else None
+    judge = text_of(record.get(pairs.judge_field))
+    graded = pairs.items({field: given}, field, line) if isinstance(given, dict) else []
+    yield from graded
+    graded_ids = {item.doc_id for item in graded}
+    for name, listed_grade in pairs.documents.items():
+        items = pairs.items(record, name, line)
+        if isinstance(given, list) and all(isinstance(entry, dict) for entry in given):
+            for entry in given:  # each is one judge's rating
+                found = roles.item_roles(list(entry))
+                rater = text_of(entry.get(found.judge))
+                if found.id and not pairs.is_row_a_pair:
+                    graded_ids.add(text_of(entry[found.id]))
+                    yield Item(text_of(entry[found.id]), entry.get(found.grade), judge=rater)
+                else:
+                    yield from (Item(i.doc_id, entry.get(found.grade), judge=rater) for i in items)
+            if not pairs.is_row_a_pair:
+                yield from (Item(i.doc_id, 1) for i in items if i.doc_id not in graded_ids)
+        elif isinstance(given, list):
+            if len(given) != len(items):
+                problem = f"{name} has {len(items)} ids, and {field} has {len(given)} grades."
+                raise pairs.table.error(f"{problem} Give each id one.", line)
+            yield from (Item(i.doc_id, grade) for i, grade in zip(items, given, strict=True))
+        elif field and not graded and (pairs.is_row_a_pair or roles.filled([given])):
+            is_total = not items and pairs.is_row_a_pair and not roles.is_expectation(name)
+            for item in [Item("")] if is_total else items:
+                yield Item(item.doc_id, given, judge=judge)
+        else:
+            for item in items:
+                if item.doc_id not in graded_ids:
+                    value = listed_grade if item.value is None else item.value
+                    yield Item(item.doc_id, value, judge=item.judge or judge)
+
+
+def _judges(pairs: Pairs, field: str, rows: _Rows) -> list[str]:
+    items = (item for line, record in rows for item in _graded_items(pairs, field, record, line))
+    return list(dict.fromkeys(item.judge for item in items if item.judge))
+
+
+def _judge_named(pairs: Pairs, field: str, rows: _Rows, wanted: str) -> str | None:
+    """The judge whom --grade-column names. None if it names a field of the listed objects."""
+    judges = _judges(pairs, field, rows)
+    if found := alike(judges, wanted):
+        return found[0]
+    lists = (pairs.items(record, name, line) for line, record in rows for name in pairs.documents)
+    if any(wanted in (item.fields or ()) for items in lists for item in items):
         return None
-    number = float(cell.replace(",", "."))
-    return plain_grade(number) if math.isfinite(number) else None
+    raise pairs.table.error(
+        f"has no column {wanted!r}. Choose --grade-column from: {listed(judges or pairs.others)}."
+    )
 
 
-def _key_columns(file: TextFile, header: list[str]) -> list[str]:
-    """The columns of the query's id, text and note, and the document's id. "" stands for none."""
-    if not _is_header(header):
-        raise file.error(
-            f"cannot tell the query and the document among: {listed(header)}. "
-            "Name the columns query (or query_id), doc_id and grade."
-        )
-    found = {what: best(header, tiers) for what, tiers in _KEYS.items()}
-    for what, names in found.items():
-        if len(names) > 1:
-            raise file.error(f"cannot tell which of {listed(names)} is the {what}. Rename one.")
-    return [names[0] if names else "" for names in found.values()]
+def _conflict(
+    source: Table | TextFile,
+    query: str,
+    doc_id: str,
+    first: float,
+    second: float,
+    line: int,
+    remedy: str = "Keep one of them.",
+) -> WorkbenchError:
+    problem = f"query {shown(query)!r} grades {shown(doc_id)!r} both {first} and {second}."
+    return source.error(f"{problem} {remedy}", line)
 
 
-def _is_header(names: Sequence[str]) -> bool:
-    query_id, text, _, doc_id = (best(names, tiers) for tiers in _KEYS.values())
-    return bool((query_id or text) and doc_id)
-
-
-def _others(file: TextFile, header: list[str]) -> list[str]:
-    keys = _key_columns(file, header)
-    return [name for name in header if name and name not in keys]
-
-
-def _grade_column(file: TextFile, header: list[str], column: str | None) -> str:
-    others = _others(file, header)
-    if column:
-        found = [column] if column in others else alike(others, column)
-    else:
-        worded = [name for name in others if _GRADE_WORD.search(plain(name))]
-        found = best(others, [_GRADE]) or worded
-    if len(found) != 1:
-        fault = f"has no column {column!r}" if column else "cannot tell which column is the grade"
-        raise file.error(
-            f"{fault}. Choose with `workbench convert --grade-column` from: {listed(others)}."
-        )
-    return found[0]
-
-
-def _table(file: TextFile) -> tuple[list[str], Iterable[Row]]:
-    """Any of the formats, as a header and numbered rows."""
-    if is_json(file):
-        records = [(n, record) for n, o in json_objects(file) for record in _ratings(file, o, n)]
-        fields = [field for _, record in records[:1000] for field in record.items()]
-        nested = {name for name, value in fields if isinstance(value, dict | list)}
-        header = [name for name in dict(fields) if name not in nested]
-        return header, ((n, [json_text(file, r, name, n) for name in header]) for n, r in records)
-    if table := find_table(file, _is_header):
-        doc_column = _key_columns(file, table.header)[-1]
-        return table.header, table.rows(least=table.header.index(doc_column) + 1)
-    if file.suffix == ".csv":
-        return first_row(file), ()
-    return ["query_id", "doc_id", "grade"], _trec_rows(file)
-
-
-def _ratings(file: TextFile, content: Record, line: int) -> Iterator[Record]:
-    """The rows of an OpenSearch judgment list. Any other object is a row itself."""
-    if "judgmentRatings" not in content:
-        yield content
-        return
-    try:
-        for entry in content["judgmentRatings"]:
-            query = {"query": entry["query"], "doc_id": "", "grade": ""}
-            yield query
-            for rating in entry["ratings"]:
-                row = query | {"doc_id": rating["docId"], "grade": rating["rating"]}
-                yield {name: json_text(file, row, name, line) for name in row}
-    except (KeyError, TypeError):
-        raise file.error(
-            'each of judgmentRatings needs a "query" and "ratings", and each rating a "docId" '
-            'and a "rating". Add what is missing.'
-        ) from None
-
-
-def _trec_rows(file: TextFile) -> Iterator[Row]:
+def _read_trec(file: TextFile, options: ReadOptions) -> dict[str, Query]:
+    values = GradeValues(Table(file.name, []), options)
+    by_query: dict[str, dict[str, float]] = {}
     width = 0  # four, or three where the file leaves out the unused second field
     for first, block in file.blocks():
         for line, fields in split_lines(block, first, 4):
-            if len(fields) > 1 and fields[1].startswith("qid:"):
-                raise file.error(
-                    "holds SVMrank's or RankLib's features, not qrels. Give judgments with a line "
-                    "for each pair: query 0 document grade.",
-                    line,
-                )
             width = width or (3 if len(fields) == 3 else 4)
-            if len(fields) != width:
-                raise file.error(
-                    "expected TREC qrels (query 0 document grade), or a header above the columns "
-                    f"query, doc_id and grade. In qrels, write a space in an id as {escape(' ')}.",
-                    line,
-                )
-            yield line, [unescape(fields[0]), unescape(fields[-2]), fields[-1]]
+            if len(fields) != width or fields[1].startswith("qid:"):
+                raise file.error(_not_qrels(fields), line)
+            grade = values.known.get(fields[-1])
+            if grade is None:
+                grade = values.of(fields[-1], line) or 0
+            doc_id = unescape(fields[-2])
+            earlier = by_query.setdefault(fields[0], {}).setdefault(doc_id, grade)
+            if earlier != grade:
+                raise _conflict(file, unescape(fields[0]), doc_id, earlier, grade, line)
+    if not by_query:
+        raise file.error("has no judgments. Check that it is the right file.")
+    queries = (Query(unescape(query_id), grades=grades) for query_id, grades in by_query.items())
+    return {query.id: query for query in queries}
+
+
+def _not_qrels(fields: list[str]) -> str:
+    """Why a line is not one of qrels."""
+    layout = "TREC qrels (query 0 document grade)"
+    if any(field.startswith("qid:") for field in fields[1:2]):
+        return f"holds SVMrank's or RankLib's features. Export the judgments as {layout}."
+    if len(fields) == 6 and fields[1] == "Q0":
+        return f"expected {layout}, and this is a run. Give it with --run."
+    return (
+        f"expected {layout}, or a header above the columns query, doc_id and grade. "
+        f"In qrels, write a space in an id as {escape(' ')}."
+    )

@@ -1,88 +1,131 @@
 """Queries, from any of the files that people list them in."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from workbench.formats.jsonfiles import is_json, json_objects, json_text
-from workbench.formats.names import DOC_ID, QUERY_ID, QUERY_NOTE, QUERY_TEXT, best, listed, shown
-from workbench.formats.records import Record
-from workbench.formats.tables import find_table, first_row, headerless, is_table
+from workbench.errors import WorkbenchError
+from workbench.formats import names, roles
+from workbench.formats.containers import open_table
+from workbench.formats.names import KEY, VALUE, alike, best, choices, listed, shown
+from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.formats.records import Expected, Record, Table, encodable, grouped, text_of
+from workbench.formats.roles import QueryRoles
 from workbench.formats.textfile import TextFile
 from workbench.formats.topics import is_topics, read_topics
 from workbench.judgments.model import Query, new_query_id, query_key
 from workbench.judgments.toml import read_toml
 from workbench.text import from_cell
 
-_IDS = (QUERY_ID, "id", "num number")
-_TEXTS = (QUERY_TEXT, "text", "title")
-_NOTES = ("description desc", QUERY_NOTE, "narr note notes")
-
 
 def is_toml(path: Path) -> bool:
     return path.suffix.lower() == ".toml"
 
 
-def read_queries(path: Path, encoding: str = "utf-8") -> dict[str, Query]:
+def read_queries(path: Path, options: ReadOptions | str = DEFAULTS) -> dict[str, Query]:
     """The file's queries by id, without grades. One that has no id gets one made from its text."""
+    options = ReadOptions((options,)) if isinstance(options, str) else options
     if is_toml(path):
-        return {q.id: Query(q.id, q.text, q.note) for q in read_toml(path).queries.values()}
-    file = TextFile(path, encoding)
-    queries: dict[str, Query] = {}
-    for line, record in _records(file):
-        query = _query(file, record, line)
-        first = queries.setdefault(query.id, query)
-        check_same_text(file, query.id, first.text, query.text, line)
-    if not queries:
-        raise file.error("has no queries. Write one on each line.")
-    return queries
+        return {query.id: query.ungraded() for query in read_toml(path).queries.values()}
+    table = open_table(path, options, _expected(options))
+    if isinstance(table, TextFile):
+        table = _own_format(table)
+    if not table.sample:
+        raise table.error("has no queries. Write one on each line.")
+    return _queries(table, options)
 
 
-def check_same_text(file: TextFile, query_id: str, first: str, second: str, line: int) -> None:
+def queries_among(tables: Iterable[Table], options: ReadOptions) -> dict[str, Query]:
+    """The queries that a file of judgments keeps under a key or in a sheet of their own."""
+    fit = _expected(options).fit
+    announced = [table for table in tables if roles.is_query_list(table.name) and fit(table)]
+    return _queries(max(announced, key=fit), options) if announced else {}
+
+
+def query_of(table: Table, found: QueryRoles, record: Record) -> Query:
+    """The query that a record describes. Its id is "" if the record gives none."""
+
+    def cell(text: str) -> str:
+        # Only a table with the text inline is a spreadsheet's, in which a quote guards a formula.
+        return from_cell(text) if table.is_sheet and found.text else encodable(text)
+
+    notes = [cell(text_of(record.get(name))) for name in found.notes]
+    tags = [tag for name in found.tags for tag in _tags(record.get(name))]
+    return Query(
+        cell(text_of(record.get(found.id))),
+        cell(roles.query_text(record.get(found.text))),
+        "\n\n".join(filter(None, notes)),
+        tags=tuple(dict.fromkeys(map(cell, tags))),
+    )
+
+
+def check_same_text(table: Table, query_id: str, first: str, second: str, line: int) -> None:
     if first != second and query_key(first) != query_key(second):
-        raise file.error(
+        raise table.error(
             f"the id {shown(query_id)!r} is given to two queries, {shown(first)!r} and "
             f"{shown(second)!r}. Give each its own.",
             line,
         )
 
 
-def _query(file: TextFile, record: Record, line: int) -> Query:
-    def cells(*tiers: str) -> list[str]:
-        return [json_text(file, record, name, line) for name in best(record, tiers)]
+def _queries(table: Table, options: ReadOptions) -> dict[str, Query]:
+    fields = roles.sample_fields(table)
+    found = roles.query_roles(table, fields, options)
+    if not found.text:
+        texts = [n for n in fields if not all(map(roles.is_grade, fields[n])) and n != found.id]
+        advice = choices("--query-field", texts) or "a field named query"
+        raise table.error(f"cannot tell the query among: {listed(fields)}. Add {advice}.")
+    if not best([found.text], [*names.QUERY_TEXTS, "text title value key"]):
+        options.tell(f"Read {table.source} (query id: {found.id or 'none'}; query: {found.text}).")
+    queries: dict[str, Query] = {}
+    for line, record in table.rows():
+        query = query_of(table, found, roles.flattened(record))
+        if not query.text and not (query.id and query.note):
+            raise table.error(f"the query {shown(query.id)!r} has no text. Add it.", line)
+        query_id = query.id or new_query_id(query.text)
+        first = queries.setdefault(query_id, replace(query, id=query_id))
+        check_same_text(table, query_id, first.text, query.text, line)
+    return queries
 
-    ids, texts = set(cells(*_IDS)), set(cells(*_TEXTS))
-    if len(ids) > 1 or len(texts) != 1:
-        raise _unclear(file, list(record), line)
-    # Beside a document's id, a description is the document's.
-    tiers = [QUERY_NOTE] if best(record, [DOC_ID]) else _NOTES
-    note = "\n\n".join(filter(None, (cell for tier in tiers for cell in cells(tier))))
-    query_id, text = next(iter(ids), ""), texts.pop().strip()
-    if not text and not (query_id and note):
-        raise file.error(f"the query {shown(query_id)!r} has no text. Add it.", line)
-    return Query(query_id or new_query_id(text), text, note)
 
-
-def _records(file: TextFile) -> Iterator[tuple[int, Record]]:
-    if is_json(file):
-        return json_objects(file)
+def _own_format(file: TextFile) -> Table:
+    """TREC's topics, or a query on each line."""
     if is_topics(file):
-        return read_topics(file)
-    if not is_table(file):
-        return ((line, {"query": text}) for line, text in file.lines() if text.strip())
-    # The row `q7, keywords` is a query, not a header.
-    table = find_table(file, lambda row: bool(best(row, _TEXTS)) and not re.search(r"\d", row[0]))
-    if table:
-        records = table.records(least=1)
-        return ((n, {name: from_cell(row[name]) for name in row}) for n, row in records)
-    if file.suffix == ".csv":
-        raise _unclear(file, first_row(file))
-    return headerless(file, [("id", "query")])
+        return Table(file.name, grouped(read_topics(file)))
+    lines = ((line, {"query": text}) for line, text in file.lines() if text.strip())
+    return Table(file.name, grouped(lines))
 
 
-def _unclear(file: TextFile, names: list[str], line: int | None = None) -> Exception:
-    return file.error(
-        f"cannot tell the query and its id among: {listed(names)}. "
-        "Name one field or column query, and at most one query_id.",
-        line,
-    )
+def _tags(value: object) -> list[str]:
+    parts = map(text_of, value) if isinstance(value, list) else re.split("[,;]", text_of(value))
+    return [tag for part in parts if (tag := part.strip(" []'\""))]
+
+
+def _expected(options: ReadOptions) -> Expected:
+    def roles_named(cells: list[str]) -> int:
+        if alike(cells, options.query_field or ""):
+            return 2
+        has_text = best(cells, [*names.QUERY_TEXTS, "text title"])
+        has_id = best(cells, [names.QUERY_ID, "id"])
+        return bool(has_text) + bool(has_id)
+
+    def name_columns(rows: list[list[str]]) -> Sequence[str]:
+        if len(rows[0]) == 1:
+            return ["query"]
+        # The first column is no id if it is the wordier one, as in a log of queries and counts.
+        is_counted = all(roles.is_grade(row[1]) for row in rows) and any(" " in r[0] for r in rows)
+        return ["query", "count"] if is_counted else ["id", "query"]
+
+    def fit(table: Table) -> float:
+        try:
+            text = roles.query_roles(table, roles.sample_fields(table), options).text
+        except WorkbenchError:
+            return 1  # it has more than one field that could be the query
+        is_announced = table.is_named or roles.is_query_list(table.name)
+        if text in (KEY, VALUE):
+            return 2.5 if is_announced else 0 if table.name else 0.5 + 0.1 * (text == VALUE)
+        is_usual = bool(names.ranked([text], names.QUERY_TEXTS))
+        return 1 + is_usual + 2 * is_announced if text else 0
+
+    return Expected(roles_named, name_columns, fit, least_cells=1)

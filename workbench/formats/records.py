@@ -4,11 +4,16 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain, repeat
 from typing import Any
+
+from workbench.errors import WorkbenchError
 
 Record = Mapping[str, Any]
 
 _GROUP_CHARACTERS = 1_000_000
+# `1,000` is no number, since it may be one or a thousand.
+_NUMBER = re.compile(r"[+-]?(\d+,\d\d?|(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -24,6 +29,41 @@ class Records:
     def line_of(self, index: int) -> int | None:
         self.lines = lines = list(self.lines)
         return lines[index] if index < len(lines) else None
+
+
+class Table:
+    """The records of a file, or of one of its sheets or keys. They can be read only once."""
+
+    def __init__(self, source: str, groups: Iterable[Records], name: str = ""):
+        self.source = source
+        self.name = name  # of the sheet or key, or "" for the whole file
+        self.others: list[Table] = []  # the file's other tables
+        self.is_sheet = False  # whether every value is a cell of text
+        self.is_named = False  # whether the user chose it by its name
+        rest = (records for records in groups if records.rows)
+        first = next(rest, None)
+        self.sample = first.rows if first else []  # to tell the roles by
+        self.groups = chain([first] if first else [], rest)
+
+    def rows(self) -> Iterator[tuple[int, Record]]:
+        """Each record with its line, which is 0 where the container has no lines."""
+        for records in self.groups:
+            self.source = records.source or self.source
+            yield from zip(chain(records.lines, repeat(0)), records.rows, strict=False)
+
+    def error(self, message: str, line: int | None = None) -> WorkbenchError:
+        return WorkbenchError(message, self.source, line)
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What a reader is looking for, by which a container finds the header and the right table."""
+
+    roles_named: Callable[[list[str]], int]  # by a row; with two it is surely the header
+    name_columns: Callable[[list[list[str]]], Sequence[str]]  # for rows that have no header
+    fit: Callable[[Table], float]  # the table that fits best is read, and 0 is no fit
+    least_cells: int | None = None  # of a row that ends early, or None if none may
+    reads_lines: bool = False  # whether the reader has a format of its own for a bare TSV
 
 
 def grouped(
@@ -67,3 +107,8 @@ def text_of(value: object, separator: str = ", ") -> str:
 def encodable(text: str) -> str:
     """Replace halves of surrogate pairs, which JSON can hold and UTF-8 cannot."""
     return _SURROGATE.sub("\ufffd", text)
+
+
+def is_number(value: object) -> bool:
+    """Whether a value is a number, or text that spells one. `0,5` is a half."""
+    return not isinstance(value, list | dict) and bool(_NUMBER.fullmatch(text_of(value).strip()))

@@ -1,152 +1,233 @@
 """CSV and TSV as people save them: any usual separator, blank rows, a title above the header."""
 
 import csv
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from itertools import chain, dropwhile, islice
+from typing import NamedTuple
 
+from workbench.errors import WorkbenchError
 from workbench.formats.limits import LONG_DOCUMENT, MAX_DOCUMENT
 from workbench.formats.names import listed
+from workbench.formats.records import Expected, Record, Table, grouped, is_number
 from workbench.formats.textfile import TextFile
 
-Row = tuple[int, list[str]]
+Row = tuple[int, list[str]]  # a line and its cells
 
+TITLE_LINES = 30
 _SEPARATORS = "\t,;|"
-_TITLE_LINES = 30
+_SAMPLE_ROWS = 200
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"]|"")*+)(?:"(?=[\t\n])|\Z)')
 
 
-@dataclass
-class Table:
-    """A header, and the rows below it."""
+class Candidate(NamedTuple):
+    """A row near the top of a sheet, which may be its header."""
 
-    file: TextFile
-    header: list[str]
     line: int
-    separator: str
+    cells: list[str]
+    separator: str = ""
 
-    def records(self, least: int | None = None) -> Iterator[tuple[int, dict[str, str]]]:
-        for line, cells in self.rows(least):
-            record = dict(zip(self.header, cells, strict=True))
-            record.pop("", None)  # a data frame's row numbers, or a spreadsheet's spare column
-            yield line, record
-
-    def rows(self, least: int | None = None) -> Iterator[Row]:
-        """Numbered rows as wide as the header. A row may end after its first `least` cells."""
-        header, width = self.header, len(self.header)
-        names = [name for name in header if name]
-        if len(set(names)) < len(names):
-            raise self.file.error(
-                f"two columns share a name: {listed(names)}. Rename one.", self.line
-            )
-        csv.field_size_limit(max(MAX_DOCUMENT, csv.field_size_limit()))
-        lines = islice(self.file.lines(), self.line - 1, None)
-        _, header_text = next(lines)
-        if self.separator == "\t":
-            rows = self._tab_rows(lines, all_quoted='"' in header_text)
-        else:
-            rows = self._quoted_rows(self.line + 1, (text for _, text in lines))
-        for line, raw in rows:
-            cells = [*map(str.strip, raw)]
-            if not any(cells) or cells == header:  # files joined end to end repeat the header
-                continue
-            if len(cells) != width:
-                if any(cells[width:]) or any(header[len(cells) : least]):
-                    raise self.file.error(
-                        f"the row has {len(cells)} cells, and the header has {width}. Add what is "
-                        f"missing, or put quotes around text that holds {self.separator!r}.",
-                        line,
-                    )
-                cells = (cells + [""] * width)[:width]
-            yield line, cells
-
-    def _quoted_rows(self, first: int, texts: Iterator[str]) -> Iterator[Row]:
-        reader = _reader((text + "\n" for text in texts), self.separator)
-        line = first
-        try:
-            for cells in reader:
-                yield line, cells
-                line = first + reader.line_num
-        except csv.Error as error:
-            quoting = 'a quote is out of place. Close it, and write a quote inside text as "".'
-            raise self.file.error(
-                LONG_DOCUMENT if "limit" in str(error) else quoting, line
-            ) from None
-
-    def _tab_rows(self, lines: Iterator[tuple[int, str]], *, all_quoted: bool) -> Iterator[Row]:
-        """Some programs quote TSV as they do CSV, and for others a quote is only a character."""
-        width = len(self.header)
-        pairs = pairwise(chain(lines, [(0, "\t" * (width - 1))]))
-        for (line, text), (_, following) in pairs:
-            cells = text.split("\t")
-            if '"' not in text or not (text.startswith('"') or '\t"' in text):
-                yield line, cells
-                continue
-            try:
-                quoted = next(_reader(iter([text]), "\t"))
-            except csv.Error as error:
-                unclosed = "end of data" in str(error)
-                if len(cells) != width or (unclosed and following.count("\t") != width - 1):
-                    below = (text for (_, text), _ in pairs)
-                    _, cells = next(self._quoted_rows(line, chain([text], below)))
-            else:
-                needed = any(mark in cell for cell in quoted for mark in '",\t')
-                if all_quoted or needed or "" in quoted:
-                    cells = quoted
-            yield line, cells
+    @property
+    def width(self) -> int:
+        return sum(map(bool, self.cells))
 
 
-def is_table(file: TextFile) -> bool:
-    first = file.head.lstrip().partition("\n")[0]
-    return file.suffix in (".csv", ".tsv", ".tab") or "\t" in first.rstrip()
+def read_delimited(file: TextFile, expected: Expected) -> Table | None:
+    """The table in a CSV or TSV, or None if the file is not one."""
+    candidates = list(_candidates(file))
+    is_tabbed = file.suffix in (".tsv", ".tab") or bool(re.match(r"\s*.*\t.*\S", file.head))
+    is_sheet = is_tabbed or file.suffix == ".csv"
+    if is_tabbed and file.suffix != ".csv":  # commas in a row of prose are no separators
+        likely = [row for row in candidates if row.separator == "\t"]
+    else:
+        likely = candidates
+    header = named_header(candidates, expected, least_roles=1 if is_sheet else 2)
+    if not header and is_sheet:
+        header = unnamed_header(likely)
+    if header:
+        rows = dropwhile(lambda row: row[0] <= header.line, _rows(file, header))
+        records = under_header(file.name, header, rows, expected.least_cells)
+    elif likely and is_sheet and (file.suffix == ".csv" or not expected.reads_lines):
+        separator = Counter(row.separator for row in likely).most_common(1)[0][0]
+        rows = _rows(file, Candidate(1, [], separator))
+        records = without_header(file.name, rows, expected, separator)
+    else:
+        return None
+    table = Table(file.name, grouped(records, lambda: file.done))
+    table.is_sheet = True
+    return table
 
 
-def find_table(file: TextFile, is_header: Callable[[list[str]], bool]) -> Table | None:
-    """The table under the first line that `is_header` accepts, split by any separator."""
-    for table in _candidates(file):
-        if is_header(table.header):
-            return table
+def named_header(
+    candidates: Sequence[Candidate], expected: Expected, least_roles: int = 1
+) -> Candidate | None:
+    """The first row that names what is expected. One name may be a value, such as `title`."""
+    for row in candidates:
+        roles = expected.roles_named(row.cells)
+        above = [other for other in candidates if other.line < row.line]
+        is_set_apart = all(other.line < row.line - 1 for other in above)
+        is_widest = all(other.width < row.width for other in above)
+        is_first = is_set_apart or is_widest
+        if roles > 1 or (roles >= least_roles and is_first and _could_be_names(row.cells)):
+            return row
     return None
 
 
-def headerless(
-    file: TextFile, layouts: Sequence[Sequence[str]]
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """A TSV's records, in the layout that fits its first row. Spare tabs stay in the text."""
-    header: Sequence[str] = ()
-    for line, text in file.lines():
-        if text.strip():
-            header = header or next(
-                (n for n in layouts if len(n) == text.rstrip().count("\t") + 1), ()
-            )
-            cells = text.split("\t", len(header) - 1)
-            if text.startswith('"'):  # a quoted id shows that quotes are not just characters here
-                with suppress(csv.Error):
-                    cells = next(_reader(iter([text]), "\t"))
-            if len(cells) != len(header):
-                raise file.error(
-                    f"expected {listed(header or layouts[0])} with tabs between. "
-                    "For other columns, add a header that names them.",
+def unnamed_header(candidates: Sequence[Candidate]) -> Candidate | None:
+    """The first of the widest rows, if its cells look like names though none is a usual one."""
+    widths = Counter((row.separator, len(row.cells)) for row in candidates if row.width > 1)
+    if not widths:
+        return None
+    [(shape, _)] = widths.most_common(1)
+    rows = [row for row in candidates if (row.separator, len(row.cells)) == shape]
+    top = next(row for row in rows if row.width > 1)
+    # A bare TSV is usual and a bare CSV is not, so there a few words are taken for a value.
+    is_prose = top.separator == "\t" and any(" " in c or not c.isascii() for c in top.cells)
+    return top if _could_be_names(top.cells) and not is_prose else None
+
+
+def under_header(
+    source: str, header: Candidate, rows: Iterable[Row], least_cells: int | None
+) -> Iterator[tuple[int, Record]]:
+    """A record for each row that is not blank."""
+    names = header.cells
+    width = len(names)
+    filled = [name for name in names if name]
+    if len(set(filled)) < len(filled):
+        message = f"two columns share a name: {listed(filled)}. Rename one."
+        raise WorkbenchError(message, source, header.line)
+    for line, raw in rows:
+        cells = [*map(str.strip, raw)]
+        # Files that are joined end to end repeat the header.
+        if not any(cells) or (cells == names and width > 1):
+            continue
+        if len(cells) != width:
+            if any(cells[width:]) or any(names[len(cells) : least_cells]):
+                raise WorkbenchError(
+                    f"the row has {len(cells)} cells, and the header has {width}. Add what is "
+                    f"missing, or put quotes around text that holds {header.separator!r}.",
+                    source,
                     line,
                 )
-            yield line, dict(zip(header, map(str.strip, cells), strict=True))
+            cells += [""] * (width - len(cells))
+        record = dict(zip(names, cells, strict=False))
+        record.pop("", None)  # a data frame's row numbers, or a spreadsheet's spare column
+        yield line, record
 
 
-def first_row(file: TextFile) -> list[str]:
-    """The first of the widest rows near the top, to show what the file has for a header."""
-    rows = (table.header for table in _candidates(file))
-    return max(rows, key=lambda row: sum(map(bool, row)), default=[])
+def without_header(
+    source: str, rows: Iterable[Row], expected: Expected, separator: str = ""
+) -> Iterator[tuple[int, Record]]:
+    """A record for each row, with the names that the first rows' values suggest."""
+    filled = (row for row in rows if any(map(str.strip, row[1])))
+    sample = list(islice(filled, _SAMPLE_ROWS))
+    if not sample:
+        return
+    [(width, _)] = Counter(len(cells) for _, cells in sample).most_common(1)
+    usual = [[*map(str.strip, cells)] for _, cells in sample if len(cells) == width]
+    while not any(cells[width - 1] for cells in usual):
+        width -= 1
+    names = expected.name_columns([cells[:width] for cells in usual])
+    for line, cells in chain(sample, filled):
+        if len(cells) > width and (separator == "\t" or not any(cells[width:])):
+            cells[width - 1 :] = ["\t".join(cells[width - 1 :])]  # spare tabs stay in the text
+        if len(cells) != width or len(names) != width:
+            between = "tabs" if separator == "\t" else repr(separator or ",")
+            raise WorkbenchError(
+                f"expected {listed(names)} with {between} between. "
+                "For other columns, add a header that names them.",
+                source,
+                line,
+            )
+        yield line, dict(zip(names, map(str.strip, cells), strict=False))
 
 
-def _candidates(file: TextFile) -> Iterator[Table]:
-    for line, text in enumerate(file.head.split("\n", _TITLE_LINES)[:_TITLE_LINES], 1):
+def _could_be_names(cells: list[str]) -> bool:
+    if re.search(r"\d", cells[0]) and not cells[0].startswith("Unnamed"):  # as pandas has it
+        return False
+    return not any(is_number(c) or "://" in c or len(c.split()) > 4 or len(c) > 60 for c in cells)
+
+
+def _candidates(file: TextFile) -> Iterator[Candidate]:
+    """Each of the first lines, split by each separator that it has."""
+    for line, text in enumerate(file.head.split("\n", TITLE_LINES)[:TITLE_LINES], 1):
         present = sorted(filter(text.count, _SEPARATORS), key=text.count, reverse=True)
-        for separator in present or ["\t" if file.suffix == ".tsv" else ","]:
+        for separator in present or ["," if file.suffix == ".csv" else "\t"]:
+            cells = text.split(separator)
             with suppress(csv.Error):
-                cells = [cell.strip() for cell in next(_reader(iter([text]), separator))]
-                if any(cells):
-                    yield Table(file, cells, line, separator)
+                cells = next(_reader(iter([text]), separator), [])
+            if any(map(str.strip, cells)):
+                yield Candidate(line, [*map(str.strip, cells)], separator)
 
 
-def _reader(lines: Iterator[str], separator: str) -> "csv.Reader":  # type: ignore[name-defined]
+def _rows(file: TextFile, first: Candidate) -> Iterator[Row]:
+    """The rows from the line of `first` on."""
+    if first.separator != "\t":
+        yield from _quoted_rows(file, islice(file.lines(), first.line - 1, None), first.separator)
+        return
+    # Some programs quote a TSV as they do a CSV, and for others a quote is only a character.
+    # The first quotes in the file decide for all of it.
+    blocks = file.blocks()
+    is_literal = False
+    for start, block in blocks:
+        if not is_literal and '"' in block:
+            if _has_quoted_cells(block):
+                lines = chain.from_iterable(_lines(*b) for b in chain([(start, block)], blocks))
+                yield from _quoted_rows(file, lines, "\t")
+                return
+            is_literal = True
+        for line, text in _lines(start, block):
+            yield line, text.split("\t")
+
+
+def _lines(start: int, block: str) -> Iterator[tuple[int, str]]:
+    return enumerate(block.split("\n")[:-1], start)
+
+
+def _has_quoted_cells(block: str) -> bool:
+    """Whether a program that quotes cells could have written these lines of a TSV."""
+    if '"' in _QUOTED_CELL.sub("", block):
+        return False
+    cells = _QUOTED_CELL.findall(block)
+    if any("\n" in cell for cell in cells):
+        return len({line.count("\t") for line in block.split("\n") if line}) > 1
+    quotes_everything = block.lstrip().startswith('"')
+    needed = [bool(re.search('["\t]', cell)) for cell in cells]
+    # Excel also quotes text with a comma or a semicolon.
+    by_excel = all(not cell or "," in cell or ";" in cell for cell in cells)
+    return quotes_everything or any(needed) or by_excel
+
+
+def _quoted_rows(file: TextFile, lines: Iterator[tuple[int, str]], separator: str) -> Iterator[Row]:
+    csv.field_size_limit(max(MAX_DOCUMENT, csv.field_size_limit()))
+    between = re.escape(separator)
+    # Quepid doubles the quotes in a cell without putting quotes around it: 27"" monitor.
+    is_suspect = re.compile(f'(?:^|{between})(?:[^"{between}]++""|""[^"{between}])').search
+    cell = re.compile(
+        f'(?<![^{between}])(?: *"(?:[^"]|"")*+(?:"(?={between}|$)|$)'
+        f'|(?P<bare>(?:[^"{between}]|"")++)(?={between}|$))'
+    )
+    start = 0  # the line of the row that is being read
+
+    def texts() -> Iterator[str]:
+        nonlocal start
+        for line, text in lines:
+            if not start:
+                start = line
+                if '""' in text and is_suspect(text):
+                    text = cell.sub(lambda found: f'"{found[0]}"' if found[1] else found[0], text)
+            yield text + "\n"
+
+    try:
+        for cells in _reader(texts(), separator):
+            yield start, cells
+            start = 0
+    except csv.Error as error:
+        quoting = 'a quote is out of place. Close it, and write a quote inside text as "".'
+        raise file.error(LONG_DOCUMENT if "limit" in str(error) else quoting, start) from None
+
+
+def _reader(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t", strict=True)

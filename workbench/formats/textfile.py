@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import shlex
 import sys
 import zlib
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats.limits import BOMB, MAX_LINE, is_bomb
 
 _READ_SIZE = 1 << 20
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class BinaryFileError(WorkbenchError):
@@ -35,7 +37,7 @@ def stem_of(path: Path) -> str:
 
 
 class TextFile:
-    """Can be read once, so that a pipe serves as well as a file. `-` is standard input."""
+    """A file's text, read only once so that a pipe serves as well. `-` is standard input."""
 
     def __init__(self, path: Path | str, encoding: str = "utf-8"):
         self._path = path
@@ -43,7 +45,8 @@ class TextFile:
         self.name = "standard input" if self._piped else str(path)
         self.suffix = suffix_of(os.path.split(self.name)[1])
         self._encoding = encoding
-        self._size = self._packed = 0
+        self._size = 0
+        self._packed = 0  # the bytes read so far
         self._line = 1  # where the next piece starts
         self._pieces = self._decode()
 
@@ -90,9 +93,11 @@ class TextFile:
 
     def text(self, limit: int) -> str:
         """All of the text, which may have `limit` characters."""
-        pieces, length = [], 0
+        pieces = []
+        length = 0
         for _, piece in self.pieces():
-            if (length := length + len(piece)) > limit:
+            length += len(piece)
+            if length > limit:
                 raise self.error(f"is longer than the limit of {limit:,} characters. Split it.")
             pieces.append(piece)
         return "".join(pieces)
@@ -122,21 +127,27 @@ class TextFile:
     def _binary(self) -> WorkbenchError:
         return BinaryFileError(
             f"is a binary file, not {self._encoding} text. Export it as text, such as CSV; "
-            "if it is text already, name its encoding, as in --encoding utf-16-le.",
+            f"if it is text already, name its encoding, as in {self._option('utf-16-le')}.",
             self.name,
         )
 
     def _undecodable(self, error: UnicodeError, start: bytes) -> WorkbenchError:
-        if b"\0" in start[:1024] and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        if b"\0" in start[:1024] and not start.startswith(_UTF16_MARKS):
             return self._binary()
         line = self._line
         if isinstance(error, UnicodeDecodeError):
             line += error.object[: error.start].count(b"\n")
+        likely = "utf-16" if start.startswith(_UTF16_MARKS) else "cp1252"
         return self.error(
             f"is not {self._encoding.upper()} text. Save it as UTF-8, or name its encoding, "
-            "as in --encoding cp1252 or --encoding utf-16.",
+            f"as in {self._option(likely)}.",
             line,
         )
+
+    def _option(self, encoding: str) -> str:
+        """The option that names an encoding for this file alone."""
+        entry = shlex.quote(f"{self._path}={encoding}")
+        return f"--encoding={entry}" if self._piped else f"--encoding {entry}"
 
     def _unpack(self) -> Iterator[bytes]:
         try:
@@ -147,7 +158,8 @@ class TextFile:
                 stream = gzip.GzipFile(fileobj=raw, mode="rb") if raw.is_gzip else raw
                 unpacked = 0
                 while data := stream.read(_READ_SIZE):
-                    self._packed, unpacked = raw.count, unpacked + len(data)
+                    self._packed = raw.count
+                    unpacked += len(data)
                     if is_bomb(raw.count, unpacked):
                         raise self.error(f"{BOMB} If you trust it, unpack it first.")
                     yield data
@@ -167,7 +179,8 @@ class _Counted:
         self.count = 0
 
     def read(self, size: int, /) -> bytes:
-        data, self._unread = self._unread[:size], self._unread[size:]
+        data = self._unread[:size]
+        self._unread = self._unread[size:]
         data += self._file.read(size - len(data))
         self.count += len(data)
         return data

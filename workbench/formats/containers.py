@@ -1,0 +1,132 @@
+"""From a file to its records, whatever holds them: the first step of every reader."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.formats.jsonfiles import is_json, read_json, read_yaml, tables_within
+from workbench.formats.names import KEY, VALUE, alike, choices
+from workbench.formats.options import ReadOptions
+from workbench.formats.records import Expected, Records, Table, grouped
+from workbench.formats.tables import read_delimited
+from workbench.formats.textfile import TextFile, suffix_of
+
+_COLUMNAR = (".parquet", ".pq", ".arrow")
+SHARD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", *_COLUMNAR)
+
+
+def open_table(path: Path | str, options: ReadOptions, expected: Expected) -> Table | TextFile:
+    """The records of a file or of a folder of shards. A text file that has none comes back as it
+    is, for the reader to try a format of its own, such as TREC's.
+    """
+    if str(path) != "-" and Path(path).is_dir():
+        return _open_folder(Path(path), options, expected)
+    suffix = suffix_of(Path(path).name)
+    if suffix in (*_COLUMNAR, ".xlsx", ".xlsm") and not Path(path).exists():
+        raise WorkbenchError("No such file or directory. Check the path.", path)
+    if suffix in _COLUMNAR:
+        from workbench.formats.parquet import read_parquet
+
+        return Table(str(path), read_parquet(Path(path)))
+    if suffix in (".xlsx", ".xlsm"):
+        from workbench.formats.excel import read_sheets
+
+        sheets = read_sheets(Path(path), expected) or [Table(str(path), [])]
+        return _best_table(sheets, options, expected)
+    file = options.open(path)
+    if suffix in (".yaml", ".yml"):
+        return _objects(file, read_yaml(file), options, expected)
+    if is_json(file):
+        return _objects(file, read_json(file), options, expected)
+    if suffix not in (".csv", ".tsv") and file.head.lstrip().startswith("<"):
+        return file
+    return read_delimited(file, expected) or file
+
+
+def choose_shards(sizes: Mapping[str, int]) -> list[str]:
+    """Of a folder's files, those in its main format. Small files in others describe the data."""
+    totals: Counter[str] = Counter()
+    for name, size in sizes.items():
+        is_description = Path(name).name.startswith(("dataset_info", "dataset_dict", "state.json"))
+        if suffix_of(name) in SHARD_SUFFIXES and not is_description:
+            totals[suffix_of(name)] += size
+    main = max(totals, key=totals.__getitem__, default=None)
+    return sorted(name for name in sizes if suffix_of(name) == main)
+
+
+def open_shards(
+    folder: Path, names: Sequence[str], options: ReadOptions, expected: Expected
+) -> Table:
+    """One table from the files with these names."""
+
+    def groups() -> Iterator[Records]:
+        for number, name in enumerate(names):
+            table = open_table(folder / name, options, expected)
+            if isinstance(table, TextFile):
+                if table.head.strip():
+                    raise table.error("has no header. Add one, or name this file by itself.")
+                continue
+            for records in table.groups:
+                records.source = table.source
+                records.done = (number + records.done) / len(names)
+                yield records
+
+    return Table(str(folder), _merged(groups()))
+
+
+def _merged(groups: Iterator[Records]) -> Iterator[Records]:
+    """Join the first groups if they are small, since roles cannot be told from one record."""
+    first = next(groups, None)
+    if first is None:
+        return
+    while len(first.rows) < 100 and (following := next(groups, None)):
+        first = Records([*first.rows, *following.rows], done=following.done)
+    yield first
+    yield from groups
+
+
+def _open_folder(folder: Path, options: ReadOptions, expected: Expected) -> Table:
+    entries = [e for e in os.scandir(folder) if e.is_file() and not e.name.startswith(".")]
+    names = choose_shards({entry.name: entry.stat().st_size for entry in entries})
+    # Files such as train.tsv and test.tsv are alternatives, where shards differ only by a number.
+    if len({"".join(filter(str.isalpha, name.partition("-of-")[0])) for name in names}) != 1:
+        raise WorkbenchError("is a folder, and not one of shards. Name a file in it.", folder)
+    return open_shards(folder, names, options, expected)
+
+
+def _objects(
+    file: TextFile, groups: Iterable[Records], options: ReadOptions, expected: Expected
+) -> Table:
+    """A file's objects. If it is one object, the records may be inside it."""
+    table = Table(file.name, groups)
+    if len(table.sample) != 1:
+        return table
+    first = next(table.groups)
+    if second := next(table.groups, None):
+        return Table(file.name, chain([first, second], table.groups))
+    tables = [Table(file.name, [first])]
+    if VALUE not in first.rows[0]:
+        for name, rows in tables_within(first.rows[0]):
+            tables.append(Table(file.name, grouped((0, row) for row in rows), name))
+    return _best_table(tables, options, expected)
+
+
+def _best_table(tables: list[Table], options: ReadOptions, expected: Expected) -> Table:
+    all_names = [table.name for table in tables if table.name]
+    named = {name for wanted in options.records for name in alike(all_names, wanted)}
+    candidates = [table for table in tables if table.name in named] or tables
+    for table in candidates:
+        table.is_named = bool(named)
+    fits = list(map(expected.fit, candidates)) if len(candidates) > 1 else [1]
+    best = [table for table, fit in zip(candidates, fits, strict=True) if fit == max(fits)]
+    if not max(fits):
+        # The reader will say what it misses, in the table most likely to be meant.
+        best.sort(key=lambda table: (any(KEY in row for row in table.sample), -len(table.sample)))
+    elif len(names := dict.fromkeys(table.name for table in best if table.name)) > 1:
+        advice = choices("--records", names)
+        raise best[0].error(f"has several sets of records. Add {advice}.")
+    best[0].others = [table for table in tables if table.name != best[0].name]
+    return best[0]

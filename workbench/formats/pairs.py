@@ -1,0 +1,293 @@
+"""Pairs of a query and a document, from records of any shape. Judgments and runs are made of them.
+
+A record is one pair, or one query with its documents: as an id, a list of ids, a list of objects
+or a map from ids to numbers.
+"""
+
+import ast
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from workbench.errors import WorkbenchError
+from workbench.formats import names, roles
+from workbench.formats.names import KEY, VALUE, alike, best, choices, listed, shown, words
+from workbench.formats.options import ReadOptions
+from workbench.formats.records import Expected, Record, Table, encodable, is_number, text_of
+from workbench.formats.roles import Fields, filled, flattened
+
+TREC_RUN = ["query_id", "Q0", "doc_id", "rank", "score", "tag"]
+
+_item_roles = lru_cache(maxsize=256)(roles.item_roles)
+
+
+class Item(NamedTuple):
+    """One of a query's documents, with what its own entry says. None stands for nothing said."""
+
+    doc_id: str
+    value: Any = None  # a grade or a score; "" if there is a place for one, left blank
+    rank: Any = None
+    judge: str = ""
+    fields: Record | None = None  # of the entry, if it is an object
+
+
+class Pairs:
+    """A table of judgments or of results, with the roles of its fields."""
+
+    def __init__(self, table: Table, options: ReadOptions, *, is_run: bool):
+        self.table = table
+        self.fields = roles.sample_fields(table)
+        self._is_run = is_run
+        self._option = "--results-field" if is_run else "--doc-field"
+        self._item_id = ""  # the field of each object in a list that the user named as its id
+        self._item_value = options.score_field if is_run else options.grade_column
+        # The fields that hold documents, each with the grade that being listed there gives.
+        self.documents = self._named(options.results_field if is_run else options.doc_field)
+        found = list(self.documents) or roles.document_fields(self.fields, is_run=is_run)
+        self.query = roles.query_roles(table, self.fields, options, found)
+        if not self.documents:
+            found = [name for name in found if name not in self.query.fields]
+            if len(found) != 1:
+                raise self._unclear_documents(found)
+            self.documents = {found[0]: "1"}
+        if not (self.query.id or self.query.text):
+            texts = [name for name in self.others if not all(map(is_number, self.fields[name]))]
+            advice = [choices("--query-field", texts), choices("--query-id-field", self.others)]
+            raise table.error(
+                f"cannot tell the query among: {listed(self.fields)}. "
+                f"Add {', or '.join(filter(None, advice)) or 'a column named query'}."
+            )
+        self.judge_field = next(iter(best(self.others, [roles.JUDGES])), "")
+        self._separators = {name: self._separator(name) for name in self.documents}
+        # Whether each record has one document, so that its other fields may describe that.
+        self.is_row_a_pair = all(
+            self._separators[name] is None
+            and not any(isinstance(value, list | dict) for value in self.fields[name])
+            for name in self.documents
+        )
+
+    @property
+    def others(self) -> list[str]:
+        """The fields that are neither the query's nor the documents."""
+        taken = [*self.query.fields, *self.documents]
+        return [n for n in self.fields if not any(f"{n}.".startswith(f"{t}.") for t in taken)]
+
+    def rows(self) -> Iterator[tuple[int, Record]]:
+        if self.table.is_sheet:
+            return self.table.rows()
+        return ((line, flattened(record)) for line, record in self.table.rows())
+
+    def items(self, record: Record, name: str, line: int) -> list[Item]:
+        """The documents in one field of a record."""
+        value = record.get(name)
+        separator = self._separators.get(name)
+        if isinstance(value, str) and separator is not None:
+            value = self.parsed(value, line)
+            if isinstance(value, str) and separator:
+                value = [part.strip() for part in re.split(separator, value)]
+        if isinstance(value, dict):
+            if self._roles_of(flattened(value)).id and not roles.is_map_of_ids(value):
+                return [self._item(value, line)]
+            return [self._item(entry, line, key) for key, entry in value.items()]
+        return [self._item(entry, line) for entry in filled(_as_list(value))]
+
+    def parsed(self, value: Any, line: int = 0) -> Any:
+        """The list or the object that a cell spells, in JSON or as Python prints it."""
+        if not (isinstance(value, str) and value.startswith(("[", "{"))):
+            return value
+        with suppress(ValueError, RecursionError):
+            return json.loads(value, parse_float=str)
+        # numpy prints no commas, and Python would join the strings.
+        with_commas = re.sub(r"(?<=['\d])\s+(?=['\d])", ", ", value) if "," not in value else value
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            content = ast.literal_eval(with_commas[:1_000_000])
+            return list(content) if isinstance(content, set) else content
+        if re.fullmatch(r"\[[^\[\]{}'\"]*\]", value):
+            return [part.strip() for part in value[1:-1].split(",")]
+        raise self.table.error(f'cannot read {shown(value)!r}. Write it as ["a", "b"].', line)
+
+    def describe(self, *values: str) -> str:
+        """Which field has which role, as a sentence."""
+        said = {
+            "query id": [self.query.id],
+            "query": [self.query.text],
+            "documents": list(self.documents),
+        }
+        parts = [f"{role}: {listed(found)}" for role, found in said.items() if all(found)]
+        place = f"{self.table.name} in " if self.table.name else ""
+        return f"Read {place}{self.table.source} ({'; '.join([*parts, *values])})."
+
+    def _item(self, entry: Any, line: int, key: object = None) -> Item:
+        if isinstance(entry, dict):
+            fields = flattened(entry)
+            found = self._roles_of(fields)
+            doc_id = fields.get(self._item_id or found.id) if key is None else key
+            if doc_id is None:
+                self._refuse_entry(entry, line)
+            name = self._item_value if self._item_value in fields else None
+            name = name or (found.score if self._is_run else found.grade)
+            value = text_of(fields[name]) if name else None
+            if value and self._is_run and "distance" in words(name) and is_number(value):
+                value = -float(value.replace(",", "."))
+            judge = text_of(fields.get(found.judge))
+            return Item(_id(doc_id), value, fields.get(found.rank), judge, fields)
+        if isinstance(entry, list | tuple):
+            if key is not None or len(entry) != 2 or not is_number(entry[1]):
+                self._refuse_entry(entry, line)
+            return Item(_id(entry[0]), entry[1])
+        return Item(_id(entry)) if key is None else Item(_id(key), text_of(entry))
+
+    def _refuse_entry(self, entry: object, line: int) -> None:
+        raise self.table.error(
+            f'cannot tell the document in {shown(entry)}. Write its id, or {{"id": ...}}.', line
+        )
+
+    @staticmethod
+    def _roles_of(fields: Record) -> roles.ItemRoles:
+        return _item_roles(tuple(fields))
+
+    def _named(self, option: str | None) -> dict[str, str]:
+        """The fields that the user named: `ids`, `best=2,good=1`, or `results.doc_id`."""
+        if not option:
+            return {}
+        documents = {}
+        for entry in [option] if option in self.fields else option.split(","):
+            name, _, grade = entry.strip().partition("=")
+            found = alike(self.fields, name)
+            if not found and "." in name:
+                name, _, self._item_id = name.partition(".")
+                found = alike(self.fields, name)
+            if not found:
+                if self._is_run:
+                    return {}  # the option may be meant for another run
+                raise self.table.error(
+                    f"has no field {name!r}. Choose {self._option} from: {listed(self.fields)}."
+                )
+            documents[found[0]] = grade or "1"
+        return documents
+
+    def _separator(self, name: str) -> str | None:
+        """A pattern for what stands between ids in a cell. None if a cell is just one id."""
+        cells = [value for value in filled(self.fields[name]) if isinstance(value, str)]
+        if best([name], [names.DOC_ID, names.ITEM_ID]):
+            is_list = cells and all(re.fullmatch(r"\[.*\]", cell) for cell in cells)
+            return "" if is_list else None
+        marks = (
+            ";|\n," if roles.may_hold_several(name) else ";|" if roles.is_expectation(name) else ""
+        )
+        bare = [cell for cell in cells if not cell.startswith(("[", "{"))]
+        for mark in marks:
+            if any(mark in cell for cell in bare):
+                return re.escape(mark)
+        if "," in marks and cells:
+            are_codes = all(re.search(r"\d", part) for cell in bare for part in cell.split())
+            return r"[\s,;|]+" if are_codes else "[;|]"
+        return "" if len(bare) < len(cells) else None
+
+    def _unclear_documents(self, found: Sequence[str]) -> WorkbenchError:
+        if found:
+            examples = [f"{name} (such as {_example(self.fields[name])})" for name in found]
+            are_levels = not self._is_run and all(map(roles.is_expectation, found))
+            both = f" To read both, write {found[0]}=2,{found[1]}=1." if are_levels else ""
+            return self.table.error(
+                f"cannot tell which holds the documents' ids: {', '.join(examples)}. "
+                f"Add {choices(self._option, found)}.{both}"
+            )
+        # Only fields that could be right are offered, since a wrong one would be read in silence.
+        possible = [
+            name
+            for name, values in self.fields.items()
+            if name not in (KEY, VALUE, *self.query.fields) and roles.could_be_ids(name, values)
+        ]
+        message = f"found no ids of documents among: {listed(self.fields)}."
+        if possible:
+            message += f" If a field holds them, add {choices(self._option, possible)}."
+        keys = dict.fromkeys(other.name for other in self.table.others if other.name)
+        if keys and not self.query.text:
+            message += f" To read another part of the file, add {choices('--records', keys)}."
+        if self.query.text and not self._is_run:
+            message += " To judge its queries yourself, give it as --queries."
+        return self.table.error(message)
+
+
+def expected_pairs(options: ReadOptions, *, is_run: bool) -> Expected:
+    """How a container knows a header or a table of judgments, or of a run."""
+
+    def roles_named(cells: list[str]) -> int:
+        if any(len(cell) > 80 for cell in cells):
+            return 0
+        fields: Fields = {cell: ["a1"] for cell in cells if cell}
+        chosen = [options.query_field, options.query_id_field]
+        has_query = best(cells, [names.QUERY_ID, "topic", *names.QUERY_TEXTS])
+        has_query = has_query or [name for name in chosen if name and alike(cells, name)]
+        named = options.results_field if is_run else options.doc_field
+        has_documents = roles.document_fields(fields, is_run=is_run) or alike(cells, named or "")
+        if has_query and has_documents:
+            return 2
+        return int(bool(has_query) and len(fields) > 1)
+
+    def name_columns(rows: list[list[str]]) -> Sequence[str]:
+        query = "query" if any(" " in row[0] for row in rows) else "query_id"
+        if is_run:
+            return [query, *run_columns(rows)[1:]]
+        return [query, "doc_id", "grade"] if len(rows[0]) != 4 else [query, "0", "doc_id", "grade"]
+
+    def fit(table: Table) -> float:
+        try:
+            pairs = Pairs(table, options, is_run=is_run)
+        except WorkbenchError:
+            return 0
+        is_announced = table.is_named or roles.is_list_of_pairs(table.name, is_run=is_run)
+        if VALUE not in pairs.documents:
+            return 3 + is_announced if KEY not in pairs.fields else 2 + is_announced
+        if table.name:
+            return 2.5 if is_announced else 0
+        return 0 if any(map(_is_part_of_a_file, pairs.fields.get(KEY, ()))) else 1
+
+    return Expected(roles_named, name_columns, fit, least_cells=2, reads_lines=True)
+
+
+def run_columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Names for the columns of a run with no header. MS MARCO's has a query, an id and a rank."""
+    width = len(rows[0])
+    if width not in (3, 4) or {row[1] for row in rows} <= {"0", "Q0"}:
+        return TREC_RUN
+
+    def is_rank(column: int) -> bool:
+        by_query: dict[str, list[str]] = {}
+        for row in rows:
+            by_query.setdefault(row[0], []).append(row[column])
+        if not all(row[column].isascii() and row[column][:9].isdigit() for row in rows):
+            return False
+        lists = [[int(cell[:9]) for cell in cells] for cells in by_query.values()]
+        # Whole numbers that only ever fall down the file are scores.
+        falls = all(numbers == sorted(numbers, reverse=True) for numbers in lists)
+        return not falls or all(len(numbers) == 1 for numbers in lists)
+
+    if width == 3:
+        return ["query_id", "doc_id", "rank" if is_rank(2) else "score"]
+    last = ["score", "rank"] if is_rank(3) and not is_rank(2) else ["rank", "score"]
+    return ["query_id", "doc_id", *last]
+
+
+def _is_part_of_a_file(key: str) -> bool:
+    return names.plain(key) in ("queries", "corpus", "documents", "metadata", "meta", "version")
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _id(value: object) -> str:
+    """A data frame turns the id 7 into 7.0 when another row's is missing."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = text_of(value)
+    return text if text.isascii() else encodable(text)
+
+
+def _example(values: list[Any]) -> str:
+    return shown(text_of(_as_list(next(iter(filled(values)), ""))[0]))
