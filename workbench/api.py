@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import Comparison
@@ -18,7 +18,6 @@ from workbench.evaluation.measures import DEPTH, parse_measure, parse_measures
 from workbench.evaluation.pool import Pair
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.systems import (
-    Function,
     RunFile,
     SettingSystem,
     System,
@@ -40,11 +39,12 @@ from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation
 from workbench.ranking.local import Documents
 from workbench.settings.setting import Setting
+from workbench.settings.sources import as_function
 
 File = str | os.PathLike[str]
 Grades = Mapping[str, Mapping[str, float]]
 # A string is read as `workbench compare` reads it. None is the workbench's own setting.
-SystemLike = Setting | File | Callable[[str], Iterable[str]] | None
+SystemLike = Setting | File | Callable[[str], Any] | None
 
 
 @dataclass(frozen=True)
@@ -122,6 +122,7 @@ class Workbench:
         id_field: str | None = None,
         language: str = "english",
         encoding: str = "utf-8",
+        endpoint: str | None = None,
     ) -> None:
         documents = None
         if not isinstance(corpus, str | os.PathLike | None):
@@ -139,6 +140,7 @@ class Workbench:
             fields=fields,
             id_field=id_field,
             language=language,
+            endpoint=endpoint,
             encoding=encoding,
         )
         self._tunings: list[TuningRecord] = []
@@ -270,12 +272,13 @@ class Workbench:
         return open_experiment(self._project, *grades, tags, self._tunings)
 
     def _system(self, system: SystemLike) -> System:
+        self._project.access.notice = lambda text: _warn([text])
         if isinstance(system, os.PathLike):
             return RunFile.read(os.fspath(system), self._project.judgments.encoding)
         if isinstance(system, str):
-            return self._project.system(system)
-        if callable(system):
-            return Function(system, getattr(system, "__name__", type(system).__name__))
+            return _asked_afresh(self._project.system(system))
+        if as_function(system):
+            return self._project.function_system(system)
         if not isinstance(system, Setting | None):
             raise WorkbenchError(
                 f"a system is a Setting, a run file or a function, not a {type(system).__name__}."
@@ -284,19 +287,29 @@ class Workbench:
             raise WorkbenchError("there is no corpus. Give one: Workbench(corpus, judgments).")
         own = self._project.current()
         if system is None:
-            return own
+            return _asked_afresh(own)
         # A Setting is whole, but for the fields that are searched and their language, which
         # belong to the Workbench unless it names them.
         weights = {name: 1 if weight else 0 for name, weight in own.setting.weights.items()}
         language = own.setting.language if system.omits_language else None
         start = Setting(fields=weights, language=language)
-        return SettingSystem(own.engine, own.collection.changed(start, system.values))
+        setting = own.collection.changed(start, system.values)
+        return _asked_afresh(SettingSystem(own.engine, setting))
 
     def _tunable(self, setting: Setting | str | None) -> SettingSystem:
+        if isinstance(setting, str) and self._project.function_named(setting):
+            setting = f"{setting},alpha=1"  # as a setting, which has the corpus's documents
         system = self._system(setting)
         if not system.tunable:
             raise WorkbenchError(f"this needs a setting, which {system.name} is not.")
         return system.tunable
+
+
+def _asked_afresh(system: System) -> System:
+    """Between two calls, what a fused function searches may have changed."""
+    if system.tunable:
+        system.tunable.engine.forget_results()
+    return system
 
 
 def _positive(name: str, number: int) -> int:

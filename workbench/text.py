@@ -1,5 +1,9 @@
 """Users' text, made safe for a terminal and for a spreadsheet."""
 
+from collections.abc import Iterable
+from itertools import pairwise
+
+_MOST_DECIMALS = 8
 _CONTROLS = [*range(0x20), *range(0x7F, 0xA0)]
 _DIRECTION_OVERRIDES = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]
 _SURROGATES = range(0xD800, 0xE000)
@@ -33,3 +37,13 @@ def from_cell(cell: str) -> str:
 def count(number: int, noun: str, plural: str = "") -> str:
     """`1 query`, `1,200 queries`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def decimals_to_differ(scores: Iterable[float], least: int = 2) -> int:
+    """The fewest decimals, from `least`, at which different scores look different."""
+    # Scores that differ only by rounding would call for the most, and still look the same.
+    distinct = sorted({round(score, _MOST_DECIMALS) for score in scores})
+    for decimals in range(least, _MOST_DECIMALS):
+        if all(round(a, decimals) != round(b, decimals) for a, b in pairwise(distinct)):
+            return decimals
+    return _MOST_DECIMALS

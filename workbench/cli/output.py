@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
+from workbench.progress import Pace
 from workbench.report.tables import Cell, aligned, tab_separated
 from workbench.text import printable
 
@@ -35,20 +36,22 @@ def print_rows(form: str, header: Sequence[str], rows: Sequence[Sequence[Cell]])
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[float], None]]:
-    """Yield a callback for the fraction done. A job that ends quickly shows nothing."""
-    show_after = time.monotonic() + 0.3
+def progress(label: str, delay: float = 0.3) -> Iterator[Callable[[float], None]]:
+    """Yield a callback for the fraction done. Nothing is shown for the first `delay` seconds."""
+    show_after = time.monotonic() + delay
     bar = None
     tenths = 0
+    pace = Pace()
 
     def report(fraction: float) -> None:
         nonlocal bar, tenths
+        pace.note(fraction)
         if time.monotonic() < show_after:
             return
         if not sys.stderr.isatty():
             if int(fraction * 10) > tenths:
                 tenths = int(fraction * 10)
-                warn(f"{label} {fraction:.0%}")
+                warn(f"{label} {fraction:.0%}, {pace.time_left}".removesuffix(", "))
             return
         if bar is None:
             from rich.console import Console

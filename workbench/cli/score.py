@@ -92,6 +92,8 @@ def _system(project: Project, args: argparse.Namespace) -> System:
     for name in "setting", "ranker", "k1", "b", "field", "language":
         if vars(args)[name] is not None:
             raise WorkbenchError(f"a run is ranked already. Leave out --{name} or --run.")
+    if not project.is_run(args.run) and project.function_named(args.run):
+        return project.system(args.run)
     return RunFile.read(args.run, project.judgments.encoding)
 
 

@@ -7,10 +7,10 @@ from typing import Any
 from workbench.api import Hit, search, typed_query
 from workbench.cli import options
 from workbench.cli.output import print_json, print_rows, warn, warn_notes
-from workbench.ranking.explanation import Explanation, Node, Product, Sum, Value
+from workbench.ranking.explanation import Explanation, Node, Product, Side, Sum, Value
 from workbench.ranking.ranker import Ranker
 from workbench.report.tables import Cell
-from workbench.text import printable
+from workbench.text import decimals_to_differ, printable
 
 HIT = ("rank", "score", "doc_id", "title")
 TERM = ("term", "count", "tf", "df", "idf", "length_factor", "saturation", "score")
@@ -37,6 +37,7 @@ def main(args: argparse.Namespace) -> int:
     if note := _note(system.ranker(), text, bool(hits)):
         warn(note)
 
+    decimals = decimals_to_differ((hit.score for hit in hits), least=4)
     if args.format == "json":
         records = [dict(zip(HIT, _row(hit), strict=True)) for hit in hits]
         for record, why in zip(records, whys, strict=False):
@@ -48,10 +49,16 @@ def main(args: argparse.Namespace) -> int:
         print_rows("tsv", [*HIT, *TERM[:-1], "term_score"], rows)
     elif args.explain:
         for hit, why in zip(hits, whys, strict=True):
-            _print_explained(hit, why)
-    elif hits or args.format == "tsv":
-        width = TITLE_WIDTH if args.format == "table" else None
-        print_rows(args.format, HIT, [_row(hit, width) for hit in hits])
+            _print_explained(hit, why, decimals)
+    elif args.format == "tsv":
+        print_rows("tsv", HIT, [_row(hit) for hit in hits])
+    elif hits:
+        scores = [f"{hit.score:.{decimals}f}" for hit in hits]
+        width = max(map(len, scores))
+        rows = [_row(hit, TITLE_WIDTH) for hit in hits]
+        for row, score in zip(rows, scores, strict=True):
+            row[HIT.index("score")] = score.rjust(width)
+        print_rows("table", [name.rjust(width) if name == "score" else name for name in HIT], rows)
     return 0
 
 
@@ -79,22 +86,26 @@ def _terms(why: Explanation) -> list[list[Any]]:
     return [[vars(term)[name] for name in TERM] for term in why.terms]
 
 
-def _print_explained(hit: Hit, why: Explanation) -> None:
+def _print_explained(hit: Hit, why: Explanation, decimals: int) -> None:
     rank, score, doc_id, title = _row(hit, TITLE_WIDTH)
-    print(printable(f"{rank}. {score:.4f}  {doc_id}  {title}"))
+    print(printable(f"{rank}. {score:.{decimals}f}  {doc_id}  {title}"))
     if why.terms:
         print_rows("table", TERM, _terms(why))
     if not (isinstance(why.tree, Sum) and why.tree.parts == why.terms):
         print(*map(printable, _outline(why.tree)), sep="\n")
     lacks = f"; lacks {', '.join(why.missing)}" if why.missing else ""
-    about = why.note or f"length {why.length:g}, average {why.average_length:.1f}{lacks}"
-    print(printable(about), end="\n\n")
+    if why.note or why.average_length:
+        lengths = f"length {why.length:g}, average {why.average_length:.1f}{lacks}"
+        print(printable(why.note or lengths))
+    print()
 
 
 def _outline(node: Node, indent: str = "", sign: str = "") -> Iterator[str]:
     """The tree's lines, for a score that is more than the sum of its terms."""
     note = f"  ({node.note})" if isinstance(node, Value) and node.note else ""
     yield f"{indent}{sign}{node.score:.4f}  {node.label}{note}"
+    if isinstance(node, Side) and node.breakdown:
+        yield from _outline(node.breakdown, indent + "    ", "from ")
     operator = {Sum: "+ ", Product: "× "}.get(type(node), "| ")
     for number, part in enumerate(node.parts):
         yield from _outline(part, indent + "  ", operator if number else "  ")

@@ -93,3 +93,24 @@ async def test_coroutines_share_one_loop_even_inside_a_running_one():
     bench = Workbench(judgments={"cat": {A: 1}, "dog": {B: 1}})
     assert bench.evaluate(search, "RR").mean == bench.evaluate(stream, "RR").mean == {"RR": 0.75}
     assert len(loops) == 1
+
+
+def test_a_retriever_object_is_a_system():
+    retriever = SimpleNamespace(invoke=lambda query: [document(B), document(A)])
+    assert Workbench(TEXTS, {"cat": {A: 1}}).evaluate(retriever, "RR").mean == {"RR": 0.5}
+
+
+def test_python_asks_a_function_again_at_each_call():
+    results = [A]
+    setting = Setting(fuse=lambda _: results, alpha=1)
+    bench = Workbench(TEXTS, {"cat": {A: 1}})
+    assert bench.evaluate(setting, "RR").mean == {"RR": 1}
+    results.insert(0, B)
+    assert bench.evaluate(setting, "RR").mean == {"RR": 0.5}
+
+
+def test_python_takes_a_function_by_its_file():
+    Path("mine.py").write_text(f"def search(query): return [{B!r}, {A!r}]")
+    bench = Workbench(TEXTS, {"cat": {A: 1}})
+    assert bench.evaluate("mine.py:search", "RR").mean == {"RR": 0.5}
+    assert [hit.title for hit in bench.search("cat", setting="mine.py:search")] == ["dog", "cat"]
