@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import count
 from threading import Lock
 from typing import Generic, TypeVar
 
@@ -31,16 +32,31 @@ def in_threads(
 class OncePerKey(Generic[T]):
     """Keeps what is costly to build. A thread waits only for the key that it asks for."""
 
-    def __init__(self) -> None:
+    def __init__(self, limit: int | None = None) -> None:
+        """Past the `limit`, what was asked for longest ago is forgotten."""
+        self._limit = limit
         self._built: dict[Hashable, T] = {}
         self._locks: dict[Hashable, Lock] = {}
+        self._last_asked: dict[Hashable, int] = {}
+        self._clock = count()
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._built
 
+    def built(self, key: Hashable) -> T | None:
+        return self._built.get(key)
+
     def get(self, key: Hashable, build: Callable[[], T]) -> T:
         """What `build` gave for this key. If it raises, the next call tries again."""
+        self._last_asked[key] = next(self._clock)
         with self._locks.setdefault(key, Lock()):
-            if key not in self._built:
-                self._built[key] = build()
-            return self._built[key]
+            try:
+                return self._built[key]
+            except KeyError:
+                pass
+            value = self._built[key] = build()
+        if self._limit and len(self._built) > self._limit:
+            oldest = min(list(self._built), key=lambda kept: self._last_asked.get(kept, 0))
+            for table in (self._built, self._locks, self._last_asked):
+                table.pop(oldest, None)
+        return value

@@ -10,9 +10,12 @@ from pathlib import Path
 
 import pytest
 
+from tests.searching import Searching
+from workbench.files import cache_folder
 from workbench.formats.corpus import Corpus
 from workbench.index import build, cache
-from workbench.ranking.embedded import Embedded
+from workbench.project import Project
+from workbench.ranking.local import LocalCollection
 from workbench.settings.setting import Setting
 
 STALLED_BUILD = """
@@ -22,7 +25,7 @@ def stall(done):
     if done > float(sys.argv[1]):
         print("building", flush=True)
         sys.stdin.read()
-Project(corpus=pathlib.Path("pets.jsonl")).open_source(stall)
+Project.load(corpus=pathlib.Path("pets.jsonl")).engine(stall)
 """
 
 
@@ -32,7 +35,8 @@ def write(name="pets.jsonl", **texts):
 
 
 def opened(name="pets.jsonl", language="english", progress=lambda done: None):
-    return Embedded.open(Corpus(Path(name)), language, progress)
+    collection = LocalCollection.open(Corpus(Path(name)), Setting(language=language), progress)
+    return Searching(collection, language=language)
 
 
 def cats(source):
@@ -40,7 +44,11 @@ def cats(source):
 
 
 def cached(pattern="*.index"):
-    return sorted(cache.cache_folder().glob(pattern))
+    return sorted(cache_folder().glob(pattern))
+
+
+def finished():
+    return sorted(cached() + cached("*.store"))
 
 
 @contextmanager
@@ -59,8 +67,8 @@ def corpus(isolated):
 @pytest.fixture
 def builds(monkeypatch):
     """The builds that this process has started."""
-    started, real = [], build.build
-    monkeypatch.setattr(build, "build", lambda *a, **k: (started.append(1), real(*a, **k)))
+    started, real = [], build.write_index
+    monkeypatch.setattr(build, "write_index", lambda *a, **k: (started.append(1), real(*a, **k)))
     return started
 
 
@@ -74,20 +82,20 @@ def test_an_index_is_built_once_for_each_analysis(builds):
 def test_a_killed_build_is_done_again(past):
     with stalled_build(past) as process:
         process.kill()
-    assert not cached()
+    assert not finished()
     assert cats(opened()) == ["a"]
-    assert cached("*") == cached()
+    assert cached("*") == finished()
 
 
 def test_a_killed_build_is_cleared_by_another_corpus_but_a_live_one_is_not():
     with stalled_build(0.1) as process:
         write("one.jsonl")
         opened("one.jsonl")
-        assert len(cached("*.draft")) == 1
+        assert len(cached("*.draft")) == 2
         process.kill()
     write("two.jsonl")
     opened("two.jsonl")
-    assert cached("*") == cached()
+    assert cached("*") == finished()
 
 
 def test_a_second_build_waits_for_the_first(builds):
@@ -108,7 +116,7 @@ def test_an_interrupted_build_leaves_no_index(past):
 
     with pytest.raises(KeyboardInterrupt):
         opened(progress=interrupt)
-    assert not cached() + cached("*.draft")
+    assert not finished() + cached("*.draft")
     assert cats(opened()) == ["a"]
 
 
@@ -120,9 +128,10 @@ def test_progress_only_rises():
 
 
 @pytest.mark.parametrize("part", [slice(0), slice(10), slice(700), slice(-1), slice(-30, None)])
-def test_a_truncated_index_is_built_again(part):
+@pytest.mark.parametrize("pattern", ["*.index", "*.store"])
+def test_a_truncated_file_is_built_again(part, pattern):
     opened()
-    [path] = cached()
+    [path] = cached(pattern)
     path.write_bytes(path.read_bytes()[part])
     assert cats(opened()) == ["a"]
 
@@ -158,30 +167,30 @@ def test_files_edited_added_and_removed_are_seen():
 
 
 @pytest.mark.parametrize(
-    ("limit", "value", "kept"), [("MAX_INDEXES", 2, 2), ("MAX_BYTES", 1, 1), ("MAX_INDEXES", 9, 3)]
+    ("limit", "value", "kept"), [("MAX_FILES", 4, 2), ("MAX_BYTES", 1, 1), ("MAX_FILES", 9, 3)]
 )
 def test_the_least_used_indexes_are_evicted(monkeypatch, builds, limit, value, kept):
     for name in "one.jsonl", "two.jsonl":
         write(name)
         opened(name)
-    for path in cached():
+    for path in finished():
         os.utime(path, (0, path.stat().st_mtime - 60))
-    opened("one.jsonl")
+    cats(opened("one.jsonl"))
     monkeypatch.setattr(cache, limit, value)
     opened()
     assert len(cached()) == kept
-    opened("one.jsonl")
+    cats(opened("one.jsonl"))
     assert len(builds) == (3 if kept > 1 else 4)
 
 
 def test_idle_indexes_are_evicted_and_other_files_are_not():
     opened()
-    (cache.cache_folder() / "mine.index").touch()
+    (cache_folder() / "mine.index").touch()
     for path in cached():
         os.utime(path, (0, 0))
-    opened(language="none")
+    cats(opened(language="none"))
     assert len(cached()) == 2
-    assert (cache.cache_folder() / "mine.index").exists()
+    assert (cache_folder() / "mine.index").exists()
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
@@ -189,4 +198,15 @@ def test_the_cache_is_private(monkeypatch, tmp_path):
     monkeypatch.setenv("WORKBENCH_CACHE", str(tmp_path / "new"))
     opened()
     modes = [stat.S_IMODE(path.stat().st_mode) for path in [tmp_path / "new", *cached("*")]]
-    assert modes == [0o700, 0o600]
+    assert modes == [0o700, 0o600, 0o600]
+
+
+def test_choosing_and_saving_weights_builds_nothing_again(builds):
+    Path("pets.jsonl").write_text('{"id": "a", "title": "Cat", "text": "dog", "owner": "Kim"}')
+    project = Project.load(corpus=Path("pets.jsonl"))
+    for changes, total in ("title=3", 1), ("text=0", 1), ("owner=2", 2):
+        system = project.setting_system(changes)
+        system.ranker()
+        project.save_setting(system.setting)
+        assert Project.load().current().ranker().words("cat")[0].df == 1
+        assert len(builds) == total

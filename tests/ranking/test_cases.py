@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.measures import parse_measures
 from workbench.judgments.model import Query
 from workbench.project import Project
-from workbench.ranking.lexical.postings import saturation
+from workbench.ranking.lexical.scoring import saturation
 from workbench.settings.setting import Setting
 
 
@@ -119,7 +119,7 @@ def test_there_is_no_filler():
 @pytest.mark.parametrize("texts", [[], ["", " "], ["the of"]])
 def test_an_empty_corpus_is_refused(texts):
     with pytest.raises(WorkbenchError, match="nothing could be indexed"):
-        source_of(texts, "english")
+        source_of(texts, "english").rank("cat", Setting(), 1)
 
 
 def test_a_shared_id_is_named():
@@ -149,7 +149,7 @@ def test_a_query_is_plain_text():
     ],
 )
 def test_unicode_matches(text, query):
-    assert source_of([text, "cafe द"], "english").rank(query, Setting(), 10).doc_ids == ["d0"]
+    assert source_of([text, "cave द"], "english").rank(query, Setting(), 10).doc_ids == ["d0"]
 
 
 def test_a_hindi_word_is_one_token():

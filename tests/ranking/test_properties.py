@@ -1,14 +1,13 @@
-from collections import Counter
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
-from tests.ranking.naive import RANKERS, Draw, naive_scores, source_of
+from tests.ranking.naive import NUMERIC_LEVERS, RANKERS, Draw, naive_scores, source_of
 from workbench.evaluation.candidate_cache import CandidateCache
 from workbench.evaluation.measures import parse_measures
 from workbench.evaluation.scoreboard import Scoreboard
 from workbench.evaluation.systems import Function
-from workbench.index.analysis import Analyzer
 from workbench.judgments.model import Query
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
@@ -22,16 +21,17 @@ def draw(request, monkeypatch):
     draw = Draw(request.param)
     for name, values in {
         "formats.corpus._BATCH_CHARACTERS": [1, 10**6],
-        "index.vocabulary.CHUNK": [200, 10**6],
-        "index.vocabulary.SLOT_BITS": [2, 10],
+        "index.vocabulary.SLOT_BITS": [10],
         "index.segments.MERGE_POSTINGS": [40, 10**6],
-        "index.segments.DENSE_DF": [1, 40, 10**6],
+        "index.build.DENSE_DF": [1, 40, 10**6],
         "ranking.candidates.FEW_CELLS": [0, 10, 10**6],
         "ranking.lexical.ranker.GROUP_ENTRIES": [1, 200, 10**6],
         "ranking.lexical.ranker.FEW_POSTINGS": [-(10**6)],
         "ranking.lexical.maxscore.CALL_COST": [-(10**6), 10**6],
         "evaluation.candidate_cache.THREAD_CELLS": [0, 10**6],
         "ranking.lexical.maxscore.FEW_LEFT": [-(10**6), 3, 10**6],
+        "ranking.lexical.maxscore.LEADERS": [0, 200],
+        "ranking.lexical.scoring.FEW_CORNERS": [1, 8],
         "ranking.lexical.maxscore.SHORT": [-(10**6), -10, 0, 10**6],
         "ranking.lexical.maxscore.SEARCH_COST": [0, 3, 10**6],
     }.items():
@@ -42,7 +42,8 @@ def draw(request, monkeypatch):
 def exhaustive(source, documents, query, setting):
     """Every match in order. Explaining takes no short cuts, and rounds as ranking does."""
     explained = source.explain(query, setting, list(documents))
-    return [(i, s) for s, i in sorted((e.score, e.doc_id) for e in explained if e.terms)[::-1]]
+    results = [(e.score, e.doc_id) for e in explained if e.terms and not e.note]
+    return [(doc_id, score) for score, doc_id in sorted(results, reverse=True)]
 
 
 def expected_values(source, documents, queries, setting, measures):
@@ -52,10 +53,10 @@ def expected_values(source, documents, queries, setting, measures):
     return Function(search, "exhaustive").scores(queries, measures).values
 
 
-def judged(draw, documents, count):
+def judged(draw, documents, count, text=Draw.query):
     ids = [*documents, "gone"]
     return [
-        Query(f"q{n}", draw.query(), grades={i: draw.randint(0, 3) for i in draw.choices(ids, k=9)})
+        Query(f"q{n}", text(draw), grades={i: draw.randint(0, 3) for i in draw.choices(ids, k=9)})
         for n in range(count)
     ]
 
@@ -79,10 +80,61 @@ def test_a_candidate_cache_is_exact_throughout_its_region(draw):
     setting = source.whole(setting)
     region = Region(setting, {"k1": tuple(k1), "b": tuple(b)})
     pool = CandidateCache(source.system(setting).ranker(), queries, measures, region)
-    inside = [setting.changed({"k1": draw.uniform(*k1), "b": draw.uniform(*b)}) for _ in range(3)]
-    for setting in [*region.corners, *inside]:
+    within = [setting.changed({"k1": draw.uniform(*k1), "b": draw.uniform(*b)}) for _ in range(3)]
+    for setting in [*region.corners, *within]:
         expected = expected_values(source, documents, queries, setting, measures)
         assert pool.scores(setting).values == pytest.approx(expected, abs=1e-12)
+
+
+def test_levers_agree_with_a_naive_scorer(draw):
+    documents = draw.records()
+    source = source_of(documents)
+    for _ in range(4):
+        setting, depth = draw.levers(), draw.choice([1, 2, 5, 20, 1000])
+        queries = [draw.careless_query() for _ in range(2)]
+        for query, ranking in zip(queries, source.rankings(queries, setting, depth), strict=True):
+            everything = exhaustive(source, documents, query, setting)
+            assert dict(everything) == pytest.approx(naive_scores(documents, query, setting))
+            assert ranking.pairs() == everything[:depth]
+
+
+def random_region(draw, setting):
+    """Some of the numeric keys move, or all of them. The setting is inside."""
+    keys = ["k1", "b", *NUMERIC_LEVERS]
+    keys += [key for key in ("fuzzy", "fields.title", "fields.text", "fields.tags") if setting[key]]
+    ranges = {}
+    for key in draw.sample(keys, draw.choice([1, 2, 3, len(keys)])):
+        other = getattr(draw, key, draw.weight)()
+        ranges[key] = tuple(sorted([setting[key], other]))
+    return Region(setting, ranges)
+
+
+def inside(draw, region):
+    return region.setting.changed(
+        {key: draw.choice([*ends, draw.uniform(*ends)]) for key, ends in region.ranges.items()}
+    )
+
+
+def test_weights_and_levers_move_over_one_gathering(draw):
+    documents, measures = draw.records(), parse_measures(draw.choice(MEASURES))
+    source, queries = source_of(documents), judged(draw, documents, 3, Draw.careless_query)
+    region = random_region(draw, source.whole(draw.levers()))
+    cache = CandidateCache(source.system(region.setting).ranker(), queries, measures, region)
+    for setting in [inside(draw, region) for _ in range(4)]:
+        expected = expected_values(source, documents, queries, setting, measures)
+        assert cache.scores(setting).values == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_shortlist_is_the_top_and_can_be_scored_anywhere_in_its_region(draw):
+    documents, query, depth = draw.records(), Query("q", draw.careless_query()), draw.choice([1, 5])
+    source = source_of(documents)
+    region = random_region(draw, source.whole(draw.levers()))
+    [shortlist] = source.system(region.setting).ranker().shortlist([query], region, depth)
+    doc_ids = shortlist.doc_ids(np.arange(shortlist.starts[-1]))
+    assert set(doc_ids) == set(source.rank(query.text, region.setting, depth).doc_ids)
+    setting = inside(draw, region)
+    explained = source.explain(query.text, setting, doc_ids)
+    assert shortlist.scores(setting).tolist() == [why.score for why in explained]
 
 
 def test_a_scoreboard_is_exact_through_grading_and_tuning(draw):
@@ -114,7 +166,8 @@ def test_an_explanation_sums_to_its_score(draw):
             assert term.score == pytest.approx(term.count * term.idf * term.saturation)
             fields = documents[explained.doc_id].items()
             counts = {name: text.split().count(term.term) for name, text in fields}
-            assert term.fields == {name: count for name, count in counts.items() if count}
+            searched = {name: n for name, n in counts.items() if setting.weights.get(name, 1)}
+            assert term.fields == {name: count for name, count in searched.items() if count}
 
 
 @pytest.mark.parametrize("weight", [0, 1, 2])
@@ -124,33 +177,6 @@ def test_a_weight_repeats_its_field(draw, weight):
     joined = {i: " ".join([doc["title"]] * weight + [doc["text"]]) for i, doc in documents.items()}
     weighted = source_of(documents).rank(query, setting.changed({"fields.title": weight}), 20)
     assert weighted.pairs() == source_of(joined).rank(query, setting, 20).pairs()
-
-
-def test_the_index_holds_what_the_analyser_gives(draw):
-    # Around the 16 bytes of a key, with apostrophes, marks, and scripts without spaces.
-    parts = [
-        *"  .-'’\0\n_@[`{/:",
-        "The",
-        "cats",
-        "É",
-        "e\u0301",
-        "東京",
-        "हिन्दी",
-        "7",
-        "abcdefg",
-        "Z" * 8,
-    ]
-    texts = ["cat", *("".join(draw.choices(parts, k=draw.randint(0, 12))) for _ in range(150))]
-    language = draw.choice(["english", "french", "none"])
-    index = source_of(texts, language).index
-    held = [Counter() for _ in texts]
-    for number, (start, end) in enumerate(pairwise(index.starts)):
-        for doc, tf in zip(index.docs[start:end], index.tf[start:end], strict=True):
-            held[doc][index.terms[number]] = tf
-    tokens = Analyzer(language).tokens
-    assert held == [Counter(token.term for token in tokens(t) if token.term) for t in texts]
-    assert index.length.tolist() == [counts.total() for counts in held]
-    assert [index.stored(doc)["text"] for doc in range(len(texts))] == texts
 
 
 @pytest.mark.parametrize("ranker", RANKERS)

@@ -5,6 +5,7 @@ import argparse
 from workbench.cli import options
 from workbench.cli.output import print_json, print_rows, progress
 from workbench.ranking.lexical.ranker import LexicalRanker
+from workbench.ranking.local import LocalCollection
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,7 @@ def main(args: argparse.Namespace) -> int:
     counts = {"documents": collection.size, "terms": len(index.terms) if index else None}
     about = {"corpus": collection.name, "language": system.setting.language}
     if args.format == "json":
-        skipped = index.skipped if index else {}
+        skipped = collection.store.summary.skipped if isinstance(collection, LocalCollection) else {}
         print_json({**about, "fields": fields, **counts, "skipped": skipped})
     else:
         row = [*about.values(), ", ".join(fields), *counts.values()]

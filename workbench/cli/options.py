@@ -103,7 +103,7 @@ def open_engine(project: Project) -> Engine:
 
 
 def warn_skipped(collection: Collection) -> None:
-    if isinstance(collection, LocalCollection) and (skipped := collection.index.skipped):
+    if isinstance(collection, LocalCollection) and (skipped := collection.store.summary.skipped):
         warn(f"Files passed over: {', '.join(f'{n:,} {why}' for why, n in skipped.items())}.")
 
 

@@ -1,1 +1,1 @@
-"""Analysis, and the inverted index on disk. Nothing here knows of k1 or b."""
+"""Analysis, the document store, and what is built from it. Nothing here knows of k1 or b."""

@@ -1,102 +1,138 @@
 """Text to terms. One analyser serves documents, queries and highlights."""
 
 import unicodedata
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from dataclasses import astuple, dataclass
+from functools import cached_property
 from itertools import chain
-from operator import add
 from typing import NamedTuple
 
 import regex
 import Stemmer
 
 from workbench.errors import WorkbenchError, unknown
+from workbench.index.stopwords import stop_word_test
+from workbench.index.words import (
+    CONNECTORS,
+    SUFFIXES,
+    gram_spans,
+    grams,
+    identifier_parts,
+    normalised,
+    without_accents,
+    word_pattern,
+)
 
-# fmt: off
-ENGLISH_STOP_WORDS = frozenset({
-    "a", "an", "and", "are", "as", "at", "be", "but", "by", "for", "if", "in", "into", "is", "it",
-    "no", "not", "of", "on", "or", "such", "that", "the", "their", "then", "there", "these",
-    "they", "this", "to", "was", "will", "with",
-})
-# fmt: on
+LANGUAGES = ("none", *Stemmer.algorithms())
+ENGLISH = ("english", "porter")
+LONGEST_STEMMED = 100  # a longer word is no word of a language, and some stemmers are quadratic
 
-# Korean has spaces, but its particles are written onto the word, so n-grams suit it too.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰ]"
-_INVISIBLE = "\u00ad\u200c\u200d\u2060"  # soft hyphen and joiners
-_LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
-_WORD = rf"{_LETTER}[{_LETTER}\p{{M}}{_INVISIBLE}]*"
-_CHARACTER = rf"[[\p{{L}}\p{{N}}]&&{_UNSPACED}][\p{{M}}ﾞﾟ\u1160-\u11ff]*"
-_CHARACTERS = regex.compile(_CHARACTER, regex.V1)
-_PLAIN = regex.compile("[一-鿿ぁ-ゖァ-ヺー가-힣]+")  # these stand alone, and folding leaves them be
-_TIDY = {ord("’"): "'", **dict.fromkeys([*map(ord, _INVISIBLE), *range(0xFE00, 0xFE10)])}
+_NO_CONNECTORS = str.maketrans("", "", CONNECTORS)
+_IDENTIFIER_MARKS = frozenset(CONNECTORS + SUFFIXES)
 
 
 class Token(NamedTuple):
+    """A term, and the place in the text that it came from."""
+
     start: int
     end: int
     term: str  # empty for a stop word
 
 
+@dataclass(frozen=True)
 class Analyzer:
-    """Unicode words, normalised and stemmed; characters and their pairs where there are none."""
+    """Turns text into words, and each word into a term. Equal analysers share an index.
 
-    def __init__(self, language: str = "english") -> None:
-        self.language = language = language.lower()
-        if language not in (languages := ["none", *Stemmer.algorithms()]):
-            raise WorkbenchError(unknown("language", language, languages))
-        english = language in ("english", "porter")
-        self._stop_words = ENGLISH_STOP_WORDS if english else frozenset()
-        self._stem = str if language == "none" else Stemmer.Stemmer(language, 0).stemWord
-        # Elsewhere an apostrophe parts two words, as in l'eau.
-        word = rf"{_WORD}(?:['’]{_WORD})*" if english or language == "none" else _WORD
-        self._pattern = regex.compile(rf"((?:{_CHARACTER})+)|{word}", regex.V1)
+    A word is normalised and in lower case. Its term is its stem, or nothing for a stop word. In
+    scripts without spaces, each character and each pair of neighbours is a word.
+    """
+
+    language: str = "english"
+    drop_stop_words: bool = True
+    fold_accents: bool | None = None  # by default, only in English
+    split_identifiers: bool = False
+
+    def __post_init__(self) -> None:
+        language = self.language.lower()
+        if language not in LANGUAGES:
+            raise WorkbenchError(unknown("language", language, LANGUAGES))
+        object.__setattr__(self, "language", language)
+        if self.fold_accents is None:
+            object.__setattr__(self, "fold_accents", language in ENGLISH)
 
     @property
-    def version(self) -> str:
-        """What the terms depend on besides this code."""
-        return f"{self.language} {Stemmer.version()} {unicodedata.unidata_version}"
+    def key(self) -> tuple[object, ...]:
+        """All that the terms depend on besides this code."""
+        return (*astuple(self), Stemmer.version(), unicodedata.unidata_version)
+
+    @property
+    def lowers_ascii(self) -> bool:
+        """Whether ASCII text gives the same words after it has been put in lower case."""
+        return not self.split_identifiers and self.language != "turkish"
 
     def tokens(self, text: str, start: int = 0) -> Iterator[Token]:
         """Each term and stop word with its place in the text."""
         for match in self._pattern.finditer(text, start):
-            terms = self._terms_of(match)
-            if match.lastindex:
-                spans = [one.span() for one in _CHARACTERS.finditer(text, *match.span())]
-                for n, term in enumerate(terms):
-                    yield Token(spans[n // 2][0], spans[(n + 1) // 2][1], term)
-            else:
-                yield Token(*match.span(), *terms)
+            at = match.start()
+            for (first, last), word in zip(self._spans(match), self._words(match), strict=True):
+                yield Token(at + first, at + last, self.term(word))
 
     def terms(self, text: str) -> list[str]:
-        if text.isascii() and text.replace(" ", "").isalnum():  # plain words need no pattern
-            return list(filter(None, map(self.term, text.lower().split())))
-        matches = self._pattern.finditer(text)
-        return list(filter(None, chain.from_iterable(map(self._terms_of, matches))))
+        return list(filter(None, map(self.term, self.words(text))))
+
+    def words(self, text: str) -> list[str]:
+        if text.isascii() and self.lowers_ascii and text.replace(" ", "").isalnum():
+            return text.lower().split()
+        return list(chain.from_iterable(map(self._words, self._pattern.finditer(text))))
 
     def term(self, word: str) -> str:
-        """Of a folded word. It is empty for a stop word."""
-        return "" if word in self._stop_words else self._stem(word) or word
+        """The term of one of `words`, which is empty for a stop word."""
+        # This comes before folding, since the French "thé" is not "the".
+        if self._is_stop_word(word):
+            return ""
+        word = self.folded(word)
+        whole_identifier = self.split_identifiers and not _IDENTIFIER_MARKS.isdisjoint(word)
+        if whole_identifier or len(word) > LONGEST_STEMMED:
+            return word
+        return self._stem(word) or word
 
-    def _terms_of(self, match: regex.Match[str]) -> list[str]:
-        if not match.lastindex:
-            return [self.term(_folded(match[0]).removesuffix("'s"))]
-        return _grams(match[0])
+    def folded(self, word: str) -> str:
+        """The word without its accents, if this analyser folds them."""
+        return without_accents(word) if self.fold_accents and not word.isascii() else word
 
+    def _words(self, match: regex.Match[str]) -> list[str]:
+        if match.lastindex:
+            return grams(match[0])
+        whole = self._normalised(match[0])
+        if not self.split_identifiers:
+            return [whole]
+        parts = [self._normalised(match[0][start:end]) for start, end in identifier_parts(match[0])]
+        forms = dict.fromkeys([whole, whole.translate(_NO_CONNECTORS)])
+        return [*(form for form in forms if [form] != parts), *parts]
 
-def _grams(run: str) -> list[str]:
-    """The first character, the first pair, the second character, and so on."""
-    plain = _PLAIN.fullmatch(run)
-    characters = list(run if plain else map(_folded_character, _CHARACTERS.findall(run)))
-    grams = characters + characters[1:]
-    grams[::2], grams[1::2] = characters, map(add, characters, characters[1:])
-    return grams
+    def _spans(self, match: regex.Match[str]) -> list[tuple[int, int]]:
+        """Where each of `_words` is in the match."""
+        if match.lastindex:
+            return list(gram_spans(match[0]))
+        whole = [(0, len(match[0]))]
+        if not self.split_identifiers:
+            return whole
+        parts = identifier_parts(match[0])
+        return whole * (len(self._words(match)) - len(parts)) + parts
 
+    def _normalised(self, word: str) -> str:
+        return normalised(word, turkish=self.language == "turkish").removesuffix("'s")
 
-def _folded(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    word = unicodedata.normalize("NFKC", word.translate(_TIDY)).casefold()
-    return unicodedata.normalize("NFKC", word).replace("i\u0307", "i")  # Turkish İ
+    @cached_property
+    def _pattern(self) -> regex.Pattern[str]:
+        # In other languages an apostrophe parts two words, as in l'eau.
+        apostrophes = self.language in (*ENGLISH, "none")
+        return word_pattern(apostrophes=apostrophes, identifiers=self.split_identifiers)
 
+    @cached_property
+    def _stem(self) -> Callable[[str], str]:
+        return str if self.language == "none" else Stemmer.Stemmer(self.language, 0).stemWord
 
-_folded_character = lru_cache(maxsize=20_000)(_folded)
+    @cached_property
+    def _is_stop_word(self) -> Callable[[str], bool]:
+        return stop_word_test(self.language if self.drop_stop_words else "none")

@@ -1,127 +1,97 @@
-"""Writing an index from a stream of documents, in memory that barely grows with their number."""
+"""Writing an index from a stream of blocks, in memory that barely grows with their number."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import chain, islice
 from typing import BinaryIO
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.arrays import Ints, offsets
-from workbench.errors import WorkbenchError
-from workbench.formats.corpus import Batch
 from workbench.index.analysis import Analyzer
 from workbench.index.arrayfile import ArrayWriter
-from workbench.index.inverted import FIELD_END
 from workbench.index.segments import Segment, Segments, invert
-from workbench.index.strings import StringsWriter
+from workbench.index.store import Block
 from workbench.index.vocabulary import Vocabulary
+from workbench.progress import Progress
 from workbench.threads import in_threads
 
-_READING = 0.85  # of the whole job; merging is the rest
+READING = 0.85  # of the whole job; merging is the rest
+DENSE_SHARE = 16  # a term is common if it is in one document of so many,
+DENSE_DF = 5_000  # and in at least this many
 
 
-@dataclass(frozen=True)
-class _Inverted:
-    ids: list[str]
-    text: bytes  # each document's fields in turn
-    sizes: Ints  # of each document's text
-    lengths: Ints  # by field and document
-    segment: Segment
-    done: float
-
-
-def build(
-    batches: Iterable[Batch],
+def write_index(
+    blocks: Iterable[tuple[Block, float]],
+    fields: Sequence[str],
     analyzer: Analyzer,
     file: BinaryIO,
     scratch: BinaryIO,
-    *,
-    name: str,
-    skipped: Mapping[str, int],
-    progress: Callable[[float], None],
+    progress: Progress,
 ) -> None:
-    """Write the index to `file`. An exception from `progress` stops the job."""
-    writer, segments, ids = ArrayWriter(file), Segments(scratch), StringsWriter()
+    """Index blocks, each of which comes with the fraction of the input that has been read.
+
+    `fields` names their columns. It may grow while they are read, and later blocks with it.
+    """
     vocabulary = Vocabulary(analyzer)
-    fields: list[str] = []
-    sizes, lengths, size = [], [], 0
-    writer.reserve("text", np.uint8)
-    for part in in_threads(partial(_invert, vocabulary), _aligned(batches, fields)):
-        writer.extend("text", np.frombuffer(part.text, np.uint8))
-        segments.add(part.segment, size)
-        ids.extend(part.ids)
-        sizes.append(part.sizes)
-        lengths.append(part.lengths)
-        size += len(part.ids)
-        progress(part.done * _READING)
-    if not vocabulary.numbers:
-        cause = "no document holds a word that is not a stop word" if size else "no documents"
-        raise WorkbenchError(f"nothing could be indexed: {cause}.", name)
+    segments = Segments(scratch)
+    lengths = []
+    size = 0
+    for segment, block_lengths, done in in_threads(partial(_invert, vocabulary), blocks):
+        segments.add(segment, size)
+        lengths.append(block_lengths)
+        size += block_lengths.shape[1]
+        progress(done * READING)
 
-    terms = StringsWriter()
-    words = iter(vocabulary.numbers)
-    while some := list(islice(words, 100_000)):  # all at once would double their memory
-        terms.extend(some)
-    del vocabulary, words
-    terms.write(writer, "terms")
-    ids.write(writer, "ids")
-    writer.add("tie_order", _tie_order(ids, name))
-    writer.add("text.offsets", offsets(np.concatenate(sizes)))
-    by_field = np.hstack([np.pad(n, ((0, len(fields) - len(n)), (0, 0))) for n in lengths])
-    total = by_field.sum(axis=0)
-    writer.add("length", total.astype(np.min_scalar_type(total.max())))
-    writer.add("field_length", by_field.ravel())
-    segments.merge(
-        writer, size, len(fields), lambda done: progress(_READING + done * (1 - _READING))
-    )
-    writer.finish(
-        {"fields": fields, "tokens": by_field.sum(axis=1).tolist(), "skipped": dict(skipped)}
-    )
+    writer = ArrayWriter(file)
+    vocabulary.terms.write(writer, "terms")
+    del vocabulary  # merging needs its memory
+    by_field = np.hstack([np.pad(part, ((0, len(fields) - len(part)), (0, 0))) for part in lengths])
+    writer.add("length", _narrowest(by_field.sum(axis=0)))
+    writer.add("field_length", _narrowest(by_field.ravel()))
+    _write_postings(writer, segments, size, len(fields), progress)
+    writer.finish({"fields": list(fields), "tokens": by_field.sum(axis=1).tolist()})
 
 
-def _aligned(
-    batches: Iterable[Batch], fields: list[str]
-) -> Iterator[tuple[Batch, list[list[str]]]]:
-    """With a column for each field so far, in the order of `fields`, which this adds to."""
-    for batch in batches:
-        fields += [field for field in batch.fields if field not in fields]
-        yield batch, [batch.fields.get(field) or [""] * len(batch.ids) for field in fields]
+def _invert(vocabulary: Vocabulary, item: tuple[Block, float]) -> tuple[Segment, Ints, float]:
+    """The block's postings, its lengths by field and document, and how far the input is read."""
+    block, done = item
+    terms, cells = vocabulary.encode(block)
+    lengths = np.bincount(cells, minlength=block.sizes.size).reshape(block.sizes.shape)
+    field_count = block.sizes.shape[1]
+    docs = cells // max(field_count, 1)
+    segment = invert(terms, docs, cells - docs * field_count, field_count)
+    return segment, lengths.T.astype(np.uint32), done
 
 
-def _invert(vocabulary: Vocabulary, aligned: tuple[Batch, list[list[str]]]) -> _Inverted:
-    batch, columns = aligned
-    columns = columns or [[""] * len(batch.ids)]
-    cells = list(map(str.encode, chain.from_iterable(zip(*columns, strict=True))))
-    sizes = np.fromiter(map(len, cells), np.int64, len(cells)) + 1
-    text = FIELD_END.join([*cells, b""])
-    del cells
-    terms, owners = vocabulary.encode(text, offsets(sizes))
-    shape = (len(batch.ids), len(columns))
-    lengths = np.bincount(owners, minlength=len(sizes)).reshape(shape).T.astype(np.uint32)
-    docs = owners // len(columns)
-    segment = invert(terms, docs, owners - docs * len(columns), len(columns))
-    return _Inverted(
-        batch.ids, text, sizes.reshape(shape).sum(axis=1), lengths, segment, batch.done
-    )
+def _write_postings(
+    writer: ArrayWriter, segments: Segments, size: int, fields: int, progress: Progress
+) -> None:
+    starts = offsets(segments.df)
+    total = int(starts[-1])
+    common = np.flatnonzero(segments.df >= max(DENSE_DF, size // DENSE_SHARE))
+    tf_type = np.min_scalar_type(segments.max_tf.max(initial=0))
+    writer.add("starts", starts)
+    writer.add("max_tf", segments.max_tf)
+    writer.add("dense.terms", common)
+    writer.reserve("dense", tf_type, len(common) * size)
+    writer.reserve("docs", np.int32, total)
+    writer.reserve("tf", tf_type, total)
+    if fields > 1:
+        writer.reserve("field_tf", tf_type, fields * total)
+
+    for first, docs, by_field in segments.merge(fields, tf_type):
+        tf = by_field.sum(axis=0, dtype=tf_type)
+        writer.extend("docs", docs)
+        writer.extend("tf", tf)
+        for field, row in enumerate(by_field if fields > 1 else ()):
+            writer.extend("field_tf", row, at=field * total + first)
+        for term in common[(starts[common] >= first) & (starts[common] < first + len(docs))]:
+            part = slice(starts[term] - first, starts[term + 1] - first)
+            row = np.zeros(size, tf_type)
+            row[docs[part]] = tf[part]
+            writer.extend("dense", row)
+        progress(READING + (1 - READING) * ((first + len(docs)) / total))
 
 
-def _tie_order(ids: StringsWriter, name: str) -> Ints:
-    """Each document's place when ids are sorted downwards as strings."""
-    bounds = ids.offsets()
-    buffers = [None, pa.py_buffer(bounds), pa.py_buffer(ids.data)]
-    strings = pa.Array.from_buffers(pa.large_string(), len(bounds) - 1, buffers)
-    order = pc.array_sort_indices(strings, order="descending")
-    ordered = strings.take(order)
-    if len(twice := ordered[1:].filter(pc.equal(ordered[1:], ordered[:-1]))):
-        raise WorkbenchError(
-            f"two documents have the id {twice[0].as_py()!r}. "
-            "Give each its own, or choose another field with --id-field.",
-            name,
-        )
-    places = np.empty(len(order), np.int32)
-    places[np.from_dlpack(order).view(np.int64)] = np.arange(len(order), dtype=np.int32)
-    return places
+def _narrowest(counts: Ints) -> Ints:
+    return counts.astype(np.min_scalar_type(counts.max(initial=0)))

@@ -1,4 +1,4 @@
-"""A list of strings inside the index file, searchable without being loaded."""
+"""A list of strings inside an array file, searchable without being loaded."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,15 +10,22 @@ from numpy.typing import NDArray
 from workbench.arrays import Ints, offsets, ranges
 from workbench.index.arrayfile import ArrayWriter
 
+_NUMBER_BITS = 31
+_NUMBER_MASK = (1 << _NUMBER_BITS) - 1
+
 
 class StringsWriter:
+    """Collects the strings of a `Strings`, which are numbered in the order that they come."""
+
     def __init__(self) -> None:
         self.data = bytearray()
-        self._sizes: list[Ints] = []
-        self._hashes: list[Ints] = []
+        self._sizes: list[Ints] = [np.zeros(0, np.uint32)]
+        self._hashes: list[Ints] = [np.zeros(0, np.uint32)]
 
     def extend(self, strings: Sequence[str]) -> None:
-        encoded = list(map(str.encode, strings))
+        self.extend_encoded(list(map(str.encode, strings)))
+
+    def extend_encoded(self, encoded: Sequence[bytes]) -> None:
         self.data += b"".join(encoded)
         self._sizes.append(np.fromiter(map(len, encoded), np.uint32, len(encoded)))
         self._hashes.append(np.fromiter(map(crc32, encoded), np.uint32, len(encoded)))
@@ -29,43 +36,55 @@ class StringsWriter:
     def write(self, writer: ArrayWriter, name: str) -> None:
         writer.add(f"{name}.data", np.frombuffer(self.data, np.uint8))
         writer.add(f"{name}.offsets", self.offsets())
-        keys = np.concatenate(self._hashes).astype(np.int64) << 31
+        keys = np.concatenate(self._hashes).astype(np.int64) << _NUMBER_BITS
         keys |= np.arange(len(keys))
         keys.sort()
         writer.add(f"{name}.keys", keys)
 
 
 class Strings:
-    """Each key is a string's hash above its number, so that a binary search finds both."""
+    """Gives the string that has a number, and the number that a string has.
+
+    Each key holds a string's hash above its number, so that one binary search finds both.
+    """
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]], name: str) -> None:
         self.data = arrays[f"{name}.data"]
-        self._sorted, self._bounds = arrays[f"{name}.keys"], arrays[f"{name}.offsets"]
+        self._keys = arrays[f"{name}.keys"]
+        self._offsets = arrays[f"{name}.offsets"]
         # Memory views give plain integers and slices, several times faster than arrays do.
-        self._text, self._keys, self._offsets = self.data.data, self._sorted.data, self._bounds.data
+        self._data_view = self.data.data
+        self._keys_view = self._keys.data
+        self._offsets_view = self._offsets.data
 
     def __len__(self) -> int:
         return len(self._keys)
 
     def __getitem__(self, number: int) -> str:
-        return str(self._text[self._offsets[number] : self._offsets[number + 1]], "utf-8")
+        start = self._offsets_view[number]
+        end = self._offsets_view[number + 1]
+        return str(self._data_view[start:end], "utf-8")
 
     def take(self, numbers: Ints) -> list[str]:
-        starts = self._bounds.take(numbers)
-        sizes = self._bounds.take(numbers + 1) - starts + 1
+        """Many strings at once: their bytes are copied with a separator after each, and split."""
+        starts = self._offsets.take(numbers)
+        sizes = self._offsets.take(numbers + 1) - starts + 1
         text = self.data.take(ranges(starts, sizes), mode="clip")
         text[sizes.cumsum() - 1] = 0xFF  # never part of UTF-8
         return str(text.data, "utf-8", "surrogateescape").split("\udcff")[:-1]
 
     def find(self, strings: Sequence[str]) -> list[int]:
         """Each string's number, or -1."""
-        hashes = [crc32(string.encode(errors="replace")) for string in strings]
-        places = self._sorted.searchsorted(np.array(hashes, np.int64) << 31).tolist()
-        return list(map(self._confirm, strings, hashes, places))
+        keys = [crc32(string.encode(errors="replace")) << _NUMBER_BITS for string in strings]
+        places = self._keys.searchsorted(np.array(keys, np.int64)).tolist()
+        return list(map(self._confirm, strings, keys, places))
 
-    def _confirm(self, string: str, hashed: int, place: int) -> int:
-        while place < len(self._keys) and (key := self._keys[place]) >> 31 == hashed:
-            if self[number := key & 0x7FFFFFFF] == string:
+    def _confirm(self, string: str, first_key: int, place: int) -> int:
+        """Look through the strings that share a hash, whose keys start at `place`."""
+        keys = self._keys_view
+        while place < len(keys) and keys[place] - first_key <= _NUMBER_MASK:
+            number = keys[place] - first_key
+            if self[number] == string:
                 return number
             place += 1
         return -1

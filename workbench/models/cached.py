@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.arrays import Ints
-from workbench.index.cache import cache_folder
+from workbench.files import cache_folder
 from workbench.models.store import Keys, Output, Store, digest
 from workbench.progress import Progress
 

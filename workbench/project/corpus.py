@@ -43,10 +43,10 @@ class CorpusLocation:
         """`first` is the setting that it will be searched by, and `chosen` the fields in it that
         the user chose in place of the usual ones. They only save indexing twice."""
         if self.documents is not None:
-            return LocalCollection.in_memory(self.documents, self.id_field, chosen, first)
+            return LocalCollection.in_memory(self.documents, self.id_field, first)
         place = self.required_place()
         if isinstance(place, Path):
-            corpus = Corpus(place, self.id_field, chosen, self.encoding)
+            corpus = Corpus(place, self.id_field, encoding=self.encoding)
             return LocalCollection.open(corpus, first, progress)
 
         from workbench.opensearch.cluster import Cluster

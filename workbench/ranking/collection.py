@@ -86,6 +86,10 @@ class Collection(ABC):
         """The values that a parameter with a few named values can take here."""
         return PARAMETERS[name].tried
 
+    def subjects(self, name: str) -> Sequence[str]:
+        """The fields or variables that suit a parameter such as `boost`. Others may be named."""
+        return self.fields if PARAMETERS[name].per == "field" else ()
+
     def key(self, key: str) -> str:
         """The key, with any field in it spelt as the collection spells it."""
         name, _, field = key.partition(".")

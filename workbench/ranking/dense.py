@@ -33,7 +33,7 @@ class DenseRanker(ListRanker):
         self._vectors = self._document_vectors(setting, progress)
 
     def rankings(self, queries: Sequence[Query], setting: Setting, depth: int) -> Iterator[Ranking]:
-        index = self.wrapped.index
+        store = self.wrapped.store
         asked = [query for query in queries if query.text.strip()]
         vectors = self._query_vectors(asked, setting)
         nearest = self._vectors.nearest(vectors, depth)
@@ -42,13 +42,13 @@ class DenseRanker(ListRanker):
                 yield Ranking.of([])
                 continue
             docs, scores = next(nearest)
-            order = np.lexsort((index.tie_order[docs], -scores))[:depth]
-            yield Ranking(scores[order], partial(index.ids.take, docs[order]))
+            order = np.lexsort((store.tie_order[docs], -scores))[:depth]
+            yield Ranking(scores[order], partial(store.ids.take, docs[order]))
 
     def explain(self, query: Query, setting: Setting, doc_ids: Sequence[str]) -> list[Explanation]:
         """A document has a similarity however far down it is."""
         explanations = super().explain(query, setting, doc_ids)
-        for place, doc in enumerate(self.wrapped.index.ids.find(doc_ids)):
+        for place, doc in enumerate(self.wrapped.store.ids.find(doc_ids)):
             if doc < 0:
                 raise WorkbenchError(f"the corpus has no document {doc_ids[place]!r}.")
             side = explanations[place].tree

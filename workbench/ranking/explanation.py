@@ -19,6 +19,7 @@ class TermScore:
     saturation: float
     score: float
     fields: Mapping[str, float] = field(default_factory=dict)  # plain tf where it occurs
+    note: str = ""  # the arithmetic of a weighted tf
     parts: ClassVar[tuple[()]] = ()
 
     @property

@@ -1,20 +1,24 @@
-"""A corpus on this machine, served from its own index."""
+"""A corpus on this machine, served from its own store and indexes."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.formats.corpus import Corpus, batches_of
+from workbench.formats.corpus import Corpus, read_documents
+from workbench.formats.markup import LAYOUT
+from workbench.formats.names import listed
 from workbench.index.analysis import Analyzer
-from workbench.index.cache import index_path, open_index, temporary_index
+from workbench.index.directory import Directory, corpus_key
 from workbench.index.inverted import Index
-from workbench.progress import Progress, quiet
+from workbench.progress import Progress
 from workbench.ranking.collection import Collection
 from workbench.ranking.document import Document
+from workbench.ranking.lexical.analysis import analyzer_of, stop_words_of, synonyms_of
 from workbench.ranking.lexical.ranker import LexicalRanker
+from workbench.ranking.lexical.query import Wording
+from workbench.ranking.lexical.values import FieldValues
 from workbench.settings.parameter import Backend
 from workbench.settings.setting import Setting
 from workbench.threads import OncePerKey
@@ -22,77 +26,110 @@ from workbench.threads import OncePerKey
 # Texts or fields by id, or records that hold their ids.
 Documents = Mapping[str, str | Mapping[str, Any]] | Iterable[Mapping[str, Any]]
 
+MAX_RANKERS = 32  # each keeps a few files open
+
+
+class _RankerKey(NamedTuple):
+    """What a lexical ranker is built for."""
+
+    analyzer: Analyzer
+    fields: tuple[str, ...]
+    wording: Wording
+
 
 class LocalCollection(Collection):
-    """The documents of a folder, a file or a Python object."""
+    """The documents of a folder, a file or a Python object, with all their fields."""
 
     backend = Backend.LOCAL
 
-    def __init__(
-        self,
-        name: str,
-        indexed: Callable[[Analyzer, Progress], Index],
-        first: Setting,
-        progress: Progress,
-        stale: Callable[[], bool] = bool,
-    ) -> None:
+    def __init__(self, name: str, directory: Directory, stale: Callable[[], bool] = bool) -> None:
         self.name = name
-        self._indexed = indexed
+        self.directory = directory
+        self.store = directory.store
+        self.size = self.store.size
+        self.fields = tuple(name for name in self.store.fields if name != LAYOUT)
+        self.default = Setting(fields=dict.fromkeys(self.store.searched, 1))
         self._stale = stale
-        self._rankers = OncePerKey[LexicalRanker]()
-        self.index = self.ranker(first, progress).index
-        self.size = self.index.size
-        self.fields = self.index.fields
-        self.default = Setting(fields=dict.fromkeys(self.fields, 1))
+        self._values = FieldValues(directory)
+        self._indexes = OncePerKey[Index](limit=MAX_RANKERS)
+        self._rankers = OncePerKey[LexicalRanker](limit=MAX_RANKERS)
 
     @classmethod
     def open(cls, corpus: Corpus, first: Setting, progress: Progress) -> "LocalCollection":
-        def indexed(analyzer: Analyzer, progress: Progress) -> Index:
-            return open_index(corpus, analyzer, index_path(corpus, analyzer), progress)
-
-        analyzer = Analyzer(first.language)
-        path = index_path(corpus, analyzer)
-        return cls(
-            corpus.name, indexed, first, progress, lambda: index_path(corpus, analyzer) != path
-        )
+        """If the corpus has to be read, that pass indexes it with the analysis of `first`."""
+        directory = Directory.of_corpus(corpus, analyzer_of(first), progress)
+        return cls(corpus.name, directory, lambda: corpus_key(corpus) != directory.key)
 
     @classmethod
     def in_memory(
-        cls, documents: Documents, id_field: str | None, chosen: Sequence[str], first: Setting
+        cls, documents: Documents, id_field: str | None, first: Setting
     ) -> "LocalCollection":
-        def indexed(analyzer: Analyzer, progress: Progress) -> Index:
-            return temporary_index(batches_of(documents, id_field, chosen), analyzer)
+        batches = partial(read_documents, documents, id_field)
+        return cls("documents", Directory(batches, analyzer_of(first)))
 
-        return cls("documents", indexed, first, quiet)
-
-    @cached_property
+    @property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(self.index.ids.data.data)
-        digest.update(self.index.text.data)
-        return digest.hexdigest()[:16]
+        return self.store.fingerprint
 
     def ranker(self, setting: Setting, progress: Progress) -> LexicalRanker:
-        def build() -> LexicalRanker:
-            return LexicalRanker(self, self._indexed(Analyzer(setting.language), progress))
-
-        return self._rankers.get(setting.language, build)
+        key = self._ranker_key(setting)
+        ranker = self._rankers.get(key, partial(self._new_ranker, key, progress))
+        ranker.prepare(setting, progress)
+        return ranker
 
     def ready(self, setting: Setting) -> bool:
-        return setting.language in self._rankers
+        try:
+            ranker = self._rankers.built(self._ranker_key(setting))
+        except WorkbenchError:
+            return False  # `ranker` will say what is wrong
+        return ranker is not None and ranker.prepared(setting)
+
+    def subjects(self, name: str) -> Sequence[str]:
+        return self._suited_fields.get(name, ())
 
     def documents(self, doc_ids: Iterable[str]) -> dict[str, Document]:
         doc_ids = list(doc_ids)
-        found = zip(doc_ids, self.index.ids.find(doc_ids), strict=True)
-        return {i: Document(i, self.index.stored(doc)) for i, doc in found if doc >= 0}
+        found = zip(doc_ids, self.store.ids.find(doc_ids), strict=True)
+        return {doc_id: self._document(doc) for doc_id, doc in found if doc >= 0}
 
     def absent(self, doc_ids: Iterable[str]) -> set[str]:
         doc_ids = list(set(doc_ids))
-        return {i for i, doc in zip(doc_ids, self.index.ids.find(doc_ids), strict=True) if doc < 0}
+        found = zip(doc_ids, self.store.ids.find(doc_ids), strict=True)
+        return {doc_id for doc_id, doc in found if doc < 0}
 
     def scan(self) -> Iterator[Document]:
-        return (Document(self.index.ids[doc], self.index.stored(doc)) for doc in range(self.size))
+        return map(self._document, range(self.size))
 
     def stale(self) -> bool:
-        with suppress(WorkbenchError, OSError):  # a corpus that is gone leaves its index usable
+        with suppress(WorkbenchError, OSError):  # a corpus that is gone leaves its store usable
             return self._stale()
         return False
+
+    @cached_property
+    def _suited_fields(self) -> dict[str, list[str]]:
+        from workbench.ranking.lexical.subjects import suited_fields
+
+        return suited_fields(self.store, self.fields)
+
+    def _document(self, doc: int) -> Document:
+        return Document(self.store.ids[doc], self.store.document(doc), self.store.searched)
+
+    def _ranker_key(self, setting: Setting) -> _RankerKey:
+        searched = setting.searched
+        self.directory.check(searched)
+        fields = tuple(name for name in self.fields if name in searched)
+        if not fields:
+            cause = "no field is searched" if setting.weights else "cannot tell which fields hold the text"
+            raise WorkbenchError(f"{cause}. Choose with --field from: {listed(self.fields)}.")
+        analyzer = analyzer_of(setting)
+        synonyms = synonyms_of(setting, analyzer)
+        wording = Wording(stop_words_of(setting), synonyms, corrects=setting["fuzzy"] > 0)
+        return _RankerKey(analyzer, fields, wording)
+
+    def _new_ranker(self, key: _RankerKey, progress: Progress) -> LexicalRanker:
+        # Rankers that differ only in their wording share the pages of one mapped index.
+        build = partial(self.directory.index, key.analyzer, key.fields, progress)
+        index = self._indexes.get((key.analyzer, key.fields), build)
+        return LexicalRanker(
+            self, self.directory, self._values, index, key.fields, key.wording
+        )

@@ -32,6 +32,7 @@ class Word(NamedTuple):
     end: int
     term: str  # empty for a stop word
     df: int | None  # None where the ranker cannot say
+    searched_as: tuple[str, ...] = ()  # the terms of its synonyms or its correction, if any
 
 
 class Ranking:
@@ -82,6 +83,15 @@ class Ranker(ABC):
     @abstractmethod
     def explain(self, query: Query, setting: Setting, doc_ids: Sequence[str]) -> list[Explanation]:
         """Explain the scores of any documents of the collection, whether results or not."""
+
+    def shortlist(
+        self, queries: Sequence[Query], region: Region, depth: int
+    ) -> Iterator[Candidates]:
+        """At least the top `depth` at `region.setting`, ready to be scored anywhere in `region`.
+
+        It may be far less than `candidates`, so its rankings elsewhere are only approximate.
+        """
+        return self.candidates(queries, region, depth)
 
     def rescores(self, key: str) -> bool:
         """Whether its candidates can follow a change to this key, so that a region may span it."""

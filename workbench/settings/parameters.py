@@ -9,8 +9,13 @@ import Stemmer
 from workbench.bm25 import FORMULAS
 from workbench.errors import WorkbenchError, unknown
 from workbench.settings.kinds import Choice, Number, Text
+from workbench.settings.kinds import File
+from workbench.settings.levers import FilterValue, MinMatch, StopWords
 from workbench.settings.parameter import Backend, Cost, Parameter, steps
 from workbench.settings.sources import FieldNames, Model, RunOrFunction
+
+_LEVER_STOPS = (*steps(0, 1, 11), 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
+_FACTOR_GRID = (0, 0.25, 0.5, 1, 2, 4, 8)
 
 _DECLARED = [
     Parameter(
@@ -50,7 +55,7 @@ _DECLARED = [
         "fields",
         Number(0.001, 1000, or_zero=True),
         default=0.0,
-        cost=Cost.GATHER,
+        cost=Cost.RESCORE,
         help="How much a word in this field counts. At 0 the field is not searched.",
         per="field",
         backends=Backend.ANY,
@@ -66,6 +71,97 @@ _DECLARED = [
         cost=Cost.INDEX,
         help="The language of the stems and stop words, or none for neither.",
         backends=Backend.ANY,
+    ),
+    Parameter(
+        "phrase",
+        Number(0, 1000),
+        default=0.0,
+        cost=Cost.RESCORE,
+        help="Reward neighbouring query words that stand side by side in a field.",
+        stops=_LEVER_STOPS,
+        grid=(0, 0.1, 0.25, 0.5, 1, 2),
+    ),
+    Parameter(
+        "coverage",
+        Number(0, 1000),
+        default=0.0,
+        cost=Cost.RESCORE,
+        help="Reward a document for holding more of the query's terms.",
+        stops=_LEVER_STOPS,
+        grid=_FACTOR_GRID,
+    ),
+    Parameter(
+        "exact",
+        Number(0, 1000),
+        default=0.0,
+        cost=Cost.RESCORE,
+        help="Reward a short field, such as a title, that the query spells out whole.",
+        per="field",
+        stops=_LEVER_STOPS,
+        grid=_FACTOR_GRID,
+    ),
+    Parameter(
+        "boost",
+        Number(0, 1000),
+        default=0.0,
+        cost=Cost.RESCORE,
+        help="Reward a high number or a recent date. A missing value is neutral.",
+        per="field",
+        stops=_LEVER_STOPS,
+        grid=_FACTOR_GRID,
+    ),
+    Parameter(
+        "fuzzy",
+        Number(0.001, 1000, or_zero=True),
+        default=0.0,
+        cost=Cost.RESCORE,
+        help="Search an unknown word as the nearest known word, or as its parts, at this weight.",
+        stops=(*steps(0, 1, 11), 1.25, 1.5),
+        grid=(0, 0.25, 0.5, 0.75, 1),
+    ),
+    Parameter(
+        "min_match",
+        MinMatch(),
+        default=1,
+        cost=Cost.GATHER,
+        help="How many of the query's terms a result must hold, such as 2 or 75%.",
+        grid=(1, 2, "50%", "75%", "100%"),
+    ),
+    Parameter(
+        "filter",
+        FilterValue(),
+        default=None,
+        cost=Cost.GATHER,
+        help="Keep only the documents whose field has this value, or lies within LOW:HIGH.",
+        per="field",
+    ),
+    Parameter(
+        "stop",
+        StopWords(),
+        default=None,
+        cost=Cost.GATHER,
+        help="More stop words, as a file with one on each line or as +movie+film; or none at all.",
+    ),
+    Parameter(
+        "synonyms",
+        File(),
+        default=None,
+        cost=Cost.GATHER,
+        help="A file of synonyms, with lines such as `tv, television` or `telly => television`.",
+    ),
+    Parameter(
+        "accents",
+        Choice(("fold", "keep")),
+        default=None,
+        cost=Cost.INDEX,
+        help="Whether cafe finds café (fold) or not (keep). Unless it is set, only English folds.",
+    ),
+    Parameter(
+        "identifiers",
+        Choice(("plain", "split")),
+        default="plain",
+        cost=Cost.INDEX,
+        help="With split, C++, 3.11, XK-200 and fetchInvoice are found whole, joined and in parts.",
     ),
     Parameter(
         "embedder",

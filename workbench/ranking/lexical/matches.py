@@ -1,95 +1,148 @@
-"""Candidates from the embedded index: one entry for each term that a candidate holds."""
+"""Candidates from a local index, with all that is needed to score them under other settings."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
-from itertools import chain
-from typing import Any
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workbench.arrays import Bools, Floats, Ints, changes, offsets
-from workbench.index.inverted import Index
+from workbench.bm25 import FORMULAS, length_factor
 from workbench.ranking.candidates import Candidates
-from workbench.ranking.lexical.postings import Reader, saturation
+from workbench.ranking.lexical.postings import Reader
+from workbench.ranking.lexical.query import ParsedQuery, Scored
+from workbench.ranking.lexical.scoring import (
+    Bounds,
+    Range,
+    average_length,
+    field_weights,
+    lever_weight,
+    times,
+    weighted,
+)
+from workbench.ranking.lexical.signals import Signal, factor_range
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 
-# The documents that hold one query term, their tf, and the term's weight.
-Entries = tuple[Ints, NDArray[Any], float]
+
+class Entries(NamedTuple):
+    """The candidates that hold one clause of a query."""
+
+    scored: Scored
+    docs: Ints
+    tf: Ints  # by the reader's row, and by entry
 
 
-def bounds(region: Region, weight: Any, tf: Any, relative_length: Any) -> tuple[Any, Any]:
-    """The least and the most that entries can add anywhere in the region."""
-    corners = [weight * saturation(corner, tf, relative_length) for corner in region.corners]
-    return reduce(np.minimum, corners), reduce(np.maximum, corners)
+class Gathered(NamedTuple):
+    """One query, and the entries of its clauses."""
+
+    parsed: ParsedQuery
+    entries: Sequence[Entries]
 
 
 @dataclass
 class Matches(Candidates):
-    """The entries of each query's terms follow one another, in the narrowest types that serve."""
+    """An entry is one clause in one candidate. A clause's entries follow one another.
 
-    index: Index
-    average_length: float
+    Counts are kept by field and in the narrowest type that serves, so field weights can move.
+    """
+
+    reader: Reader
     starts: Ints
-    docs: Ints  # by cell
-    weights: Floats  # by term
-    sizes: Ints  # each term's number of entries
-    cell: Ints  # this and the rest by entry
-    tf: NDArray[Any]
-    length: NDArray[Any]
+    # By cell:
+    docs: Ints
+    lengths: Ints  # in a row for each of the reader's
+    signals: Sequence[Signal]
+    levels: Sequence[Floats]  # of each signal
+    # By clause:
+    weights: Floats
+    lever_sets: Sequence[tuple[str, ...]]  # the distinct ones
+    levers: Ints  # which of those
+    sizes: Ints  # the number of entries
+    # By entry:
+    cell: Ints
+    tf: Ints  # in a row for each of the reader's
 
     @classmethod
-    def gather(cls, reader: Reader, queries: Sequence[Sequence[Entries]]) -> "Matches":
-        index = reader.index
-        entries = [*chain.from_iterable(queries), (index.docs[:0], index.tf[:0], 0.0)]
-        docs_by_term, tf_by_term, weights = zip(*entries, strict=True)
-        docs = np.concatenate(docs_by_term, dtype=np.intp)
-        firsts = np.arange(len(queries) + 1) * index.size
-        keys = firsts[:-1].repeat([sum(len(docs) for docs, _, _ in query) for query in queries])
-        keys += index.tie_order.take(docs)
+    def gather(
+        cls, reader: Reader, signals: Sequence[Signal], queries: Sequence[Gathered]
+    ) -> "Matches":
+        store = reader.store
+        entries = list(chain.from_iterable(query.entries for query in queries))
+        no_tf = np.zeros((len(reader.tokens), 0), np.uint8)
+        entry_docs = np.concatenate([no_tf[0], *(e.docs for e in entries)], dtype=np.intp)
+
+        # Sorting by query and then by tie order puts the entries of each cell together.
+        first_keys = np.arange(len(queries) + 1) * store.size
+        counts = [sum(len(e.docs) for e in query.entries) for query in queries]
+        keys = first_keys[:-1].repeat(counts)
+        keys += store.tie_order.take(entry_docs)
         order = keys.argsort()
         keys = keys.take(order)
-        first = changes(keys)
+        is_new = changes(keys)
         cell = np.empty_like(order)
-        cell[order] = first.cumsum() - 1
+        cell[order] = is_new.cumsum() - 1
+        starts = keys.compress(is_new).searchsorted(first_keys)
+        docs = entry_docs.take(order.compress(is_new))
+
+        def levels(signal: Signal) -> Floats:
+            parts = zip(queries, pairwise(starts), strict=True)
+            return np.concatenate([signal.levels(q.parsed, docs[a:b]) for q, (a, b) in parts])
+
+        lever_sets = list(dict.fromkeys([(), *(e.scored.levers for e in entries)]))
         return cls(
-            index,
-            reader.average_length,
-            keys.compress(first).searchsorted(firsts),
-            docs.take(order.compress(first)),
-            np.array(weights),
-            np.array([len(docs) for docs in docs_by_term]),
+            reader,
+            starts,
+            docs,
+            reader.lengths.take(docs, axis=1),
+            signals,
+            list(map(levels, signals)),
+            np.array([e.scored.weight for e in entries], float),
+            lever_sets,
+            np.array([lever_sets.index(e.scored.levers) for e in entries], np.intp),
+            np.array([len(e.docs) for e in entries], np.intp),
             cell,
-            np.concatenate(tf_by_term),
-            reader.length(docs),
+            np.concatenate([no_tf, *(e.tf for e in entries)], axis=1),
         )
 
     def scores(self, setting: Setting) -> Floats:
-        weight, tf, relative_length = self._entries()
-        return self._sum(weight * saturation(setting, tf, relative_length))
+        weights = field_weights(self.reader, setting)
+        cell = self.cell.astype(np.intp, copy=False)
+        relative_length = weighted(self.lengths, weights) / average_length(self.reader, weights)
+        factor = length_factor(relative_length, setting["b"]).take(cell)
+        saturation = FORMULAS[setting["ranker"]].saturation
+        by_entry = self.weights.repeat(self.sizes)
+        by_entry *= saturation(weighted(self.tf, weights), factor, setting["k1"])
+        if len(self.lever_sets) > 1:
+            by_entry *= self._by_entry([lever_weight(setting, keys) for keys in self.lever_sets])
+        scores = self._by_cell(cell, by_entry)
+        for signal, level in zip(self.signals, self.levels, strict=True):
+            if weight := setting[signal.key]:
+                scores *= signal.factor(weight, level)
+        return scores
 
     def doc_ids(self, cells: Ints) -> list[str]:
-        return self.index.ids.take(self.docs.take(cells))
+        return self.reader.store.ids.take(self.docs.take(cells))
 
     def grades(self, judged: Sequence[Mapping[str, float]]) -> Floats:
-        doc_ids = list(chain.from_iterable(judged))
-        numbers = np.array(self.index.ids.find(doc_ids), np.int64)
-        values = np.fromiter(chain.from_iterable(j.values() for j in judged), float, len(doc_ids))
-        rows = np.arange(len(judged)).repeat([len(grades) for grades in judged])
+        store = self.reader.store
         grades = np.full(len(self.docs), np.nan)
-        if len(grades):
-            keys = self.rows * self.index.size + self.index.tie_order.take(self.docs)
-            sought = rows * self.index.size + self.index.tie_order.take(numbers)
-            cells = keys.searchsorted(sought)
-            found = (keys.take(cells, mode="clip") == sought) & (numbers >= 0)
-            grades[cells[found]] = values[found]
+        if not len(grades):
+            return grades
+        doc_ids = list(chain.from_iterable(judged))
+        docs = np.array(store.ids.find(doc_ids), np.int64)
+        values = np.fromiter(chain.from_iterable(j.values() for j in judged), float, len(doc_ids))
+        rows = np.arange(len(judged)).repeat(list(map(len, judged)))
+        keys = self.rows * store.size + store.tie_order.take(self.docs)
+        sought = rows * store.size + store.tie_order.take(docs)
+        cells = keys.searchsorted(sought)
+        found = (keys.take(cells, mode="clip") == sought) & (docs >= 0)
+        grades[cells[found]] = values[found]
         return grades
 
     def narrowed(self, region: Region, depth: int, wanted: Bools) -> tuple["Matches", Ints]:
-        low, high = map(self._sum, bounds(region, *self._entries()))
-        high += 1e-9 * (1 + abs(high))  # rounding can step outside the corners
+        low, high = self._score_range(region)
         # A document goes if `depth` others always beat it, or if it never beats a wanted one.
         bar = np.full(len(self.starts) - 1, -np.inf)
         full = np.diff(self.starts) > depth
@@ -97,25 +150,43 @@ class Matches(Candidates):
             order, starts = self.top(low, depth)
             bar[full] = low[order[starts[:-1][full] + depth - 1]]
         wanted = wanted & (high >= bar[self.rows])
-        lowest = np.full(len(bar), np.inf)
-        np.minimum.at(lowest, self.rows[wanted], low[wanted])
-        kept = high >= np.maximum(bar, lowest)[self.rows]
-        cells, renumbered = np.flatnonzero(kept), offsets(kept.astype(np.int64))
+        lowest_wanted = np.full(len(bar), np.inf)
+        np.minimum.at(lowest_wanted, self.rows[wanted], low[wanted])
+        kept = high >= np.maximum(bar, lowest_wanted)[self.rows]
+        return self.where(kept), np.flatnonzero(kept)
+
+    def where(self, kept: Bools) -> "Matches":
+        """Only some of the cells. They keep their scores under every setting."""
+        renumbered = offsets(kept.astype(np.int64))
         entries = np.flatnonzero(kept[self.cell])
         return replace(
             self,
             starts=renumbered[self.starts],
-            docs=self.docs[cells],
+            docs=self.docs[kept].astype(np.int32),
+            lengths=self.lengths.compress(kept, axis=1),
+            levels=[level[kept] for level in self.levels],
             sizes=np.diff(entries.searchsorted(offsets(self.sizes))),
-            cell=renumbered[self.cell[entries]].astype(np.min_scalar_type(len(cells))),
-            tf=self.tf[entries],
-            length=self.length[entries],
-        ), cells
+            cell=renumbered[self.cell[entries]].astype(np.min_scalar_type(renumbered[-1])),
+            tf=self.tf.take(entries, axis=1),
+        )
 
-    def _entries(self) -> tuple[Floats, Floats, Floats]:
-        weight = self.weights.repeat(self.sizes)
-        return weight, self.tf.astype(float), self.length / self.average_length
+    def _score_range(self, region: Region) -> Range:
+        bounds = Bounds(self.reader, region)
+        cell = self.cell.astype(np.intp, copy=False)
+        saturations = bounds.saturations(self.tf, self.lengths.take(cell, axis=1))
+        weights = self.weights.repeat(self.sizes)
+        by_entry = times((weights, weights), saturations)
+        if len(self.lever_sets) > 1:
+            least, most = zip(*map(bounds.levers, self.lever_sets), strict=True)
+            by_entry = times(by_entry, (self._by_entry(least), self._by_entry(most)))
+        low, high = (self._by_cell(cell, end) for end in by_entry)
+        if self.signals:
+            low, high = times((low, high), factor_range(self.signals, self.levels, region))
+        return low, high + 1e-9 * (1 + abs(high))  # rounding can step outside the bounds
 
-    def _sum(self, by_entry: Floats) -> Floats:
+    def _by_entry(self, by_lever_set: Sequence[float]) -> Floats:
+        return np.array(by_lever_set, float).take(self.levers).repeat(self.sizes)
+
+    def _by_cell(self, cell: Ints, by_entry: Floats) -> Floats:
         # bincount adds in the entries' order, so every path rounds alike and ties stay ties.
-        return np.bincount(self.cell, by_entry, len(self.docs)).astype(float, copy=False)
+        return np.bincount(cell, by_entry, len(self.docs)).astype(float, copy=False)

@@ -1,110 +1,122 @@
-"""The index as field weights make it look: weighted frequencies and lengths."""
+"""The postings of terms and phrases, in the fields that a setting searches."""
 
-from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from workbench.arrays import Floats, Ints
-from workbench.bm25 import FORMULAS, Numbers, length_factor
-from workbench.errors import WorkbenchError, unknown
+from workbench.arrays import Bools, Ints, changes
+from workbench.index.directory import Directory
 from workbench.index.inverted import Index
-from workbench.ranking.ranker import checked_query
-from workbench.settings.setting import Setting
+from workbench.progress import Progress, quiet
 
-
-def saturation(setting: Setting, tf: Numbers, relative_length: Numbers) -> Numbers:
-    factor = length_factor(relative_length, setting["b"])
-    return FORMULAS[setting["ranker"]].saturation(tf, factor, setting["k1"])
+if TYPE_CHECKING:
+    from workbench.index.positions import Positions
 
 
 class Postings(NamedTuple):
-    docs: Ints  # ascending
-    tf: NDArray[Any]
-    max_tf: float
-    idf: float
-    span: slice  # in the index's arrays
-    dense: Ints | None  # tf by document, for a common term
+    """The documents that hold a clause, and how often."""
 
-    def lookup(self, docs: Ints) -> tuple[Ints, NDArray[Any]]:
-        """Which of `docs` hold the term, and their tf."""
+    docs: Ints  # ascending
+    tf: Ints  # by row and posting; a row is a field, or all fields summed
+    max_tf: int  # no document has more, over all rows together
+    dense: Ints | None = None  # the summed tf of every document, for a common term
+
+    @classmethod
+    def of(cls, docs: Ints, tf: Ints) -> "Postings":
+        """Documents whose counts are all 0 are left out."""
+        totals = tf.sum(axis=0, dtype=np.uint32)
+        return cls(docs, tf, int(totals.max(initial=0))).where(totals > 0)
+
+    @classmethod
+    def merged(cls, several: Sequence["Postings"]) -> "Postings":
+        """As if the clauses were one word."""
+        docs = np.concatenate([postings.docs for postings in several])
+        tf = np.concatenate([postings.tf for postings in several], axis=1)
+        order = docs.argsort(kind="stable")
+        firsts = np.flatnonzero(changes(docs[order]))
+        sums = np.add.reduceat(tf[:, order], firsts, axis=1, dtype=np.uint32)
+        return cls.of(docs[order[firsts]], sums.astype(np.min_scalar_type(sums.max(initial=0))))
+
+    def where(self, kept: Bools) -> "Postings":
+        return Postings(self.docs.compress(kept), self.tf.compress(kept, axis=1), self.max_tf)
+
+    def lookup(self, docs: Ints) -> tuple[Ints, Ints]:
+        """The places in `docs` of those that hold the clause, and their tf."""
         if self.dense is not None:
             tf = self.dense.take(docs)
             which = (tf > 0).nonzero()[0]
-            return which, tf.take(which)
+            return which, tf.take(which)[np.newaxis]
+        if not len(self.docs):
+            return np.zeros(0, np.intp), self.tf
         places = self.docs.searchsorted(docs.astype(self.docs.dtype))
         which = (self.docs.take(places, mode="clip") == docs).nonzero()[0]
-        return which, self.tf.take(places.take(which))
-
-
-class Term(NamedTuple):
-    """A term of a query that some document holds."""
-
-    text: str
-    repeats: int
-    postings: Postings
-    weight: float  # repeats * idf
-
-    @property
-    def entries(self) -> tuple[Ints, NDArray[Any], float]:
-        """All of them, with none pruned."""
-        return self.postings.docs, self.postings.tf, self.weight
+        return which, self.tf.take(places.take(which), axis=1)
 
 
 class Reader:
-    """Reads for one ranker and one set of weights, and remembers the terms that it has read."""
+    """Reads some fields of an index as if the others had not been indexed.
 
-    def __init__(self, index: Index, setting: Setting) -> None:
-        for name in setting.weights:
-            if name not in index.fields:
-                raise WorkbenchError(unknown("field", name, index.fields))
+    It gives a row for each field, or if it is `summed`, one row for all fields of the index.
+    """
+
+    def __init__(
+        self, directory: Directory, index: Index, fields: Sequence[str], *, summed: bool = False
+    ) -> None:
         self.index = index
-        weights = [setting.weight(name) for name in index.fields]
-        self._idf = FORMULAS[setting.ranker].idf
-        self._weights = weights if set(weights) != {1} else []
-        self._postings: dict[str, Postings | None] = {}
-        tokens = self._weighted(index.field_tokens) if self._weights else sum(index.field_tokens)
-        self.average_length: float = float(tokens) / index.size or 1.0
+        self.store = directory.store
+        self.fields = tuple(fields)
+        self.summed = summed
+        self._directory = directory
+        self._positions: Positions | None = None
+        # Settings that differ only by the default fields that they leave out share positions.
+        shared = {*self.store.searched, *fields}
+        self._position_fields = [name for name in self.store.fields if name in shared]
+        self._rows = [index.fields.index(name) for name in fields]
+        self._whole = len(fields) == len(index.fields)
+        self._starts = index.starts.data  # a memory view gives plain integers, and sooner
+        self._max_tf = index.max_tf.data
+        self._summed_tf = index.tf[np.newaxis]
+        # The lengths by row and document, and each row's sum.
+        if summed:
+            self.lengths = index.length[np.newaxis]
+            self.tokens = [sum(index.field_tokens)]
+        else:
+            self.lengths = index.field_length[self._rows]
+            self.tokens = [index.field_tokens[row] for row in self._rows]
 
-    def terms(self, query: str) -> list[Term]:
-        """In the query's order, which is the order of adding on every path."""
-        counts = Counter(self.index.analyzer.terms(checked_query(query)))
-        if new := [term for term in counts if term not in self._postings]:
-            if self._weights and len(self._postings) > 64:
-                self._postings.clear()  # weighted postings are copies, and can be large
-                new = list(counts)
-            self._postings.update(
-                zip(new, map(self._read, self.index.terms.find(new)), strict=True)
-            )
-        return [
-            Term(term, repeats, postings, repeats * postings.idf)
-            for term, repeats in counts.items()
-            if (postings := self._postings[term])
-        ]
+    @property
+    def has_positions(self) -> bool:
+        return self._positions is not None
 
-    def length(self, docs: Ints) -> NDArray[Any]:
-        if not self._weights:
-            return self.index.length.take(docs)
-        lengths: Floats = self._weighted([row.take(docs) for row in self.index.field_length])
-        return lengths
+    def positions(self, progress: Progress = quiet) -> "Positions":
+        if self._positions is None:
+            analyzer = self.index.analyzer
+            self._positions = self._directory.positions(analyzer, self._position_fields, progress)
+        return self._positions
 
-    def _read(self, number: int) -> Postings | None:
-        if number < 0:
-            return None
+    def terms(self, terms: Sequence[str]) -> list[Postings]:
+        return list(map(self._term, self.index.terms.find(terms)))
+
+    def phrases(self, phrases: Sequence[Sequence[str]]) -> Postings:
+        """Counts the places at which any of the sequences of terms starts."""
+        positions = self.positions()
+        found = [positions.phrase(terms) for terms in phrases]
+        starts = found[0] if len(found) == 1 else np.unique(np.concatenate(found))
+        docs, tf = positions.postings(starts)
+        if self.summed:
+            return Postings.of(docs, tf.sum(axis=0, dtype=np.uint32, keepdims=True))
+        return Postings.of(docs, tf[list(map(self._position_fields.index, self.fields))])
+
+    def _term(self, number: int) -> Postings:
         index = self.index
-        span = slice(*index.starts[number : number + 2].tolist())
-        docs, tf, max_tf = index.docs[span], index.tf[span], float(index.max_tf[number])
-        if self._weights:
-            tf = self._weighted([column[span] for column in index.field_tf])
-            max_tf *= max(self._weights)
-            if 0 in self._weights:  # as if the field were not indexed
-                docs, tf = docs[tf > 0], tf[tf > 0]
-        if not len(docs):
-            return None
-        dense = None if self._weights else index.dense.get(number)
-        return Postings(docs, tf, max_tf, self._idf(index.size, len(docs)), span, dense)
-
-    def _weighted(self, by_field: Sequence[Any]) -> Any:
-        return sum(np.multiply(v, w) for v, w in zip(by_field, self._weights, strict=True))
+        if number < 0:
+            return Postings(index.docs[:0], np.zeros((len(self.tokens), 0), index.tf.dtype), 0)
+        start = self._starts[number]
+        end = self._starts[number + 1]
+        docs = index.docs[start:end]
+        if self.summed:
+            tf = self._summed_tf[:, start:end]
+            return Postings(docs, tf, self._max_tf[number], index.dense.get(number))
+        tf = index.field_tf[self._rows, start:end]
+        return Postings(docs, tf, self._max_tf[number]) if self._whole else Postings.of(docs, tf)
