@@ -66,7 +66,7 @@ def test_saturation_beats_keyword_stuffing():
 def test_a_corpus_by_path_ignores_any_project_around_it():
     Path("workbench.toml").write_text("k1 = 3\n")
     bench = Workbench(ROOT / "sample_corpus", fields={"title": 2})
-    assert bench.setting == Setting(weights={"title": 2})
+    assert bench.setting == Setting(weights={"title": 2, "text": 0})
 
 
 def test_every_kind_of_system_gives_the_commands_numbers(cli, sample):
