@@ -75,6 +75,14 @@ def flush_to_disk(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
+def file_stamp(path: Path) -> tuple[int, ...]:
+    """A value that changes whenever the file is written, replaced or removed."""
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return ()
+
+
 def remove_drafts(target: Path) -> None:
     """Remove what killed writers left beside `target`. The caller must be its only writer."""
     draft = re.compile(rf"\.{re.escape(target.name)}\.[0-9a-f]{{8}}\.tmp")

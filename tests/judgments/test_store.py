@@ -78,7 +78,7 @@ def on_disk(query_id="q1"):
 
 
 def lost_notice(grades):
-    advice = "To list or restore them: workbench restore"
+    advice = "Press R to see or restore them."
     return f"j.toml was changed from outside, and lost {grades}. {advice}"
 
 

@@ -145,7 +145,7 @@ async def test_a_foreign_file_starts_a_toml_file_and_is_never_rewritten():
     async with opened(PETS, judgments="sheet.csv", queries="todo.txt") as user:
         await user.keys("<enter>", "n3")
     assert Path("sheet.csv").read_text() == sheet
-    assert saved(Path("judgments/c-sheet.toml")) == {"cat": {"b": 2}, "dog": {"c": 3}}
+    assert saved(Path("judgments/c-sheet.toml")) == {"dog": {"c": 3}}
 
 
 async def test_the_projects_scale_limits_the_keys():

@@ -77,9 +77,7 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _save(files: JudgmentFiles, changes: Callable[[Judgments], list[Change]]) -> Judgments:
-    from workbench.judgments.store import Store
-
-    store = Store(files.graded_file)
+    store = files.open_store()
     for change in changes(store.judgments):
         store.apply(change)
     for notice in store.sync():

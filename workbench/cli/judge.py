@@ -23,15 +23,15 @@ def arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     session = open_session(options.load_project(args))
-    judgments, queries = (
-        session.grading.store.judgments,
-        list(session.grading.listing.by_id.values()),
-    )
+    found = audit(session.grading.store.judgments, session.collection)
+    session.grading.follow(found)
+    listing = session.grading.listing
+    queries = list(listing.by_id.values())
     if args.changed:
-        if not (changed := audit(judgments, session.collection).changed):
+        if not found.changed:
             warn("No judged document has changed.")
             return 0
-        return show(session, changed_documents(changed, judgments))
+        return show(session, changed_documents(found.changed, listing.judgments))
     if not any(query.text for query in queries):
         raise WorkbenchError("there are no queries to judge. Name a file of them with --queries.")
     systems = options.open_systems(session.project, args.systems or ["current"])

@@ -8,7 +8,6 @@ import argparse
 
 from workbench.cli import options
 from workbench.cli.output import print_json, print_rows, warn
-from workbench.judgments.store import Store
 from workbench.text import count
 
 _COLUMNS = ("query_id", "query", "doc_id", "grade", "in_file")
@@ -26,7 +25,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    store = Store(options.load_project(args).judgments.graded_file)
+    store = options.load_project(args).judgments.open_store()
     lost = store.lost()
     rows = [
         [g.query.id, g.query.text, g.judgment.target, g.judgment.grade, g.current] for g in lost
@@ -38,7 +37,7 @@ def main(args: argparse.Namespace) -> int:
     if not lost:
         warn(f"{store.path} has lost no grades.")
     elif args.forget:
-        store.journal.forget(lost)
+        store.forget_lost()
         warn(f"Forgot {count(len(lost), 'grade')}.")
     elif not args.list:
         wanted = [grade for grade in lost if args.force or not grade.disputed]

@@ -37,8 +37,8 @@ def _standard_output() -> TextIO:
 
 def main(args: argparse.Namespace) -> int:
     project = options.load_project(args)
-    queries = list((project.judgments.read_queries() or project.judgments.read().queries).values())
-    warn_notes(check_texts(queries))
+    queries, notes = project.judgments.queries_to_run()
+    warn_notes([*notes, *check_texts(queries)])
     system = options.open_current(project)
     piped = args.output == "-"
     output = nullcontext(_standard_output()) if piped else run_file(Path(args.output))

@@ -34,6 +34,11 @@ class Texts:
     replaced: frozenset[Version] = frozenset()  # the id has another text, which may have moved
     unverified: frozenset[Version] = frozenset()
 
+    def still_count_for(self, doc_id: str, fingerprint: str) -> bool:
+        """Whether a grade counts for a document, although that is not the very text judged."""
+        moved_here = any(v[1] == fingerprint and new == doc_id for v, new in self.moved.items())
+        return moved_here or (doc_id, fingerprint) in self.edited
+
     def moves(self, query: Query) -> dict[str, str]:
         """The new ids of a query's grades. None displaces a grade that is in its right place."""
         versions = _versions(query)
@@ -105,6 +110,12 @@ class Audit:
     def changed(self) -> list[Pair]:
         """The pairs that are worth judging again."""
         return [*self.replaced, *self.edited]
+
+    @property
+    def fits(self) -> bool:
+        """Whether most of the grades are for this corpus."""
+        misfits = len(self.gone) + len(self.changed)
+        return 2 * misfits < sum(len(query.grades) for query in self.judgments.queries.values())
 
 
 def audit(judgments: Judgments, collection: Collection) -> Audit:

@@ -18,6 +18,7 @@ from workbench.formats.queries import is_toml as is_toml
 from workbench.formats.records import Record, Table, text_of
 from workbench.formats.textfile import TextFile
 from workbench.formats.trec import escape, split_lines, unescape
+from workbench.judgments.extension import extended, extended_file
 from workbench.judgments.model import Judgments, Query, new_query_id, query_key
 from workbench.judgments.toml import read_toml
 from workbench.text import from_cell
@@ -37,7 +38,10 @@ def read_judgments(
     if encoding or column:
         options = ReadOptions((encoding or "utf-8",), grade_column=column)
     if is_toml(path):
-        return _described(read_toml(path), queries or {})
+        own = read_toml(path)
+        if own.extends:
+            own = extended(read_judgments(extended_file(path, own), queries, options), own)
+        return _described(own, queries or {})
     table, known = _open(path, queries, options)
     if isinstance(table, TextFile):
         return _described(Judgments(_read_trec(table, options)), known)

@@ -3,9 +3,12 @@
 The TOML file holds only what differs, so that each grade has one home and both files stay editable.
 """
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 
+from workbench.errors import WorkbenchError
 from workbench.judgments.change import Change
 from workbench.judgments.model import Judgments, Query, attributes
 
@@ -21,7 +24,17 @@ def extended(imported: Judgments | None, own: Judgments) -> Judgments:
         queries[query.id] = described.without(query.cleared).with_judgments(query.judgments())
         if query.cleared and not queries[query.id].grades:
             del queries[query.id]
-    return replace(own, queries=queries, complete=imported.complete, extends="", grade_column="")
+    return replace(own, queries=queries, complete=imported.complete, extends="")
+
+
+def extended_file(path: Path, own: Judgments) -> Path:
+    """The file that the one at `path` extends. Its folder need not exist yet."""
+    file = Path(os.path.normpath(path.resolve().parent / own.extends))
+    if file.suffix.lower() == ".toml" or not file.is_file():
+        raise WorkbenchError(
+            f"extends {own.extends!r}, which is missing or is a TOML file. Mend that line.", path
+        )
+    return file
 
 
 def own_part(

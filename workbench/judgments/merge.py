@@ -79,8 +79,13 @@ def unsettled(files: Mapping[str, Judgments], merged: Judgments) -> list[Disagre
         found
         for found in disagreements({_MARK: ids, **files})
         if (query := merged.queries.get(found.query_id))
-        and merged.judge_of(query, found.doc_id).startswith(_MARK)
+        and is_unsettled(merged.judge_of(query, found.doc_id))
     ]
+
+
+def is_unsettled(judge: str) -> bool:
+    """Whether a grade with this judge was decided by a rule, and not by anyone."""
+    return judge.startswith(_MARK)
 
 
 def _decide(

@@ -129,7 +129,6 @@ class Judgments:
     # Paths start from the folder of the file.
     corpus: str = ""  # whose documents are graded
     extends: str = ""  # a file of another format, whose grades these are changes to
-    grade_column: str = ""  # in that file
 
     def __post_init__(self) -> None:
         if self.complete is None:

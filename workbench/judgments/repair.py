@@ -96,6 +96,8 @@ def without_repeats(text: str, *, keep_last: bool) -> str:
             key = _name(assignment[1]) if assignment else line.number
             if keep_last or key not in section:
                 section[key] = line.comments + line.statement
+        if ("text",) in earlier and len(name) == 2 and name[0] == "queries":
+            section.pop(("text",), None)  # it differs only in case or spacing
         for key, written in section.items():
             if key in earlier and name[::2] == ("queries", "grades"):
                 earlier[key] = _lower_grade(earlier[key], written)

@@ -12,7 +12,14 @@ import tomlrt
 from filelock import FileLock, Timeout
 
 from workbench.errors import WorkbenchError
-from workbench.files import decode_toml, flush_to_disk, parse_toml, remove_drafts, replacing
+from workbench.files import (
+    decode_toml,
+    file_stamp,
+    flush_to_disk,
+    parse_toml,
+    remove_drafts,
+    replacing,
+)
 
 LOCK_SECONDS = 10.0
 SETTLE_SECONDS = 0.1
@@ -80,8 +87,8 @@ def write(path: Path, text: str, old: bytes) -> bytes:
         raise WorkbenchError("not saved: the file is read-only. Make it writable.", path)
 
     def check() -> None:
-        stamp = _stamp(target)
-        if read(target) != old or _stamp(target) != stamp:
+        stamp = file_stamp(target)
+        if read(target) != old or file_stamp(target) != stamp:
             raise ConcurrentWrite("not saved: another program keeps writing it. Try again.", path)
 
     data = text.encode("utf-8-sig" if old.startswith(codecs.BOM_UTF8) else "utf-8")
@@ -104,13 +111,6 @@ def _is_read_only(path: Path) -> bool:
     except FileNotFoundError:
         return False
     return not writable and path.exists()  # git may have removed it in between
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    with suppress(FileNotFoundError):
-        status = path.stat()
-        return status.st_ino, status.st_size, status.st_mtime_ns
-    return ()
 
 
 @contextmanager

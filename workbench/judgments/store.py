@@ -45,7 +45,7 @@ class Store:
         imported: Callable[[Judgments], Judgments | None] = lambda own: None,
     ) -> None:
         self.path = path
-        self.journal = Journal(path)
+        self._journal = Journal(path)
         self._path = path.absolute()
         self._start = start
         self._removed = RemovedText()
@@ -97,8 +97,15 @@ class Store:
         """The grades that outside changes have taken from the file, now or at an earlier time."""
         with self._syncing:
             pending = {(c.query_id, target) for c in self._pending for target in c.targets}
-            lost = self.journal.lost(self._held().queries)
+            lost = self._journal.lost(self._held().queries)
         return [grade for grade in lost if (grade.query.id, grade.judgment.target) not in pending]
+
+    def forget_lost(self) -> list[LostGrade]:
+        """Accept the file as it is. Returns the grades that can no longer be restored."""
+        lost = self.lost()
+        with self._syncing:
+            self._journal.forget(lost)
+        return lost
 
     def restoring(self, lost: Iterable[LostGrade]) -> list[Change]:
         """The changes that put lost grades back."""
@@ -153,12 +160,12 @@ class Store:
         self._layout = self._parse(data, self._layout)
         self._data = data
         new = self._layout.judgments.queries
-        self.journal.keep_dropped(differences(old, new))
-        dropped = [grade for grade in self.journal.lost(new) if grade.was_in(old)]
+        self._journal.keep_dropped(differences(old, new))
+        dropped = [grade for grade in self._journal.lost(new) if grade.was_in(old)]
         if dropped:
             self._notices.append(
                 f"{self.path.name} was changed from outside, and lost "
-                f"{count(len(dropped), 'grade')}. To list or restore them: workbench restore"
+                f"{count(len(dropped), 'grade')}. Press R to see or restore them."
             )
         return True
 
@@ -184,7 +191,7 @@ class Store:
         if changes:
             layout = self._layout.edited(wanted, self._removed).with_head(self.head)
             # First, or another workbench could take a cleared grade for a dropped one.
-            self.journal.record(changes)
+            self._journal.record(changes)
             self._data = write(self._path, layout.text, self._data)
             self._layout = layout
         self._notices += _overruled(pending, held)

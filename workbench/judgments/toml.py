@@ -3,12 +3,14 @@
 import re
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
 from workbench.errors import WorkbenchError
-from workbench.files import FORMAT, read_toml_text
+from workbench.files import FORMAT, decode_toml, parse_toml, read_toml_text
 from workbench.judgments.model import (
     Judgment,
     Judgments,
@@ -36,6 +38,14 @@ def read_toml(path: Path) -> Judgments:
     """Read a judgments file. Unknown keys are allowed, and left to whoever wrote them."""
     _, content = parse_merged(read_toml_text(path), path)
     return from_content(content, path)
+
+
+def read_head(path: Path) -> Judgments:
+    """What a file says of itself above its first query. One that cannot be read says nothing."""
+    with suppress(OSError, WorkbenchError), path.open("rb") as file:
+        lines = takewhile(lambda line: not line.lstrip().startswith(b"[queries"), file)
+        return from_content(parse_toml(decode_toml(b"".join(lines), path), path), path)
+    return Judgments()
 
 
 def from_content(content: Mapping[str, Any], path: Path) -> Judgments:

@@ -53,7 +53,9 @@ class Background:
         self.indexing = jobs.derive(
             "Indexing", lambda: (session.engine,), self._index_if_stale, self._reopen, every=1
         )
-        jobs.derive("Checking the grades", lambda: (session.engine,), self._audit, self._warn)
+        self._audited = Audit()
+        jobs.derive("Checking the grades", self._audit_inputs, self._audit, self._follow)
+        jobs.derive("Looking for lost grades", lambda: (), self._announce_lost)
 
     def update(self) -> None:
         """Bring the jobs up to date, and wait a moment for those that are known to be quick."""
@@ -168,13 +170,27 @@ class Background:
             self._session.reopen(engine)
             self._session.jobs.notify("The corpus changed, and has been indexed again.")
 
-    def _audit(self, engine: Engine, progress: Progress) -> Audit:
+    def _audit_inputs(self) -> tuple[Engine, int]:
+        """The user's own grades are of the present texts, so they need no audit."""
+        return self._session.engine, self._session.grading.store.outside_changes
+
+    def _audit(self, engine: Engine, outside_changes: int, progress: Progress) -> Audit:
         return audit(self._session.grading.store.judgments, engine.collection)
 
-    def _warn(self, found: Audit) -> None:
-        if grades := len(found.gone) + len(found.changed):
-            message = f"{count(grades, 'grade')} on gone or changed documents. Press C to see."
+    def _follow(self, found: Audit) -> None:
+        self._session.grading.follow(found)
+        misfits = {*found.gone, *found.changed, *found.moved}
+        if misfits - {*self._audited.gone, *self._audited.changed, *self._audited.moved}:
+            grades = count(len(misfits), "grade")
+            message = f"{grades} on gone, changed or renamed documents. Press C to see."
             self._session.jobs.notify(message, "warning")
+        self._audited = found
+
+    def _announce_lost(self, progress: Progress) -> None:
+        store = self._session.grading.store
+        if lost := [grade for grade in store.lost() if not grade.disputed]:
+            message = f"{store.path.name} lacks {count(len(lost), 'grade')} that it once had."
+            self._session.jobs.notify(f"{message} Press R to see or restore them.", "warning")
 
 
 def _load(view: View, doc_ids: frozenset[str], progress: Progress) -> None:

@@ -8,9 +8,12 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.formats.qrels import is_toml
-from workbench.judgments.model import Judgments, Query, new_query_id, query_key
-from workbench.judgments.store import Change, Store
+from workbench.evaluation.audit import Audit, Texts
+from workbench.judgments.change import Change, same_query
+from workbench.judgments.journal import LostGrade
+from workbench.judgments.merge import is_unsettled
+from workbench.judgments.model import Judgment, Judgments, Query, new_query_id, query_key
+from workbench.judgments.scale import scale_of
 from workbench.project import Project
 from workbench.ranking.document import Document
 from workbench.text import count
@@ -19,7 +22,7 @@ _key = lru_cache(maxsize=200_000)(query_key)
 
 
 class Step(NamedTuple):
-    """What one key did."""
+    """What one key did, and to which document. It is undone as a whole."""
 
     changes: Sequence[Change]
     doc_id: str | None = None
@@ -27,10 +30,10 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """The saved queries, then those that are still to be worked through."""
+    """The queries as they are shown and measured, with each grade under its text's present id."""
 
-    judgments: Judgments
-    by_id: dict[str, Query]
+    judgments: Judgments  # the saved ones
+    by_id: dict[str, Query]  # those, then the ones that are still to be worked through
 
     @cached_property
     def judged(self) -> list[Query]:
@@ -42,35 +45,49 @@ class Listing:
 
 
 class Grading:
+    """One judge at work on one judgments file."""
+
     def __init__(self, project: Project) -> None:
-        self.judge = project.judgments.judge or _login()
-        start = Judgments(judge=self.judge)
-        path, given = project.judgments.graded_file, project.judgments.file
-        if not is_toml(given) and not path.exists():
-            start = project.judgments.read()
-        self.store = Store(path, start)
-        self._listed = project.judgments.read_queries()
+        self._files = project.judgments
+        self.judge = self._files.judge or _login()
+        self.store = self._files.open_store(self.judge)
+        self.scale = self._files.scale or scale_of(self.store.judgments)
+        self._listed = self._files.queries_to_judge()
+        self._texts = Texts()
         self._listing = Listing(Judgments(), {})
-        self._filled: dict[str, tuple[Query, Query]] = {}
+        self._listing_of: Judgments | None = None
+        self._shown: dict[str, tuple[Query, Query]] = {}  # each query as stored and as listed
         self._done: list[Step] = []
         self._undone: list[Step] = []
+        self._asked: tuple[str, str, float | None] | None = None
 
     @property
     def listing(self) -> Listing:
-        if (judgments := self.store.judgments) is not self._listing.judgments:
-            queries = dict(judgments.queries)
-            if self._listed:
-                queries = {key: self._with_text(query) for key, query in queries.items()}
-                texts = {_key(query.text) for query in queries.values()}
-                for key, query in self._listed.items():
-                    if key not in queries and _key(query.text) not in texts:
-                        queries[key] = query
-            self._listing = Listing(judgments, queries)
+        stored = self.store.judgments
+        if stored is not self._listing_of:
+            saved = {key: self._as_shown(query) for key, query in stored.queries.items()}
+            texts = {_key(query.text) for query in saved.values()} if self._listed else set()
+            to_do = {
+                key: query
+                for key, query in self._listed.items()
+                if key not in saved and _key(query.text) not in texts
+            }
+            self._listing = Listing(replace(stored, queries=saved), saved | to_do)
+            self._listing_of = stored
         return self._listing
 
     @property
     def touched(self) -> bool:
         return bool(self._done or self._undone)
+
+    def follow(self, found: Audit) -> None:
+        """Show each grade with the text that it was given to, wherever the audit found that."""
+        if found.fits:
+            self.store.head = self._files.head()
+        if found.texts != self._texts:
+            self._texts = found.texts
+            self._shown = {}
+            self._listing_of = None
 
     def query(self, text: str) -> Query:
         """The query that this text stands for, saved or not."""
@@ -81,8 +98,21 @@ class Grading:
     def grade(
         self, query: Query, doc_id: str, grade: float | None, seen: Document | None, note: str = ""
     ) -> None:
+        """Give a grade, or clear one with None. `seen` is the text that the judge was shown."""
         file = self.store.judgments
+        if file.prompt:
+            raise WorkbenchError(
+                f"{self.store.path.name} holds only a model's grades. To grade beside them, "
+                "name it with --model-judgments."
+            )
         old = query.judgment(doc_id)
+        if old is None and grade is None:
+            return
+        is_new_text = bool(old and seen and seen.differs_from(old.fingerprint))
+        if old and is_new_text and not self._texts.still_count_for(doc_id, old.fingerprint):
+            # The audit has not finished, and may yet find the old grade's text under another id.
+            raise WorkbenchError("This document has just changed. Try again in a moment.")
+        replaced = self._replaced(query, old, grade, ask=not is_new_text) if old else ""
         graded = query.graded(
             doc_id,
             grade,
@@ -90,9 +120,9 @@ class Grading:
             note=note or (old.note if old else ""),
             judge="" if file.judge in ("", self.judge) else self.judge,
             model=False if file.model else None,
+            replaced=replaced,
         )
-        if grade is not None or old:
-            self.update(query, graded, doc_id)
+        self.update(query, graded, doc_id)
 
     def annotate(self, query: Query, doc_id: str, note: str) -> None:
         if judgment := query.judgment(doc_id):
@@ -100,9 +130,16 @@ class Grading:
 
     def update(self, query: Query, new: Query | None, doc_id: str | None = None) -> None:
         """Replace a query, which saves it if it was not saved, or delete it with None."""
-        saved = query.id in self.store.judgments.queries
-        if saved or new:
-            self.do(Step([Change(query if saved else None, new)], doc_id))
+        stored = self.store.judgments.queries.get(query.id)
+        if stored is None and new is None:
+            return
+        change = Change(query if stored else None, new)
+        if stored and same_query(stored, query) and self._texts.measured(stored) is not stored:
+            change = Change(stored, self._texts.changed(stored, change))
+        self.do(Step([change], doc_id))
+
+    def restore(self, lost: Sequence[LostGrade]) -> None:
+        self.do(Step(self.store.restoring(lost)))
 
     def do(self, step: Step) -> None:
         self._done.append(self._applied(step))
@@ -124,6 +161,23 @@ class Grading:
                 return f"{error}\n{count(unsaved, 'change')} not saved. All grades are in {copy}"
         return ""
 
+    def _replaced(self, query: Query, old: Judgment, grade: float | None, *, ask: bool) -> str:
+        """The record of another judge's grade that this one replaces. A person's takes two keys."""
+        file = self.store.judgments
+        owner = file.judge_of(query, old.target)
+        if owner in ("", self.judge):
+            return old.replaced
+        if is_unsettled(owner):
+            return owner.partition(" of ")[2]
+        request = (query.id, old.target, grade)
+        overrules_a_person = grade != old.grade and not file.by_model(query, old.target)
+        if ask and overrules_a_person and self._asked != request:
+            self._asked = request
+            raise WorkbenchError(
+                f"{owner} gave this {old.grade:g}. To replace that grade, press the key again."
+            )
+        return ", ".join(filter(None, [old.replaced, f"{owner}={old.grade:g}"]))
+
     def _reverse(self, source: list[Step], target: list[Step], verb: str) -> Step:
         if not source:
             raise WorkbenchError(f"Nothing to {verb}.")
@@ -133,17 +187,20 @@ class Grading:
         return target[-1]
 
     def _applied(self, step: Step) -> Step:
+        self._asked = None
         for change in step.changes:
             self.store.apply(change)
         return step
 
-    def _with_text(self, query: Query) -> Query:
-        """A saved query that is only an id takes its text from the list, as it does in `score`."""
-        if query.text or query.id not in self._listed:
-            return query
-        if self._filled.get(query.id, (None,))[0] is not query:
-            self._filled[query.id] = query, replace(query, text=self._listed[query.id].text)
-        return self._filled[query.id][1]
+    def _as_shown(self, stored: Query) -> Query:
+        """The same object for as long as the stored query stays, since caches go by identity."""
+        known, shown = self._shown.get(stored.id, (None, stored))
+        if known is not stored:
+            shown = self._texts.measured(stored)
+            if not stored.text and stored.id in self._listed:
+                shown = replace(shown, text=self._listed[stored.id].text)
+            self._shown[stored.id] = stored, shown
+        return shown
 
 
 def _login() -> str:

@@ -110,7 +110,7 @@ class Judging:
         assert self.task
         session = self._session
         current_query_id = self._pair.query_id if self._pair else None
-        if pair := self.task.next(session.grading.store.judgments, current_query_id):
+        if pair := self.task.next(session.grading.listing.judgments, current_query_id):
             self._ask(pair)
             return
         self._pair = None

@@ -299,7 +299,7 @@ class Session:
     @property
     def scale(self) -> Mapping[int, str]:
         """The grades that can be given, with their meanings."""
-        return self.project.judgments.scale
+        return self.grading.scale
 
     @property
     def least_relevant_grade(self) -> int:

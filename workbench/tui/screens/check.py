@@ -25,7 +25,7 @@ class CheckScreen(Sheet):
         self._checking = self.derive(
             "Checking",
             lambda: (session.grading.store.judgments, session.collection),
-            lambda judgments, source, _: audit(judgments, source, renames=True),
+            lambda judgments, collection, _: audit(judgments, collection),
         )
 
     @property
@@ -37,17 +37,16 @@ class CheckScreen(Sheet):
     async def judge_changed(self) -> None:
         if not self._found.changed:
             raise WorkbenchError("No judged document has changed.")
-        task = changed_documents(self._found.changed, self.session.grading.store.judgments)
+        task = changed_documents(self._found.changed, self.session.grading.listing.judgments)
         self.close()
         await self.app.push_screen(JudgeScreen(self.session, task))
 
     def move_renamed(self) -> None:
         grading = self.session.grading
-        if not (changes := moves(grading.store.judgments, self._found.renamed)):
+        if not (changes := moves(grading.store.judgments, self._found)):
             raise WorkbenchError("No grade can be moved.")
+        moved = len(self._found.moved)
         grading.do(Step(changes))
-        # Each move takes a grade from one id and gives it to another.
-        moved = sum(len(change.targets) for change in changes) // 2
         self.notify(f"Moved {count(moved, 'grade')}.")
 
     def show(self) -> None:
@@ -55,22 +54,21 @@ class CheckScreen(Sheet):
         super().show()
 
     def _text(self, found: Audit, width: int) -> Iterator[Line]:
-        if not (found.gone or found.changed):
-            yield [
-                Segment("✓ Every judged document is in the corpus, unchanged.", self.palette.good)
-            ]
+        if not (found.gone or found.changed or found.moved):
+            message = "✓ Every judged document is in the corpus, unchanged."
+            yield [Segment(message, self.palette.good)]
         queries = self.session.grading.listing.by_id
-        renamed = [pair for pair in found.gone if pair[1] in found.renamed]
-        gone = [pair for pair in found.gone if pair[1] not in found.renamed]
         for pairs, fate, offer in (
-            (found.changed, "on changed documents", "J judges them again"),
-            (renamed, "on renamed documents", "m moves them"),
-            (gone, "on documents that are gone", "they are kept, and count as not retrieved"),
+            (found.replaced, "on replaced texts", "the new text is unjudged, and J asks for it"),
+            (found.edited, "on edited documents", "they still count, and J judges them again"),
+            (list(found.moved), "on renamed documents", "they count there, and m saves the ids"),
+            (found.gone, "on documents that are gone", "they are kept, and count as not retrieved"),
         ):
             if pairs:
                 yield [Segment(f"{count(len(pairs), 'grade')} {fate}", BOLD), Segment(f": {offer}")]
                 for query_id, doc_id in pairs:
-                    new = f" → {found.renamed[doc_id]}" if doc_id in found.renamed else ""
+                    new_id = found.moved.get((query_id, doc_id))
+                    ids = doc_id if new_id is None else f"{doc_id} → {new_id}"
                     text = queries[query_id].text if query_id in queries else query_id
-                    yield [Segment(f"  {doc_id}{new}"), Segment(f"  {text}", DIM)]
+                    yield [Segment(f"  {ids}"), Segment(f"  {text}", DIM)]
                 yield []

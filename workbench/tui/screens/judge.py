@@ -114,7 +114,7 @@ class JudgeScreen(SessionScreen):
         task = self.judging.task
         if not task:
             return
-        status = task.status(self.session.grading.store.judgments)
+        status = task.status(self.session.grading.listing.judgments)
         done = round(_BAR_WIDTH * status.judged / max(status.total, 1))
         line = [
             Segment(f" {task.title} ", BOLD),

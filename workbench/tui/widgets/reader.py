@@ -26,7 +26,7 @@ class Reader(Page):
         session, doc_id = self.session, self.session.selected
         query, about = session.query, ""
         if doc_id and doc_id in query.grades:
-            grade, judgments = query.grades[doc_id], session.grading.store.judgments
+            grade, judgments = query.grades[doc_id], session.grading.listing.judgments
             meaning = session.scale.get(grade, "")  # type: ignore[call-overload]
             by_model = ", model-labelled" * judgments.by_model(query, doc_id)
             about = f"grade {grade:g} {meaning}".strip() + by_model
