@@ -20,7 +20,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     copy_sample(args.folder)
-    return show(open_session(Project.load(args.folder)))
+    session = open_session(Project.load(args.folder))
+    session.query_list.go(0)
+    return show(session, tips=True)
 
 
 def copy_sample(folder: Path) -> None:

@@ -60,11 +60,13 @@ def open_session(project: Project) -> Session:
     return Session(project, grading)
 
 
-def show(session: Session, judging: JudgingTask | Sequence[System] | None = None) -> int:
+def show(
+    session: Session, judging: JudgingTask | Sequence[System] | None = None, *, tips: bool = False
+) -> int:
     from workbench.tui.running import run
 
     try:
-        status = run(session, judging)
+        status = run(session, judging, tips=tips)
     finally:
         if trouble := session.grading.close():
             for line in trouble.splitlines():

@@ -9,10 +9,11 @@ from workbench.evaluation.comparison import Comparison, compare, holm
 from workbench.evaluation.coverage import with_coverage
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.scoreboard import Scoreboard
-from workbench.evaluation.scores import Scores
-from workbench.evaluation.systems import SettingSystem, System
+from workbench.evaluation.scores import Evaluator, Scores
+from workbench.evaluation.systems import SettingSystem, System, judged_ranks_in
 from workbench.judgments.model import Query
 from workbench.progress import Progress
+from workbench.ranking.ranker import Ranking
 
 
 @dataclass(frozen=True)
@@ -68,3 +69,11 @@ def verdicts(
     )
     pairs = zip(rest, systems[1:], strict=True)
     return holm([compare(first, scores, measure, system.name) for scores, system in pairs])
+
+
+def query_scores(
+    query: Query, ranking: Ranking, measures: Sequence[Measure], whole: bool
+) -> dict[str, float]:
+    """One query's value under each measure."""
+    ranks = judged_ranks_in(ranking, query)
+    return Evaluator([query], measures).scores(ranks, whole=whole).mean

@@ -8,14 +8,12 @@ from functools import cached_property
 
 from workbench.evaluation.measures import DEPTH
 from workbench.evaluation.systems import SettingSystem, System
-from workbench.index.analysis import Token
 from workbench.judgments.model import Query
 from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation
 from workbench.ranking.ranker import Ranker, Ranking, Word, checked_query
-from workbench.session.highlights import marks, snippet
+from workbench.session.highlights import Marked, marks, snippet
 
-Marked = tuple[str, Sequence[Token]]  # a text, and the query's words in it
 _NOTHING = Ranking.of([])
 # What other search boxes read as syntax: field:word, -word, +word, "a phrase", AND, OR and NOT.
 _SYNTAX = re.compile(r'(?:^|\s)(?:[a-z_.]{1,40}:[^\s/]|[-+][^\W\d]|(?:AND|OR|NOT)\s|"[^"]{1,200}")')
@@ -89,7 +87,7 @@ class View:
 
         caveats = ranker.caveats([search.query])
         if _SYNTAX.search(search.text):
-            caveats = ["Searched as plain words: there is no query syntax.", *caveats]
+            caveats = ["Searched as plain words.", *caveats]
         same_highlights = last.words == words and last.ranker is ranker
         previews = last.previews if same_highlights else {}
         return cls(search, words, ranking, own, reference, seconds, caveats, previews)
@@ -141,5 +139,5 @@ class View:
         return text, marks(self.ranker.analyzer, text, self.terms)
 
     def _preview(self, document: Document) -> Preview:
-        line = snippet(self.ranker.analyzer, document.body, self.terms)
-        return Preview(document, self.marked(document.title), self.marked(line))
+        line = snippet(self.ranker.analyzer, document, self.terms)
+        return Preview(document, self.marked(document.title), line)

@@ -14,7 +14,6 @@ from textual.app import App
 from textual.color import Color
 from textual.filter import LineFilter
 from textual.screen import Screen
-from textual.theme import Theme
 
 from workbench.errors import WorkbenchError
 from workbench.session.session import Session
@@ -24,23 +23,12 @@ from workbench.tui.base import SessionScreen
 from workbench.tui.keys import offers
 from workbench.tui.palette import PLAIN, Palette
 from workbench.tui.screens.main import MainScreen
+from workbench.tui.themes import DARK, LIGHT
 from workbench.tui.widgets.box import Box
 
 PATIENCE = 5.0  # Seconds that a key may wait for the results that it is meant for.
-
-THEME = Theme(
-    name="workbench",
-    primary="#5aa2f7",
-    secondary="#7d8ba1",
-    accent="#f6b860",
-    warning="#f6b860",
-    error="#f2707a",
-    success="#4fc984",
-    foreground="#dde3ec",
-    background="#12161d",
-    surface="#1a202a",
-    panel="#222a37",
-)
+_WIDTHS = [(0, "-narrow"), (66, "-medium"), (112, "-broad"), (140, "-wide")]
+_HEIGHTS = [(0, "-low"), (20, "-short"), (32, "-tall")]
 
 
 class _Styled(LineFilter):
@@ -59,21 +47,28 @@ class Workbench(App[None], inherit_bindings=False):
     TITLE = "workbench"
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False  # Textual's searches in the background, and loses typed keys
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (66, "-medium"), (130, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-low"), (20, "-short"), (32, "-tall")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = _WIDTHS
+    VERTICAL_BREAKPOINTS = _HEIGHTS
 
-    def __init__(self, session: Session, first: Callable[[], SessionScreen] | None = None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        first: Callable[[], SessionScreen] | None = None,
+        *,
+        tips: bool = False,
+    ) -> None:
         super().__init__()
         self.session = session
-        self.main = MainScreen(session)
+        self.main = MainScreen(session, tips=tips)
         self.handling_key = False
         self._first = first
         self._palettes: dict[str, Palette] = {}
         self._update_asked = False
         self._drop_keys_before = 0.0
-        self.register_theme(THEME)
-        if self.theme == "textual-dark":
-            self.theme = THEME.name
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        own = {"textual-dark": DARK.name, "textual-light": LIGHT.name}
+        self.theme = own.get(self.theme, self.theme)  # TEXTUAL_THEME may have chosen another
 
     @property
     def palette(self) -> Palette:
@@ -111,6 +106,14 @@ class Workbench(App[None], inherit_bindings=False):
 
     def offers(self, screen: SessionScreen) -> list[Offer]:
         return list(offers(screen))
+
+    def attempt(self, change: Callable[[], object]) -> None:
+        """Make a change for the mouse. If it is refused, say why."""
+        try:
+            change()
+        except WorkbenchError as error:
+            self.notify(str(error), severity="warning")
+        self.update()
 
     def press(self, key: str) -> None:
         """Act on a key for a click. It takes its turn behind those that were typed."""

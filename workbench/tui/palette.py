@@ -11,7 +11,8 @@ from rich.style import Style
 from rich.text import Span, Text
 from textual.color import Color, Gradient
 
-from workbench.session.view import Marked, View
+from workbench.session.highlights import Marked
+from workbench.session.view import View
 from workbench.text import printable
 
 Line = list[Segment]

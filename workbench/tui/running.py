@@ -13,7 +13,9 @@ from workbench.tui.app import Workbench
 from workbench.tui.screens.judge import JudgeScreen
 
 
-def run(session: Session, judging: JudgingTask | Sequence[System] | None = None) -> int:
+def run(
+    session: Session, judging: JudgingTask | Sequence[System] | None = None, *, tips: bool = False
+) -> int:
     """Run the app, starting with a judging task if there is one. Returns the exit status."""
 
     def hang_up() -> None:
@@ -22,7 +24,9 @@ def run(session: Session, judging: JudgingTask | Sequence[System] | None = None)
         finally:
             os._exit(129)  # with no terminal left, an orderly exit can wait for ever
 
-    app = Workbench(session, (lambda: JudgeScreen(session, judging)) if judging else None)
+    app = Workbench(
+        session, (lambda: JudgeScreen(session, judging)) if judging else None, tips=tips
+    )
     _on_signal("SIGHUP", hang_up)
     _on_signal("SIGTERM", lambda: app.call_from_thread(app.exit))
     sys.setswitchinterval(0.001)  # how long a job may keep a key waiting for the interpreter

@@ -11,7 +11,7 @@ async def find_action(screen: SessionScreen) -> None:
     """The palette: every action of this screen, to be found by typing."""
     app = screen.workbench
     options: dict[str, Option] = {}
-    for offer in app.offers(screen):
+    for offer in sorted(app.offers(screen), key=lambda offer: offer.owner is not screen):
         about = offer.action.describe(screen.session)
         if about and offer.action.run is not find_action:
             keys = " ".join(offer.action.key_labels)

@@ -8,6 +8,7 @@ from rich.segment import Segment
 from workbench.errors import WorkbenchError
 from workbench.session.rivals import Rivals, Share, compare_rivals
 from workbench.session.session import Session
+from workbench.session.sliders import sliders
 from workbench.settings.syntax import short_name
 from workbench.tui.palette import BOLD, DIM, Line, decimals_to_differ, fit, wrapped
 from workbench.tui.screens.dialogs import Sheet
@@ -99,9 +100,11 @@ class AboveScreen(Sheet):
             yield [fit("length", name_width, DIM), Segment(lengths, DIM)]
 
     def _swaps(self, rivals: Rivals, width: int) -> Iterator[Line]:
-        for key, values in rivals.swaps.items():
+        on_sliders = {slider.key for slider in sliders(self.session)}
+        swaps = {key: values for key, values in rivals.swaps.items() if key in on_sliders}
+        for key, values in swaps.items():
             if values:
                 places = " and at ".join(f"{short_name(key)} = {value:.3g}" for value in values)
                 yield from wrapped(f"They swap at {places}.", width, BOLD)
-        if powerless := [short_name(key) for key, values in rivals.swaps.items() if not values]:
+        if powerless := [short_name(key) for key, values in swaps.items() if not values]:
             yield from wrapped(f"No {' or '.join(powerless)} alone swaps them.", width, DIM)

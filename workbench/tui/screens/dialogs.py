@@ -2,6 +2,8 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from textwrap import wrap
 from typing import ClassVar, NamedTuple
 
 from rich.cells import cell_len
@@ -14,10 +16,12 @@ from workbench.errors import WorkbenchError
 from workbench.session.session import Session
 from workbench.text import printable
 from workbench.tui.base import SessionScreen
-from workbench.tui.palette import Line
+from workbench.tui.palette import Line, fit
 from workbench.tui.widgets.box import Box
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Page
+
+_CHOICE_MARGINS = 7  # the border, the padding and the scroll bar
 
 
 class Dialog(SessionScreen):
@@ -85,6 +89,8 @@ class Choice(Dialog):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog choice") as frame:
+            frame.set_class(self._box is not None, "searchable")
+            frame.styles.width = self._label_width + self._about_width + _CHOICE_MARGINS
             frame.border_title = Content(printable(self._heading))
             frame.border_subtitle = "Enter chooses · Esc cancels"
             if self._box:
@@ -118,15 +124,26 @@ class Choice(Dialog):
 
         found = [option for option in self._options if matches(f"{option.label} {option.about}")]
         self._listed = sorted(found, key=lambda option: not matches(option.label))
-        width = max((cell_len(option.label[:200]) for option in self._options), default=0)
-        self._list.set_options(_line(option, width) for option in self._listed)
+        self._list.set_options(self._text(option) for option in self._listed)
         self._list.highlighted = 0 if self._listed else None
 
+    @cached_property
+    def _label_width(self) -> int:
+        longest = max((cell_len(option.label[:200]) for option in self._options), default=0)
+        return min(longest + 2, min(self.app.size.width, 100) * 3 // 4)
 
-def _line(option: Option, label_width: int) -> Content:
-    label = printable(option.label[:200])
-    padding = " " * (label_width - cell_len(label) + 2)
-    return Content.assemble(label, padding, (printable(option.about[:400]), "dim"))
+    @cached_property
+    def _about_width(self) -> int:
+        longest = max((cell_len(option.about[:200]) for option in self._options), default=0)
+        room = min(self.app.size.width, 100) - self._label_width - _CHOICE_MARGINS
+        return max(min(max(longest, 36 - self._label_width), room), 1)
+
+    def _text(self, option: Option) -> Content:
+        """The label, and what it is about in a column beside it."""
+        width = self._label_width
+        about = wrap(printable(option.about[:400]), self._about_width)
+        label = fit(option.label, width - 1).text
+        return Content.assemble(label, " ", (("\n" + " " * width).join(about), "dim"))
 
 
 class Sheet(Dialog):

@@ -5,6 +5,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from workbench.session.session import Session
+from workbench.session.tips import Tips
 from workbench.tui.base import SessionScreen
 from workbench.tui.widgets.box import Box
 from workbench.tui.widgets.hints import Hints
@@ -13,7 +14,7 @@ from workbench.tui.widgets.queries import Queries
 from workbench.tui.widgets.reader import Reader
 from workbench.tui.widgets.results import Results
 from workbench.tui.widgets.sliders import Sliders
-from workbench.tui.widgets.status import CorpusLine, WordsLine
+from workbench.tui.widgets.status import CorpusLine, TipLine, WordsLine
 from workbench.tui.widgets.why import Why
 
 
@@ -31,8 +32,9 @@ class MainScreen(SessionScreen):
         "Getting around",
     )
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, *, tips: bool = False) -> None:
         super().__init__(session)
+        self._tips = tips
         self._box = Box(session.text, "Type a query…", session.type, classes="focus")
         self._box.about = "Type a query. Enter or Down goes to its results, where these keys work."
         self._results = Results()
@@ -49,9 +51,11 @@ class MainScreen(SessionScreen):
             with Vertical(id="work"):
                 yield self._results
                 with Vertical(id="detail"):
-                    yield Why()
                     yield Reader()
+                    yield Why()
         yield Measures()
+        if self._tips:
+            yield TipLine(Tips(self.session))
         yield Hints()
 
     @property
@@ -89,7 +93,7 @@ class MainScreen(SessionScreen):
 
     async def next_pane(self, direction: int) -> None:
         await self.wait_for_refresh()  # which panes have room is known after the layout
-        others = [self.query_one(kind) for kind in (Why, Reader, Queries, Sliders)]
+        others = [self.query_one(kind) for kind in (Sliders, Queries, Reader, Why)]
         panes: list[Widget] = [pane for pane in (self._box, self._results, *others) if pane.region]
         position = panes.index(self.focused) if self.focused in panes else 0
         self.set_focus(panes[(position + direction) % len(panes)])

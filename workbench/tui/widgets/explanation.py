@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from workbench.ranking.explanation import Best, Explanation, Node, Product, Sum, TermScore, Value
+from workbench.ranking.explanation import (
+    Best,
+    Explanation,
+    Node,
+    Product,
+    Side,
+    Sum,
+    TermScore,
+    Value,
+)
 from workbench.session.view import View
 from workbench.tui.palette import BOLD, DIM, PLAIN, Line, Palette, fit, fitted, wrapped
 
@@ -89,18 +98,20 @@ class Breakdown:
         return Segment(f"{node.score:z{self._score_width}.{self._decimals}f} ", BOLD)
 
 
-def _rows(tree: Node) -> Iterator[tuple[str, Node]]:
+def _rows(tree: Node, depth: int = 0) -> Iterator[tuple[str, Node]]:
     """Each node with its indented name. The title gives the total, so a top sum needs no row."""
     if isinstance(tree, Sum):
         for part in tree.parts:
-            yield from _subtree(part, 0, "")
+            yield from _subtree(part, depth, "")
     else:
-        yield from _subtree(tree, 0, "")
+        yield from _subtree(tree, depth, "")
 
 
 def _subtree(node: Node, depth: int, sign: str) -> Iterator[tuple[str, Node]]:
     repeats = f" ×{node.count}" if isinstance(node, TermScore) and node.count > 1 else ""
     yield f"{'  ' * depth}{sign}{node.label}{repeats}", node
+    if isinstance(node, Side) and node.breakdown:
+        yield from _rows(node.breakdown, depth + 1)
     for number, part in enumerate(node.parts):
         yield from _subtree(part, depth + 1, "× " if isinstance(node, Product) and number else "")
 

@@ -71,14 +71,14 @@ class HeatGrid(Pane, can_focus=True):
             column = (offset.x - _AXIS_WIDTH) // self._cell_width
             rows = self._line_rows()
             if 0 <= column < len(self._map.columns) and offset.y < len(rows):
-                self._map.go((self._map.columns[column], rows[offset.y][0]))
-                self.workbench.update()
+                place = self._map.columns[column], rows[offset.y][0]
+                self.workbench.attempt(lambda: self._map.go(place))
 
     on_mouse_move = on_mouse_down
 
     @property
     def _cell_width(self) -> int:
-        return max(1, min((self.width - _AXIS_WIDTH) // len(self._map.columns), _WIDEST_CELL))
+        return max(1, min((self.width - _AXIS_WIDTH - 1) // len(self._map.columns), _WIDEST_CELL))
 
     def _line_rows(self) -> list[tuple[float, float]]:
         """For each line, the rows in its upper and its lower half."""
@@ -121,4 +121,7 @@ class HeatGrid(Pane, can_focus=True):
             Segment(f"{x:<{width * every}g}", BOLD if x == here[0] else DIM)
             for x in self._map.columns[::every]
         )
-        return [Segment(" " * _AXIS_WIDTH), *labels]
+        line = [Segment(" " * _AXIS_WIDTH), *labels]
+        if sum(segment.cell_length for segment in line) > self.width:
+            line.pop()
+        return line

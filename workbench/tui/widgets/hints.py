@@ -22,13 +22,13 @@ class Hint(NamedTuple):
     key_labels: list[str]
 
     @property
-    def keys_text(self) -> str:
-        first, last = self.key_labels[0], self.key_labels[-1]
-        return f"{first}-{last}" if first.isdigit() and first != last else " ".join(self.key_labels)
+    def buttons(self) -> list[str]:
+        """The text of each key. A grade is padded, since it is drawn as its badge."""
+        return [f" {key} " if key.isdigit() else f" {key}" for key in self.key_labels]
 
     @property
     def width(self) -> int:
-        return cell_len(self.keys_text + self.label) + 3
+        return cell_len("".join(self.buttons) + self.label) + 2
 
 
 class Hints(Pane):
@@ -52,7 +52,9 @@ class Hints(Pane):
             self._hints = self._fitting(screen, room)
         line = []
         for hint in self._hints:
-            line.append(Segment(f" {hint.keys_text}", self.palette.warning + BOLD))
+            for key, text in zip(hint.keys, hint.buttons, strict=True):
+                style = self.badge(int(key)).style if key.isdigit() else self.palette.warning + BOLD
+                line.append(Segment(text, style))
             line.append(Segment(f" {hint.label} "))
         return [spread(line, status, width)]
 
@@ -60,14 +62,16 @@ class Hints(Pane):
         """A click presses the key that it is on. On a label, it presses the label's only key."""
         x = event.x
         for hint in self._hints:
-            if x < hint.width:
-                labels = dict(zip(hint.key_labels, hint.keys, strict=True))
+            for key, text in zip(hint.keys, hint.buttons, strict=True):
+                x -= cell_len(text)
+                if x < 0:
+                    self.workbench.press(key)
+                    return
+            x -= cell_len(hint.label) + 2
+            if x < 0:
                 if len(hint.keys) == 1:
                     self.workbench.press(hint.keys[0])
-                elif key := labels.get(f" {hint.keys_text}"[x : x + 1]):
-                    self.workbench.press(key)
                 return
-            x -= hint.width
 
     def _job_status(self) -> Line:
         jobs = self.session.jobs

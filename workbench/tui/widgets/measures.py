@@ -1,6 +1,6 @@
 """The measures for this query and for all, and how they differ from the baseline's."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from rich.segment import Segment
 
@@ -9,57 +9,93 @@ from workbench.text import count
 from workbench.tui.palette import BOLD, DIM, PLAIN, Line, Palette, fit, number
 from workbench.tui.widgets.pane import Pane
 
-_LABEL = 14
+_LABEL_WIDTH = 14
+_MOST_PADDING = 4
+_ALL_ROWS = 7  # with fewer lines than this, only the lead measure has its interval and its wins
 
 
 class Measures(Pane):
+    """A table with a column for each measure that fits. With a baseline, it ends in the verdict."""
+
+    _widths: dict[str, int]  # of the columns, by measure
+
+    def show(self) -> None:
+        self.screen.set_class(bool(self.session.baseline), "comparing")
+        super().show()
+
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
         session = self.session
-        palette = self.palette
         scoring = session.background.scoring
-        evaluation, own, lead = session.evaluation, session.own_scores(), session.lead.name
-        comparisons = evaluation.comparisons if evaluation and session.baseline else {}
-        names = [measure.name for measure in session.measures]
-        least = max(8, 3 * len(str(len(session.grading.listing.judged))) + 3 if comparisons else 0)
-        widths = {name: max(len(name) + 2, least) for name in names}
-        while len(names) > 1 and _LABEL + sum(map(widths.__getitem__, names)) > width:
-            names.remove(next(name for name in reversed(names) if name != lead))
-        extra = min(max(width - _LABEL - sum(map(widths.__getitem__, names)), 0) // len(names), 4)
-        self.styles.height = 7 if session.baseline else 3
-        self.screen.set_class(bool(session.baseline), "comparing")
-
-        def row(label: str, cells: Iterable[Segment]) -> Line:
-            pairs = zip(names, cells, strict=True)
-            padded = (Segment(c.text.rjust(widths[name] + extra), c.style) for name, c in pairs)
-            return [fit(f" {label}", _LABEL, DIM), *padded]
-
-        def figures(values: dict[str, float], fresh: bool = True) -> Iterator[Segment]:
-            for name in names:
-                style = DIM if not fresh or name not in values else BOLD if name == lead else PLAIN
-                yield Segment(number(values[name]) if name in values else "–", style)
-
-        yield row("", (Segment(name, palette.accent if name == lead else DIM) for name in names))
-        yield row("this query", figures(own))
+        evaluation = session.evaluation
         judged = len(session.grading.listing.judged)
+        lead = session.lead.name
+        self._widths = self._columns(width, judged)
+
+        names = (Segment(n, self.palette.accent if n == lead else DIM) for n in self._widths)
+        yield self._row("", names)
+        yield self._row("this query", self._figures(session.own_scores()))
         if scoring.error:
-            yield [Segment(f" {scoring.error}", palette.bad)]
+            yield [Segment(f" {scoring.error}", self.palette.bad)]
             return
-        label = f"scoring {scoring.progress:.0%}" if scoring.slow else ""
         means = evaluation.scores.mean if evaluation and judged else {}
-        yield row(label or f"all {judged:,}", figures(means, not label))
+        label = f"scoring {scoring.progress:.0%}" if scoring.slow else f"all {judged:,}"
+        yield self._row(label, self._figures(means, "…" if judged else "–", stale=scoring.slow))
         if not session.baseline:
             return
-        if not all(name in comparisons for name in names):
-            yield [Segment(f" Baseline: {session.baseline.name}", DIM)]
-            return
-        shown = [comparisons[name] for name in names]
-        yield row(
-            "change", (palette.signed(number(c.difference, True), c.difference) for c in shown)
-        )
-        yield row("95% interval", (Segment(_margin(c), DIM) for c in shown))
-        yield row("win/tie/loss", (Segment(f"{c.wins}/{c.ties}/{c.losses}", DIM) for c in shown))
-        against = f" · against {session.baseline.name}"
-        yield [Segment(" "), *verdict(comparisons[lead], palette), Segment(against, DIM)]
+        baseline = session.name_of(session.baseline)
+        if evaluation and lead in evaluation.comparisons:
+            yield from self._comparison(evaluation.comparisons, baseline, height >= _ALL_ROWS)
+        else:
+            yield [Segment(f" Baseline: {baseline}", DIM)]
+
+    def _comparison(
+        self, comparisons: Mapping[str, Comparison], baseline: str, in_full: bool
+    ) -> Iterator[Line]:
+        lead = comparisons[self.session.lead.name]
+        shown = [comparisons.get(name) for name in self._widths]
+        pending = Segment("…", DIM)
+
+        def change(comparison: Comparison) -> Segment:
+            return self.palette.signed(number(comparison.difference, True), comparison.difference)
+
+        yield self._row("change", (change(c) if c else pending for c in shown))
+        summary = verdict(lead, self.palette)
+        if in_full:
+            margins = (Segment(_margin(c), DIM) if c else pending for c in shown)
+            outcomes = (Segment(_outcomes(c), DIM) if c else pending for c in shown)
+            yield self._row("95% interval", margins)
+            yield self._row("win/tie/loss", outcomes)
+        else:
+            summary.insert(1, Segment(f" · won {lead.wins}, lost {lead.losses}", DIM))
+        yield [Segment(" "), *summary, Segment(f" · against {baseline}", DIM)]
+
+    def _columns(self, width: int, judged: int) -> dict[str, int]:
+        """Measures are left out from the right until the rest fit, but the lead one stays."""
+        session = self.session
+        outcomes_width = 3 * len(str(judged)) + 3 if session.baseline else 0
+        widths = {m.name: max(len(m.name) + 2, 8, outcomes_width) for m in session.measures}
+        while len(widths) > 1 and _LABEL_WIDTH + sum(widths.values()) > width:
+            del widths[next(name for name in reversed(widths) if name != session.lead.name)]
+        spare = max(width - _LABEL_WIDTH - sum(widths.values()), 0)
+        padding = min(spare // len(widths), _MOST_PADDING)
+        return {name: own + padding for name, own in widths.items()}
+
+    def _row(self, label: str, cells: Iterable[Segment]) -> Line:
+        pairs = zip(cells, self._widths.values(), strict=True)
+        padded = (Segment(cell.text.rjust(width), cell.style) for cell, width in pairs)
+        return [fit(f" {label}", _LABEL_WIDTH, DIM), *padded]
+
+    def _figures(
+        self, values: Mapping[str, float], absent: str = "–", *, stale: bool = False
+    ) -> Iterator[Segment]:
+        lead = self.session.lead.name
+        for name in self._widths:
+            if name not in values:
+                yield Segment(absent, DIM)
+            else:
+                yield Segment(
+                    number(values[name]), DIM if stale else BOLD if name == lead else PLAIN
+                )
 
 
 def _margin(comparison: Comparison) -> str:
@@ -67,12 +103,19 @@ def _margin(comparison: Comparison) -> str:
     return f"±{number((interval[1] - interval[0]) / 2)}" if interval else "–"
 
 
+def _outcomes(comparison: Comparison) -> str:
+    return f"{comparison.wins}/{comparison.ties}/{comparison.losses}"
+
+
 def verdict(comparison: Comparison, palette: Palette) -> Line:
+    """The verdict, and then the figures that it rests on."""
     style = {BETTER: palette.good, WORSE: palette.bad}.get(comparison.verdict, palette.warning)
-    p = comparison.p
-    test = count(1, "query") if p is None else "p < 0.001" if p < 0.001 else f"p {p:.3f}"
-    before, after = comparison.judged
+    if comparison.p is None:
+        test = count(1, "query")
+    else:
+        test = "p < 0.001" if comparison.p < 0.001 else f"p {comparison.p:.3f}"
+    judged = " → ".join(dict.fromkeys(f"{share:.0%}" for share in comparison.judged))
     return [
         Segment(comparison.verdict.capitalize(), style + BOLD),
-        Segment(f" · {test} · judged {before:.0%} → {after:.0%}", DIM),
+        Segment(f" · {test} · judged {judged}", DIM),
     ]

@@ -25,10 +25,12 @@ T = TypeVar("T")
 
 
 class Pane(ScrollView, can_focus=False, inherit_bindings=False):
-    """A part of a screen that draws the session. A subclass gives its lines in `paint`."""
+    """A part of a screen that draws the session. A subclass gives its lines in `paint`.
+
+    If it has an `about`, the help starts with that while it has the focus.
+    """
 
     KEYS: ClassVar[tuple[str, ...]] = ()  # headings in the table of keys, while it has the focus
-    about: ClassVar[str] = ""  # for the help, while it has the focus
     virtual_size = reactive(Size(0, 0), repaint=False)  # without Textual's new layout of the screen
 
     def __init__(self, *, classes: str = "") -> None:

@@ -34,8 +34,10 @@ class Queries(Rows):
                 yield [Segment(" "), *line]
         for row, query in enumerate(queries[top : top + height], top):
             style = PLAIN if query.grades else DIM
-            text = fit(query.text or query.id, width - 8, BOLD if row == cursor else style)
-            yield self.shaded([text, Segment(" "), self._figure(query)], width, row == cursor)
+            figure = self._figure(query)
+            room = width - 2 - figure.cell_length
+            text = fit(query.text or query.id, room, BOLD if row == cursor else style)
+            yield self.shaded([text, Segment(" "), figure], width, row == cursor)
 
     def _subtitle(self) -> str:
         session = self.session
@@ -47,8 +49,8 @@ class Queries(Rows):
         evaluation = self.session.evaluation
         values = evaluation.value(query.id, self.session.lead.name) if evaluation else None
         if values is None:
-            return Segment("    –", DIM)
+            return Segment("–", DIM)
         value, gain = values
         if gain is None:
-            return Segment(f"{value:5.2f}"[:5])
-        return self.palette.signed(f"{gain:+.2f}"[:5] if gain else "    =", gain)
+            return Segment(f"{value:.2f}" if abs(value) < 10 else f"{value:4.0f}")
+        return self.palette.signed(f"{gain:+.2f}"[:5] if gain else "=", gain)

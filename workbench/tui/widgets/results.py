@@ -1,14 +1,18 @@
 """The ranked list, or all of the query's judgments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from rich.cells import cell_len
 from rich.segment import Segment
 
 from workbench.text import count
-from workbench.tui.palette import BOLD, DIM, Line, fit, fitted, wrapped
+from workbench.tui.palette import BOLD, DIM, Line, decimals_to_differ, fit, fitted, wrapped
 from workbench.tui.widgets.pane import Rows
+
+_SCORE_WIDTH = 6
+_ROOM_FOR_SCORES = 44  # the least width at which scores and bars are shown
+_ROOM_FOR_TITLE = 40  # what a title keeps before the id is shown beside it
 
 
 class Results(Rows):
@@ -16,19 +20,14 @@ class Results(Rows):
 
     about = (
         "Each result shows its rank, how far it has moved since the saved setting or the baseline, "
-        "its grade (? is unjudged, ! marks a text that has changed since), its score, and a bar "
-        "of each term's share."
+        "its grade (? is unjudged, ! marks a text that has changed since), its score (= marks a "
+        "tie), and a bar of each term's share."
     )
     HEIGHT = 2
 
     @property
-    def _cut(self) -> int | None:
-        """The line that marks the end of the top k."""
-        session = self.session
-        return None if session.all_judged or len(session.rows) <= session.k else 2 * session.k
-
-    def row_at(self, y: int) -> int:
-        return (y - (self._cut is not None and y > self._cut)) // 2
+    def cursor(self) -> int:
+        return self.session.cursor
 
     def go(self, row: int) -> None:
         self.session.select(row)
@@ -36,106 +35,156 @@ class Results(Rows):
     def move(self, rows: int) -> None:
         self.session.move(rows)
 
-    @property
-    def cursor(self) -> int:
-        return self.session.cursor
+    def row_at(self, y: int) -> int:
+        divider = self._divider
+        return (y - 1 if divider is not None and y > divider else y) // self.HEIGHT
 
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
-        session, cut = self.session, self._cut
-        rows, cursor = session.rows, session.cursor
-        self._label()
-        session.background.page_size = height // 2 + 2
-        y = 2 * cursor + (cut is not None and 2 * cursor >= cut)
-        place = session.view.search.text, cursor, session.all_judged, height
-        top = self.follow(place, y, 2 * len(rows) + (cut is not None) + 1)
-        if not rows:
-            why = session.why_empty
-            yield []
-            yield from ([Segment("  "), *line] for line in wrapped(why, width - 4))
-            if not session.view.search.text and not session.finding:
-                yield []
-                yield from (
-                    [fit(f"  {keys}", 11, self.palette.accent), Segment(use, DIM)]
-                    for keys, use in self._tour()
-                )
-            return
-        first, last = self.row_at(top), self.row_at(top + height - 1)
-        session.background.load(rows[first : last + 1])
-        selected = session.selected
-        lines: list[Line] = []
-        for row, doc_id in enumerate(rows[first : last + 1], first):
-            lines += (
-                self.shaded(line, width, doc_id == selected) for line in self._row(doc_id, width)
-            )
-            if cut == 2 * row + 2:
-                lines.append([Segment(f" top {session.k} ends ".center(width, "╌"), DIM)])
-        if cursor == len(rows) <= last + 1:
-            lines.append(self.shaded([Segment("That was the last result.", DIM)], width, True))
-        yield from lines[top - 2 * first - (cut is not None and 2 * first >= cut) :]
-
-    def _tour(self) -> Iterator[tuple[str, str]]:
-        low, *_, high = self.session.scale
-        saved = self.session.grading.listing.by_id
-        yield "Enter", "goes to the results" + ", or the first query" * bool(saved)
-        yield f"{low} to {high}", "grades a result, and saves it at once"
-        yield "[ ] - =", "move k1 and b, and the measures follow"
-        yield "F1", "lists every key"
-
-    def _label(self) -> None:
         session = self.session
-        view, query = session.view, session.query
-        missed = sum(g >= 1 and d not in view.own.ranks for d, g in query.grades.items())
-        graded = f"{len(query.grades)} graded" + (f", {missed} missed" if missed else "")
+        rows = self.rows
+        cursor = session.cursor
+        self.set_labels()
+        session.background.page_size = height // self.HEIGHT + 2
+        place = session.view.search.text, cursor, session.all_judged, height
+        top = self.follow(place, self._line_of(cursor), self._line_of(len(rows)) + 1)
+        if not rows:
+            yield from self._empty(width)
+            return
+        first = self.row_at(top)
+        last = min(self.row_at(top + height - 1), len(rows) - 1)
+        lines: list[Line] = []
+        for row, pair in enumerate(self.row_lines(range(first, last + 1), width), first):
+            lines += pair
+            if self._divider == self.HEIGHT * (row + 1):
+                lines.append([Segment(f" top {session.k} ends ".center(width, "╌"), DIM)])
+        if cursor == len(rows) == last + 1:
+            lines.append(self.shaded([Segment("That was the last result.", DIM)], width, True))
+        yield from lines[top - self._line_of(first) :]
+
+    @property
+    def rows(self) -> Sequence[str]:
+        return self.session.rows
+
+    def row_lines(self, rows: range, width: int) -> Iterator[list[Line]]:
+        """The two lines of each of these rows."""
+        session = self.session
+        doc_ids = session.rows[rows.start : rows.stop]
+        session.background.load(doc_ids)
+        ranking = session.view.ranking
+        ranks = [ranking.ranks[doc_id] for doc_id in doc_ids if doc_id in ranking.ranks]
+        decimals = decimals_to_differ(float(ranking.scores[rank - 1]) for rank in ranks)
+        selected = session.selected
+        for doc_id in doc_ids:
+            lines = self._row(doc_id, width, decimals)
+            yield [self.shaded(line, width, doc_id == selected) for line in lines]
+
+    def set_labels(self) -> None:
+        session = self.session
+        view = session.view
+        grades = session.query.grades
+        missed = sum(grade >= 1 and doc not in view.own.ranks for doc, grade in grades.items())
+        graded = f"{len(grades)} graded" + (f", {missed} missed" if missed else "")
         if session.all_judged:
             self.label("All judgments", f"{graded} · a returns")
             return
         found = len(view.ranking)
-        results = count(found, "result") if found < view.search.depth else f"top {found:,}"
-        title = f"Results of {session.other.name}" if session.other else "Results"
-        self.label(title, f"{results} · {graded}" if query.grades else results * bool(found))
+        parts = []
+        if found or grades:
+            parts.append(count(found, "result") if found < view.search.depth else f"top {found:,}")
+        if grades:
+            parts.append(graded)
+        title = "Results"
+        # On a narrow screen there are no sliders to show the setting.
+        if session.other or (self.screen.has_class("-narrow") and session.setting != session.saved):
+            title = f"Results of {session.name_of(session.system)}"
+        self.label(title, " · ".join(parts))
 
-    def _row(self, doc_id: str, width: int) -> tuple[Line, Line]:
-        session, palette = self.session, self.palette
-        view, query = session.view, session.query
-        rank, preview = view.ranking.ranks.get(doc_id), view.previews.get(doc_id)
-        detail = query.judgment(doc_id)
-        changed = preview and detail and preview.document.differs_from(detail.fingerprint)
+    @property
+    def _divider(self) -> int | None:
+        """The line that marks the end of the top k, if the list goes on past it."""
+        session = self.session
+        if session.all_judged or len(self.rows) <= session.k:
+            return None
+        return self.HEIGHT * session.k
+
+    def _line_of(self, row: int) -> int:
+        divider = self._divider
+        y = self.HEIGHT * row
+        return y + 1 if divider is not None and y >= divider else y
+
+    def _empty(self, width: int) -> Iterator[Line]:
+        session = self.session
+        yield []
+        for line in wrapped(session.why_empty, width - 4):
+            yield [Segment("  "), *line]
+        if session.view.search.text or session.finding:
+            return
+        to_first = ", or the first query" if session.grading.listing.by_id else ""
+        first_keys = {
+            "Enter": f"goes to the results{to_first}",
+            f"{min(session.scale)} to {max(session.scale)}": "grades a result, and saves at once",
+            "[ ] - =": "move k1 and b, and the measures follow",
+            "?": "lists every key",
+        }
+        yield []
+        for keys, use in first_keys.items():
+            yield [fit(f"  {keys}", 10, self.palette.accent), Segment(use, DIM)]
+
+    def _row(self, doc_id: str, width: int, decimals: int) -> tuple[Line, Line]:
+        session = self.session
+        palette = self.palette
+        view = session.view
+        rank = view.ranking.ranks.get(doc_id)
+        preview = view.previews.get(doc_id)
+        judgment = session.query.judgment(doc_id)
+        changed = preview and judgment and preview.document.differs_from(judgment.fingerprint)
         head = [
             Segment(f"{rank or '–':>3} ", BOLD if rank and rank <= session.k else DIM),
-            palette.grade(query.grades.get(doc_id), max(session.scale)),
+            self.badge(judgment.grade if judgment else None),
             Segment("!" if changed else " ", palette.warning),
         ]
-        if width >= 44:
-            score = f"{view.ranking.scores[rank - 1]:.2f}" if rank else "missed"
-            head.append(fit(f"{score:>6}", 7, DIM if rank else palette.bad))
-            head += self._bar(doc_id, 7 if width < 70 else 12)
+        if width >= _ROOM_FOR_SCORES:
+            head += self._score(rank, decimals)
+            head += self._bar(doc_id, 4 if width < 56 else 7 if width < 76 else 12)
         room = width - 1 - sum(segment.cell_length for segment in head)
-        indent = palette.move(rank, view.reference.ranks.get(doc_id))
+        second = [palette.move(rank, view.reference.ranks.get(doc_id))]
         if not preview:
             absent = "not in the corpus" if doc_id in view.previews else "…"
-            return [*head, fit(doc_id, room, BOLD)], [indent, Segment(absent, palette.warning)]
-        label = f" {doc_id} " if room - cell_len(doc_id) >= 40 else ""
+            return [*head, fit(doc_id, room, BOLD)], [*second, Segment(absent, palette.warning)]
+
+        label = f" {doc_id} " if room - cell_len(doc_id) >= _ROOM_FOR_TITLE else ""
         title = fitted(palette.highlighted(preview.title, view, BOLD), room - cell_len(label))
-        noted = [Segment(f"✎ {detail.note}  ", palette.warning)] if detail and detail.note else []
+        if judgment and judgment.note:
+            second.append(Segment(f"✎ {judgment.note}  ", palette.warning))
         if not (label or preview.document.title_field):  # opening words may not tell which it is
-            noted.append(Segment(f"{doc_id}  "))
-        return (
-            [*head, *title, Segment(label, DIM)],
-            [indent, *noted, *palette.highlighted(preview.snippet, view, DIM)],
-        )
+            second.append(Segment(f"{doc_id}  "))
+        second += palette.highlighted(preview.snippet, view, DIM)
+        return [*head, *title, Segment(label, DIM)], second
+
+    def _score(self, rank: int | None, decimals: int) -> Line:
+        if not rank:
+            return [Segment("missed ", self.palette.bad)]
+        scores = self.session.view.ranking.scores
+        score = scores[rank - 1]
+        tied = (scores[max(rank - 2, 0) : rank + 1] == score).sum() > 1
+        return [
+            Segment(f"{score:z{_SCORE_WIDTH}.{decimals}f}", DIM),
+            Segment("=" if tied else " ", self.palette.warning),
+        ]
 
     def _bar(self, doc_id: str, cells: int) -> Line:
+        """Each term's share, on a scale where the first result fills all the cells."""
         view = self.session.view
         if not view.search.system.tunable:
             return []
         explanation = view.explanations.get(doc_id)
-        terms = explanation.shares if explanation else ()
-        ends = [0, *accumulate(abs(term.score) for term in terms)]
-        full = max(ends[-1], abs(view.ranking.scores[0]) if len(view.ranking) else 0) or 1
-        edges = [max(round(cells * end / full), end > 0) for end in ends]
-        bars = zip(terms, pairwise(edges), strict=True)
-        line = [
-            self.palette.bar(view.terms.get(t.label, len(view.terms) + n), b - a)
-            for n, (t, (a, b)) in enumerate(bars)
-        ]
+        shares = explanation.shares if explanation else ()
+        ends = [0, *accumulate(abs(share.score) for share in shares)]
+        first_score = abs(view.ranking.scores[0]) if len(view.ranking) else 0
+        full = max(ends[-1], first_score) or 1
+        edges = [max(round(cells * end / full), 1) if end else 0 for end in ends]
+        line = []
+        for number, (share, (start, end)) in enumerate(zip(shares, pairwise(edges), strict=True)):
+            colour = view.terms.get(share.label, len(view.terms) + number)
+            line.append(self.palette.bar(colour, end - start))
         return fitted(line, cells + 1)

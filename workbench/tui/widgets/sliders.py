@@ -1,22 +1,34 @@
-"""k1, b, k and the field weights."""
+"""k1, b, k, the fields' weights, and the levers that are in use."""
 
 from collections.abc import Iterator
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from textual import events
 
-from workbench.session.sliders import CUTOFF, Slider, sliders
+from workbench.session.sliders import CUTOFF, Slider, has_slider, sliders
+from workbench.settings.parameters import parameter_of
+from workbench.settings.syntax import short_name
 from workbench.tui.palette import BOLD, DIM, PLAIN, Line, fit
 from workbench.tui.widgets.pane import Rows
 
+_VALUE_WIDTH = 5
+_BORDERS = 2
+
 
 class Sliders(Rows):
-    about = (
-        "k1 sets how soon repeats of a term stop counting, b how much a long document is held "
-        "back, and k where the top of the list ends. Below them are the fields' weights."
-    )
+    """Grows with the sliders. If some do not fit, it says so, and shows the one that last moved."""
+
     KEYS = ("On a slider", "In a list")
-    _row = 0
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._row = 0
+        self._values: dict[str, float] = {}
+
+    @property
+    def about(self) -> str:
+        return "\n".join(f"{slider.name}: {slider.help}" for slider in sliders(self.session))
 
     @property
     def cursor(self) -> int:
@@ -26,42 +38,50 @@ class Sliders(Rows):
     def selected(self) -> Slider:
         return sliders(self.session)[self.cursor]
 
-    @property
-    def _name_width(self) -> int:
-        return min(max(len(slider.name) for slider in sliders(self.session)), self.width // 3) + 1
-
     def go(self, row: int) -> None:
         self._row = max(0, min(row, len(sliders(self.session)) - 1))
+
+    def select(self, key: str) -> None:
+        self.go([slider.key for slider in sliders(self.session)].index(key))
+        self.screen.set_focus(self)
 
     def turn(self, direction: int) -> None:
         self.selected.turn(direction)
 
+    def show(self) -> None:
+        # Done here and not while painting, since it must not depend on whether there is room.
+        values = {slider.key: slider.value for slider in sliders(self.session)}
+        moved = [row for row, key in enumerate(values) if values[key] != self._values.get(key)]
+        if len(moved) == 1 and not self.has_focus:
+            self._row = moved[0]
+        if len(values) != len(self._values):
+            self.styles.height = len(values) + _BORDERS
+        self._values = values
+        super().show()
+
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
-        session, listed, name_width = self.session, sliders(self.session), self._name_width
-        self.styles.height = min(len(listed), 7) + 2
-        state = "run" if session.other else "" if session.setting == session.saved else "S saves"
-        self.label(session.setting.ranker, state)
-        top = self.follow(self.cursor, self.cursor, len(listed))
-        track = width - name_width - 6
-        for row, slider in enumerate(listed[top:], top):
-            at = round(slider.position * (track - 1))
-            value = (
-                f"{slider.value:g}"
-                if slider.key == CUTOFF or slider.value >= 10
-                else f"{slider.value:.2f}"
-            )
+        listed = sliders(self.session)
+        cursor = min(self._row, len(listed) - 1)
+        self._label(len(listed) - height)
+        top = self.follow((cursor, height), cursor, len(listed))
+        name_width = self._name_width(listed)
+        track = self._track_width(listed)
+        for row, slider in enumerate(listed[top : top + height], top):
+            filled = round(slider.position * (track - 1))
+            whole = slider.key == CUTOFF or slider.value >= 10
+            value = f"{slider.value:g}" if whole else f"{slider.value:.2f}"
             line = [
-                fit(slider.name, name_width - 1, PLAIN if slider.active else DIM),
-                Segment(" " + "━" * at + "●", self.palette.accent if slider.active else DIM),
-                Segment("─" * (track - 1 - at), DIM),
-                Segment(f"{value:>5}", BOLD if slider.active else DIM),
+                fit(slider.name, name_width, PLAIN if slider.active else DIM),
+                Segment(" " + "━" * filled + "●", self.palette.accent if slider.active else DIM),
+                Segment("─" * (track - 1 - filled), DIM),
+                Segment(value.rjust(_VALUE_WIDTH), BOLD if slider.active else DIM),
             ]
-            yield self.shaded(line, width, row == self.cursor and self.has_focus)
+            yield self.shaded(line, width, row == cursor and self.has_focus)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if offset := event.get_content_offset(self):
             self.go(offset.y + round(self.scroll_y))
-            if self._name_width < offset.x < self.width - 5:
+            if self._name_width(sliders(self.session)) + 1 < offset.x < self.width - _VALUE_WIDTH:
                 self.capture_mouse()
                 self._slide(event)
 
@@ -72,7 +92,28 @@ class Sliders(Rows):
     def on_mouse_up(self) -> None:
         self.release_mouse()
 
+    def _label(self, hidden: int) -> None:
+        session = self.session
+        parts = []
+        if hidden > 0:
+            parts.append(f"{hidden} more" if self.has_focus else f"{hidden} more: tab")
+        if not session.other and session.setting != session.saved:
+            parts.append("S saves" if len(parts) == 0 or self.width > 26 else "S")
+        others = [short_name(key) for key in session.setting.values if _unseen(key)]
+        self.label(" + ".join([session.setting.ranker, *others]), " · ".join(parts))
+
+    def _name_width(self, listed: list[Slider]) -> int:
+        return min(max(cell_len(slider.name) for slider in listed), self.width // 2 - 1)
+
+    def _track_width(self, listed: list[Slider]) -> int:
+        return max(self.width - self._name_width(listed) - _VALUE_WIDTH - 2, 2)
+
     def _slide(self, event: events.MouseEvent) -> None:
-        x = event.get_content_offset_capture(self).x - self._name_width - 1
-        self.selected.slide(x / max(self.width - self._name_width - 7, 1))
-        self.workbench.update()
+        listed = sliders(self.session)
+        x = event.get_content_offset_capture(self).x - self._name_width(listed) - 2
+        self.workbench.attempt(lambda: self.selected.slide(x / (self._track_width(listed) - 1)))
+
+
+def _unseen(key: str) -> bool:
+    """Whether this is a lever with no slider, which the title must then name."""
+    return not (parameter_of(key).basic or has_slider(key))

@@ -4,12 +4,15 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from workbench.session.session import Session
+from workbench.session.tips import Tips
 from workbench.text import count, printable
-from workbench.tui.palette import DIM, Line, Palette, spread
+from workbench.tui.palette import BOLD, DIM, Line, Palette, spread
 from workbench.tui.widgets.pane import Pane
 
 
 class CorpusLine(Pane):
+    """The corpus's name and size, and how long the search took."""
+
     def paint(self, width: int, top: int, height: int) -> list[Line]:
         view = self.session.view
         source = self.session.collection
@@ -46,9 +49,25 @@ class WordsLine(Pane):
             else:
                 number = view.terms[word.term]
                 line += [palette.bar(number, 1), Segment(f" {text}  ", palette.term(number))]
-        if note := " ".join(view.caveats) or session.query.note:
-            line.append(Segment(f"· {note}", palette.warning if view.caveats else DIM))
+        if view.caveats:  # first, since a long query would push them off the line
+            line.insert(1, Segment(f"{' '.join(view.caveats)}  ", palette.warning))
+        elif session.query.note:
+            line.append(Segment(f"· {session.query.note}", DIM))
         return [spread(line, [save_state(session, palette)], width)]
+
+
+class TipLine(Pane):
+    """Says what to try next."""
+
+    def __init__(self, tips: Tips) -> None:
+        super().__init__()
+        self._tips = tips
+
+    def paint(self, width: int, top: int, height: int) -> list[Line]:
+        keys, effect = self._tips.current
+        return [
+            [Segment(" Try "), Segment(keys, self.palette.warning + BOLD), Segment(f"  {effect}")]
+        ]
 
 
 def save_state(session: Session, palette: Palette) -> Segment:
