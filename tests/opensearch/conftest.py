@@ -5,6 +5,16 @@ import pytest
 from tests.opensearch.fake import Fake
 from workbench.opensearch import client
 
+SERVERS = os.environ.get("WORKBENCH_TEST_OPENSEARCH", "").split()
+
+
+@pytest.fixture(scope="module", params=range(len(SERVERS) or 1))
+def server(request):
+    """The URL of each real server in turn."""
+    if not SERVERS:
+        pytest.skip("set WORKBENCH_TEST_OPENSEARCH to URLs")
+    return SERVERS[request.param]
+
 
 @pytest.fixture(autouse=True)
 def no_credentials_or_pauses(monkeypatch):

@@ -2,12 +2,12 @@
 
 import json
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from math import log
-from pathlib import Path
 
 from tests.searching import Searching
-from workbench.opensearch.cluster import Cluster
+from workbench.project import Project
 
 DOCS = {
     "a": {"title": "cat", "text": "cat cat dog owl owl owl owl owl"},
@@ -17,8 +17,27 @@ DOCS = {
 }
 
 
-def connect(url, *, fields=(), typed=True, root=Path(), **options):
-    return Searching(Cluster.open(url, fields=fields, options=options, root=root, typed=typed))
+class Connected(Searching):
+    """A cluster opened as a project opens it, with `fields` chosen and a `template` named."""
+
+    def __init__(self, project):
+        super().__init__(project.engine().collection)
+        self.default = project.current().setting
+
+    def whole(self, setting):
+        return self.collection.changed(self.default, setting.values)
+
+    @property
+    def usual_ranker(self):
+        return self.engine.ranker(self.default)
+
+
+def connect(url, *, fields=(), template=None, setting=None, typed=True, **opensearch):
+    chosen = dict.fromkeys(fields, 1) or None
+    options = {"fields": chosen, "template": template, "setting": setting}
+    project = Project.load(None, corpus=url, opensearch=opensearch, **options)
+    project.corpus = replace(project.corpus, typed=typed)
+    return Connected(project)
 
 
 def step(value, description, *details):
@@ -34,6 +53,7 @@ class Fake(ThreadingHTTPServer):
         self.url = f"{self.origin}/pets"
         self.docs, self.k1, self.b = dict(DOCS), 1.2, 0.75
         self.settings = {}
+        self.root_status = 200
         self.requests, self.searches = [], []
         self.faults = []  # for the next requests: (status, body, headers), "drop" or "hang"
         self.edit = lambda result: result
@@ -67,7 +87,8 @@ class Fake(ThreadingHTTPServer):
         for hit in hits:
             if search.get("explain"):
                 hit["_explanation"] = trees[hit["_id"]]
-            hit["fields"] = {f: [self.docs[hit["_id"]][f]] for f in search.get("fields", ())}
+            doc = self.docs[hit["_id"]]
+            hit["fields"] = {f: [doc[f]] for f in search.get("fields", ()) if f in doc}
         shards = {"total": 3, "successful": 3, "failed": 0}
         return {"_shards": shards, "hits": {"total": {"value": len(trees)}, "hits": hits}}
 
@@ -108,7 +129,8 @@ class Fake(ThreadingHTTPServer):
     def truth(self, text, setting):
         """The scores that it would give if it were reconfigured."""
         own, self.k1, self.b = (self.k1, self.b), setting.k1, setting.b
-        fields = [f"{f}^{setting.weight(f)}" for f in ("text", "title") if setting.weight(f)]
+        weights = {"text": 1, "title": 1} | setting.weights
+        fields = [f"{name}^{weight}" for name, weight in weights.items() if weight]
         trees = self.trees({"multi_match": {"query": text, "fields": fields}})
         self.k1, self.b = own
         return {i: tree["value"] for i, tree in trees.items()}
@@ -126,6 +148,8 @@ class Handler(BaseHTTPRequestHandler):
             return
         if fake.wants and given != fake.wants:
             fault = 401, {"error": f"rejected {given}"}, {}
+        if self.path == "/" and fake.root_status != 200:
+            fault = fake.root_status, b"", {}
         status, reply, headers = fault or (200, fake.answer(self.path, body), {})
         data = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
         self.send_response(status)

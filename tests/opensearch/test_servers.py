@@ -1,33 +1,28 @@
 """Against the real servers in WORKBENCH_TEST_OPENSEARCH, which `.ci/opensearch` starts."""
 
 import json
-import os
 import random
-import uuid
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
 
 import pytest
 import pytrec_eval
-import urllib3
 
 from tests.opensearch.fake import connect
+from tests.opensearch.real import Q, apply, call, filled, index, is_version_2, served, templated
 from workbench.errors import WorkbenchError
 from workbench.evaluation.measures import parse_measure
-from workbench.evaluation.systems import Ranker
 from workbench.evaluation.tuning import Grid, sweep
 from workbench.project import Project
 from workbench.settings.setting import Setting
 
-SERVERS = os.environ.get("WORKBENCH_TEST_OPENSEARCH", "").split()
-pytestmark = pytest.mark.skipif(not SERVERS, reason="set WORKBENCH_TEST_OPENSEARCH to URLs")
-
 TEXT = {"type": "text", "analyzer": "english"}
 WORDS = ["cat", "dog", "owl", "fox", "yak", "elk", "hen", "ram"]
-Q = "{{query}}"
 MATCH, BOTH = {"match": {"text": Q}}, {"query": Q, "fields": ["title^2", "text"]}
 FACTOR = {"field_value_factor": {"field": "n"}}
+TWO = {"term": {"n": 2}}
+DECAY = {"gauss": {"n": {"origin": 1, "scale": 2}}}
+SQUARE = {"source": "_score * _score"}
 SHAPES = [
     MATCH,
     {"multi_match": {**BOTH, "tie_breaker": 0.3}},
@@ -43,59 +38,21 @@ SHAPES = [
     {"function_score": {"query": MATCH, **FACTOR}},
     {"function_score": {"query": MATCH, **FACTOR, "boost_mode": "sum"}},
     {"function_score": {"query": MATCH, **FACTOR, "boost_mode": "min"}},
+    {"function_score": {"query": MATCH, **FACTOR, "boost_mode": "max"}},
+    {"function_score": {"query": MATCH, **FACTOR, "boost_mode": "avg"}},
+    {
+        "function_score": {
+            "query": MATCH,
+            "script_score": {"script": "Math.log(1 + doc['n'].value)"},
+        }
+    },
+    {"function_score": {"query": MATCH, "functions": [{"weight": 2, "filter": TWO}, DECAY]}},
+    {
+        "bool": {
+            "should": [MATCH, {"span_first": {"match": {"span_term": {"title": "cat"}}, "end": 1}}]
+        }
+    },
 ]
-
-
-def call(method, url, *lines):
-    body = "".join(json.dumps(line) + "\n" for line in lines) or None
-    headers = {"Content-Type": "application/json"}
-    reply = urllib3.request(method, url, body=body, headers=headers, timeout=120)
-    assert reply.status == 200, reply.data
-    return reply.json()
-
-
-@contextmanager
-def index(server, docs, properties, **settings):
-    url = f"{server}/test-{uuid.uuid4().hex}"
-    settings = {"number_of_shards": 3, "number_of_replicas": 0, **settings}
-    call("PUT", url, {"settings": settings, "mappings": {"properties": properties}})
-    try:
-        lines = (line for i, doc in docs.items() for line in ({"index": {"_id": i}}, doc))
-        assert not call("POST", f"{url}/_bulk?refresh=true", *lines)["errors"]
-        yield url
-    finally:
-        call("DELETE", url)
-
-
-def apply(server, lines):
-    """Send the requests that `tune` prints."""
-    close, put, body, reopen = (line for line in lines if not line.startswith("#"))
-    for request, bodies in (close, []), (put, [json.loads(body)]), (reopen, []):
-        method, path = request.split()
-        call(method, server + path, *bodies)
-
-
-def served(url, queries, size=100, **head):
-    """The server's own scores for each query, by id."""
-    searches = ({"query": query, "size": size, "_source": False} for query in queries)
-    replies = call("POST", f"{url}/_msearch", *(line for s in searches for line in (head, s)))
-    return [{h["_id"]: h["_score"] for h in r["hits"]["hits"]} for r in replies["responses"]]
-
-
-def filled(shape, text):
-    return json.loads(json.dumps(shape).replace(Q, text))
-
-
-def templated(url, shape):
-    Path("query.json").write_text(json.dumps(shape))
-    return connect(url, template="query.json")
-
-
-@pytest.fixture(
-    scope="module", params=SERVERS or [None], ids=lambda url: SERVERS.index(url) if url else 0
-)
-def server(request):
-    return request.param
 
 
 def animals(server, **settings):
@@ -135,7 +92,9 @@ def test_scifact_predictions_equal_the_reconfigured_index(server, data):
     folder = data / "scifact"
     records = map(json.loads, (folder / "corpus.jsonl").read_bytes().splitlines())
     docs = {r["_id"]: {"title": r["title"], "text": r["text"]} for r in records}
-    queries = [q for q in Project(corpus=folder).read_judgments().queries.values() if q.grades]
+    queries = [
+        q for q in Project.load(None, corpus=folder).judgments.read().queries.values() if q.grades
+    ]
     qrels = {q.id: {doc_id: int(grade) for doc_id, grade in q.grades.items()} for q in queries}
     texts = [query.text for query in queries]
     searches = [{"multi_match": {"query": text, "fields": ["title", "text"]}} for text in texts]
@@ -144,7 +103,7 @@ def test_scifact_predictions_equal_the_reconfigured_index(server, data):
     with index(server, docs, {"title": TEXT, "text": TEXT}) as url:
         source, predictions = connect(url), []
         for k1, b in (0.9, 0.4), (2.0, 0.9), (0.5, 0.6):
-            ranker, grid = Ranker(source, source.default), Grid([k1], [b])
+            ranker, grid = source.system(source.default), Grid([k1], [b])
             ((cell, _),) = sweep(ranker, queries, parse_measure("nDCG@10"), grid, lambda _: None)
             predictions.append((cell, list(source.rankings(texts, cell.setting, 10))))
         for cell, rankings in predictions:
@@ -162,18 +121,18 @@ def test_scifact_predictions_equal_the_reconfigured_index(server, data):
 
 @pytest.mark.parametrize("kind", ["BM25", "LegacyBM25"])
 def test_query_shapes_equal_the_reconfigured_index(server, kind):
-    if kind == "LegacyBM25" and call("GET", server)["version"]["number"] < "3":
+    if kind == "LegacyBM25" and is_version_2(server):
         pytest.skip("version 2 has no such name")
     setting, text = Setting(k1=2.5, b=0.2), "cat owl"
     with animals(server, **{"similarity.default": {"type": kind, "k1": 0.7, "b": 0.9}}) as url:
         sources = [templated(url, shape) for shape in SHAPES]
-        assert sources[0].default == Setting(k1=0.7, b=0.9)
+        assert (sources[0].default.k1, sources[0].default.b) == (0.7, 0.9)
         rankings = [source.rank(text, setting, 60) for source in sources]
         apply(server, sources[0].applying(setting))
         real = served(url, [filled(shape, text) for shape in SHAPES])
     for shape, source, ranking, scores in zip(SHAPES, sources, rankings, real, strict=True):
         assert scores and dict(ranking.pairs()) == pytest.approx(scores, rel=1e-5), shape
-        sums = [sum(t.score for t in e.terms) for e in source.explain(text, setting, [*scores])]
+        sums = [sum(t.score for t in e.shares) for e in source.explain(text, setting, [*scores])]
         assert sums == pytest.approx([*scores.values()], rel=1e-5), shape
     assert sources[4].caveats([text]) == [
         "k1 and b do not apply to own, flag: the similarity differs."
@@ -183,7 +142,7 @@ def test_query_shapes_equal_the_reconfigured_index(server, kind):
 def test_a_named_similarity_is_tuned_where_the_fields_use_it(server):
     with animals(server) as url:
         source, setting = connect(url, fields=["own"]), Setting(k1=0.4, b=1)
-        assert source.default == Setting(k1=2, b=0.3)
+        assert (source.default.k1, source.default.b) == (2, 0.3)
         ranking = source.rank("cat", setting, 60)
         apply(server, source.applying(setting))
         (real,) = served(url, [{"match": {"own": "cat"}}])
@@ -202,6 +161,54 @@ def test_weights_equal_boosts(pets, search_type):
         assert dict(ranking.pairs()) == pytest.approx(real, rel=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("shape", "boosted"),
+    [
+        ({"match": {"title": Q}}, {"match": {"title": {"query": Q, "boost": 3}}}),
+        ({"prefix": {"title": "o"}}, {"prefix": {"title": {"value": "o", "boost": 3}}}),
+        *(
+            ({kind: {"query": Q, **before}}, {kind: {"query": Q, **after}})
+            for kind, before, after in [
+                ("multi_match", {"fields": ["title^2", "own"]}, {"fields": ["title^6", "own"]}),
+                ("multi_match", {"fields": ["tit*^2"]}, {"fields": ["title^6", "title.plain^2"]}),
+                (
+                    "multi_match",
+                    {},
+                    {"fields": ["title^3", "title.*", "text", "own", "flag", "tag"]},
+                ),
+                ("query_string", {"default_field": "title"}, {"fields": ["title^3"]}),
+            ]
+        ),
+    ],
+)
+@pytest.mark.parametrize("rescored", [True, False])
+def test_a_weight_equals_the_boost_in_a_template(pets, shape, boosted, rescored):
+    def whole(clause):
+        query = {"bool": {"should": [clause, MATCH], "filter": {"match": {"title": "cat owl"}}}}
+        return query if rescored else {"script_score": {"query": query, "script": SQUARE}}
+
+    source = templated(pets, whole(shape))
+    source.rank("cat", Setting(), 60)  # the weight comes second, as it does in the app
+    ranking = source.rank("cat", Setting(weights={"title": 3}), 60)
+    (real,) = served(pets, [filled(whole(boosted), "cat")])
+    assert real and dict(ranking.pairs()) == pytest.approx(real, rel=1e-5)
+
+
+def test_variables_equal_the_server_s_own_rendering(pets):
+    text = """{"query": {"bool": {"should": [
+        {"multi_match": {"query": "{{query}}", "fields": ["title^{{w}}", "text"],
+            "tie_breaker": {{tie}}}},
+        {"match_phrase": {"text": {"query": "{{query}}", "slop": {{slop}}}} }]}}}"""
+    Path("query.json").write_text(text)
+    source = connect(pets, template="query.json", setting="var.w=1,var.tie=0,var.slop=0")
+    for values in {"w": 2.5, "tie": 0.3, "slop": 2}, {"w": 0.5, "tie": 1, "slop": 0}:
+        body = {"source": '{"size": 100,' + text[1:], "params": {"query": "cat owl", **values}}
+        hits = call("POST", f"{pets}/_search/template", body)["hits"]["hits"]
+        expected = pytest.approx({hit["_id"]: hit["_score"] for hit in hits}, rel=1e-5)
+        for ranking in source.rankings(["cat owl"] * 2, Setting(var=values), 60):
+            assert dict(ranking.pairs()) == expected
+
+
 def test_documents_beyond_the_window(pets):
     source = connect(pets, fields=["text"], window=20, search_type="dfs_query_then_fetch")
     (real,) = served(pets, [filled(MATCH, "cat")], search_type="dfs_query_then_fetch")
@@ -213,9 +220,11 @@ def test_documents_beyond_the_window(pets):
 
 def test_fields_and_documents(pets):
     source = connect(pets)
-    assert set(source.fields) == {"title", "title.plain", "text", "own", "flag"}
+    assert set(source.default.searched) == {"title", "title.plain", "text", "own", "flag"}
     stored = call("GET", f"{pets}/_doc/d7")["_source"]
-    assert source.document("d7").fields == {f: stored[f] for f in ("title", "text", "own", "flag")}
+    assert source.document("d7").prose == {f: stored[f] for f in ("title", "text", "own", "flag")}
+    others = {"tag": stored["tag"], "n": str(stored["n"]), "parts.text": stored["parts"][0]["text"]}
+    assert source.document("d7").fields.items() >= others.items()
     assert (source.size, source.absent(["d1", "d60"])) == (60, {"d60"})
 
 
@@ -232,10 +241,8 @@ def test_queries_that_cannot_be_rescored(pets, body):
     source = templated(pets, body)
     hits = call("POST", f"{pets}/_search", filled(body, "cat") | {"size": 100})["hits"]["hits"]
     ranking = source.rank("cat", Setting(k1=3, b=0), 50)
-    assert (
-        dict(ranking.pairs()).items()
-        <= {h["_id"]: pytest.approx(h["_score"]) for h in hits}.items()
-    )
+    assert ranking.doc_ids == [hit["_id"] for hit in hits[:50]]
+    assert ranking.scores[:10] == pytest.approx([hit["_score"] for hit in hits[:10]], rel=1e-5)
     assert len(ranking) and "cannot be rescored" in source.caveats(["cat"])[0]
 
 
@@ -244,7 +251,7 @@ def test_failures(server, pets):
         with pytest.raises(WorkbenchError, match="no such index"):
             connect(f"{server}/{name}")
     with pytest.raises(WorkbenchError, match="is nested"):
-        connect(pets, fields=["parts.text"])
+        connect(pets, fields=["parts.text"]).rank("cat", Setting(), 10)
     script = "if (doc['_id'].value == 'd7') throw new IllegalStateException('seven'); return 1"
     everything = {"bool": {"should": [MATCH, {"match_all": {}}]}}
     source = templated(pets, {"script_score": {"query": everything, "script": {"source": script}}})

@@ -17,8 +17,8 @@ from workbench.settings.parameters import PARAMETERS
 
 _PROJECT = ("corpus", "id_field", "encoding", "language")
 _JUDGMENTS = ("judgments", "model_judgments", "queries", "grade_column")
-_SETTING = ("setting", "ranker", "k1", "b", "judge", "endpoint")
-_OPENSEARCH = ("template", "search_type", "window", "ca_file")
+_SETTING = ("setting", "template", "ranker", "k1", "b", "judge", "endpoint")
+_OPENSEARCH = ("search_type", "window", "ca_file")
 
 
 def add_corpus(parser: ArgumentParser) -> None:

@@ -1,1 +1,1 @@
-"""An OpenSearch or Elasticsearch index as a source: read-only, and rescored from explanations."""
+"""An OpenSearch or Elasticsearch index as a collection, rescored from the server's explanations."""

@@ -1,51 +1,122 @@
-"""One hit's tree as a list of terms whose scores sum to the hit's."""
+"""One hit's compiled tree, as the explanation that the workbench shows."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import prod
+from math import isclose
 
 from workbench.bm25 import length_factor
-from workbench.opensearch.trees import CONSTANT, MAX, PRODUCT, SUM, TERM, Label, Nodes
-from workbench.ranking.explanation import Explanation, Sum, TermScore, Value
+from workbench.index.analysis import Analyzer
+from workbench.opensearch.similarity import Similarity
+from workbench.opensearch.trees import (
+    CONSTANT,
+    FUNCTION,
+    MAX,
+    MEAN,
+    OTHER_TERM,
+    PRODUCT,
+    SUM,
+    TERM,
+    Label,
+    Nodes,
+)
+from workbench.ranking.explanation import Best, Explanation, Node, Product, Sum, TermScore, Value
 from workbench.settings.setting import Setting
 
 
-def breakdown(
-    doc_id: str, nodes: Nodes, values: list[float], labels: Sequence[Label], setting: Setting
-) -> Explanation:
-    """There is a term for each field that holds it. One in a field that lost a max scores 0."""
-    found = []
-    for node, value, share in zip(nodes.tolist(), values, _shares(nodes, values), strict=True):
-        kind, _, _, _, label, df, idf, tf, dl, avgdl = node
-        if label >= 0:
-            field, term = labels[label]
-            factor = length_factor(dl / avgdl, setting.b) if kind == TERM else 1.0
-            saturation = tf / (tf + setting.k1 * factor) if kind == TERM else 1.0
-            part = TermScore(term, 1, tf, df, idf, factor, saturation, share * value, {field: tf})
-            found.append((part, dl, avgdl))
-    terms = sorted((part for part, _, _ in found), key=lambda part: not part.score)
-    others = []
-    if abs(rest := values[0] - sum(term.score for term in terms)) > 1e-12 * values[0]:
-        others.append(Value("constants and functions", rest))
-    held = {term.term for term in terms}
-    missing = tuple(dict.fromkeys(term for _, term in labels if term not in held))
-    lengths = max(found, key=lambda entry: entry[0].score)[1:] if found else (0, 0)
-    return Explanation(doc_id, Sum("terms", (*terms, *others)), missing, *lengths)
+class Breakdown:
+    """Builds the explanation of one tree, given the value of each of its nodes."""
 
+    def __init__(
+        self,
+        nodes: Nodes,
+        values: Sequence[float],
+        labels: Sequence[Label],
+        setting: Setting,
+        similarity: Similarity,
+    ) -> None:
+        self._nodes = nodes
+        self._values = values
+        self._labels = labels
+        self._setting = setting
+        self._similarity = similarity
+        self._kinds: list[int] = nodes["kind"].tolist()
+        self._children: dict[int, list[int]] = defaultdict(list)
+        for place, to_parent in enumerate(nodes["to_parent"].tolist()):
+            if to_parent:
+                self._children[place - to_parent].append(place)
 
-def _shares(nodes: Nodes, values: list[float]) -> list[float]:
-    """What each node's score is multiplied by on its way to the root."""
-    kinds, children = nodes["kind"].tolist(), defaultdict(list)
-    for at, up in enumerate(nodes["up"].tolist()[1:], 1):
-        children[at - up].append(at)
-    shares = [1.0] + [0.0] * (len(nodes) - 1)
-    for parent, group in children.items():
-        kind, tie_breaker = kinds[parent], float(nodes["value"][parent])
+    def explanation(self, doc_id: str, analyzer: Analyzer) -> Explanation:
+        terms = [place for place, kind in enumerate(self._kinds) if kind in (TERM, OTHER_TERM)]
+        missing = self._missing({self._label(place).text for place in terms}, analyzer)
+        if not terms:
+            return Explanation(doc_id, self._node(0), missing)
+        best = self._nodes[max(terms, key=self._values.__getitem__)]
+        return Explanation(doc_id, self._node(0), missing, float(best["dl"]), float(best["avgdl"]))
+
+    def _missing(self, held: set[str], analyzer: Analyzer) -> tuple[str, ...]:
+        """The server's terms that other hits hold, and this one does not in any form.
+
+        Fields may be analysed differently, and `cruise` in one is not a lack of `cruis` in another.
+        """
+
+        def forms(term: str) -> set[str]:
+            return {term, " ".join(stem for _, _, stem in analyzer.tokens(term)) or term}
+
+        seen = set().union(*map(forms, held))
+        missing = []
+        for field, term in self._labels:
+            if field and seen.isdisjoint(forms(term)):
+                missing.append(term)
+                seen |= forms(term)
+        return tuple(missing)
+
+    def _node(self, place: int) -> Node:
+        kind = self._kinds[place]
+        if kind in (TERM, OTHER_TERM):
+            return self._term(place)
+        if kind == CONSTANT:
+            return Value(self._label(place).text, self._values[place])
+        if kind == FUNCTION:
+            return Value("function", self._values[place], self._label(place).text)
+
+        children = self._children[place]
+        if kind == SUM:  # a filter is listed with a score of 0
+            children = [child for child in children if self._values[child]]
+        parts = tuple(map(self._node, children))
+        if kind in (SUM, MAX, PRODUCT) and len(parts) == 1:
+            return parts[0]
+        if kind == SUM:
+            return Sum("sum", parts)
+        if kind == MAX:
+            return Best("best", parts, float(self._nodes[place]["value"]))
         if kind == PRODUCT:
-            chief = next(child for child in group if kinds[child] != CONSTANT)
-            shares[chief] = shares[parent] * prod(values[c] for c in group if c != chief)
-            continue
-        chief = (max if kind == MAX else min)(group, key=values.__getitem__)
-        for child in group:
-            shares[child] = shares[parent] * (1 if kind == SUM or child == chief else tie_breaker)
-    return shares
+            return Product("product", parts)
+        if kind == MEAN:
+            return Product("mean", (Sum("sum", parts), Value("half", 0.5)))
+        lowest, *others = sorted(parts, key=lambda part: part.score)
+        return Sum(f"lower than {', '.join(f'{part.score:.4g}' for part in others)}", (lowest,))
+
+    def _term(self, place: int) -> Node:
+        field, term = self._label(place)
+        score = self._values[place]
+        node = self._nodes[place]
+        tf = float(node["tf"])
+        idf = float(node["idf"])
+        if not idf:
+            return Value(f"{field}:{term}", score, "another similarity")
+        k1 = self._setting.k1
+        factor = 1.0
+        saturation = float(node["saturation"])
+        if self._kinds[place] == TERM:
+            factor = length_factor(float(node["dl"]) / float(node["avgdl"]), self._setting.b)
+            saturation = tf / (tf + k1 * factor) * (k1 + 1 if self._similarity.scaled else 1)
+        boost = score / (idf * saturation)
+        boosted = not isclose(boost, 1, rel_tol=1e-6)  # the server's numbers are float32
+        own_score = idf * saturation if boosted else score
+        leaf = TermScore(
+            term, 1, tf, int(node["df"]), idf, factor, saturation, own_score, {field: tf}
+        )
+        return Product(f"{field}:{term}", (leaf, Value("boost", boost))) if boosted else leaf
+
+    def _label(self, place: int) -> Label:
+        return self._labels[int(self._nodes[place]["label"])]

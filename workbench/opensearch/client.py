@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from workbench.errors import WorkbenchError
@@ -41,8 +42,11 @@ class Client:
         if search_type:
             self._search_header["search_type"] = search_type
 
-    def version(self) -> Version:
-        return retried(lambda: self._request(f"{self.access.base}/", About), PAUSES).version
+    def version(self) -> Version | None:
+        """None if the server will not say, as hosted services and narrow roles do not."""
+        with suppress(WorkbenchError):
+            return self._request(f"{self.access.base}/", About).version
+        return None
 
     def definitions(self) -> dict[str, Definition]:
         """The mapping and settings of each index that the URL stands for, by its name."""

@@ -1,31 +1,34 @@
-"""A remote index as a collection, and the ranker that rescores its hits."""
+"""A remote index as a collection."""
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from workbench.errors import WorkbenchError, unknown
+from workbench.errors import WorkbenchError
 from workbench.index.analysis import Analyzer
-from workbench.judgments.model import Query
 from workbench.opensearch.access import Access
 from workbench.opensearch.client import Client
 from workbench.opensearch.documents import Documents
 from workbench.opensearch.options import Options
+from workbench.opensearch.ranker import ClusterRanker
+from workbench.opensearch.scale import is_scaled
 from workbench.opensearch.schema import Schema
-from workbench.opensearch.searcher import TOP, Searcher
+from workbench.opensearch.search import Search
+from workbench.opensearch.searcher import Searcher
+from workbench.opensearch.similarity import Similarity
+from workbench.opensearch.storage import Storage
 from workbench.opensearch.template import Template
-from workbench.opensearch.window import Rescored, Window, serves
+from workbench.opensearch.window import Scoring
 from workbench.progress import Progress
 from workbench.ranking.collection import Collection
 from workbench.ranking.document import Document
-from workbench.ranking.explanation import Explanation, Sum
-from workbench.ranking.ranker import Ranker
 from workbench.settings.parameter import Backend
-from workbench.settings.region import Region
 from workbench.settings.setting import Setting
-from workbench.text import count
+from workbench.settings.syntax import Changes
 from workbench.threads import OncePerKey
 
 
@@ -34,43 +37,49 @@ class Cluster(Collection):
 
     backend = Backend.CLUSTER
 
-    def __init__(
-        self,
-        client: Client,
-        fields: Sequence[str],
-        template: Template | None,
-        window: int,
-    ) -> None:
-        indices, in_template = client.definitions(), template.fields if template else []
-        self._schema = schema = Schema(indices, client.version(), fields, in_template)
-        self._template, self._documents = template, Documents(client, schema)
-        self._searcher = Searcher(client, schema, self._documents, template, window)
-        self.name = client.access.index
+    def __init__(self, client: Client, first: Setting, chosen: Sequence[str], window: int) -> None:
+        """A judge reads the `chosen` fields. k1 and b belong to those that `first` scores."""
+        self._schema = Schema(client.definitions())
         self._rankers = OncePerKey[ClusterRanker]()
-        self.fields, self.default = schema.fields, schema.default
-        self.size = client.search([{"size": 0, "track_total_hits": True}])[0].total.value
+        self._template_versions: dict[Path, object] = {}  # as each file was when first read
+        prose = self._schema.expanded(chosen) or self._schema.text_fields
+        if not prose:
+            raise WorkbenchError("the index has no text fields. Choose others with --field.")
+        self._documents = Documents(client, self._schema, Storage(self._schema, prose))
+
+        similarity = Similarity.most_used(self._schema, self._template_fields(first) or prose)
+        scaled = is_scaled(client, self._schema, similarity, self._documents)
+        scoring = Scoring(self._schema, replace(similarity, scaled=scaled))
+        self._searcher = Searcher(client, scoring, self._documents, window)
+
+        self.name = client.access.index
+        self.fields = tuple(dict.fromkeys([*self._schema.fields, *prose]))
+        usual = dict.fromkeys(self._schema.text_fields or prose, 1)
+        self.default = Setting(k1=similarity.k1, b=similarity.b, fields=usual)
+        counting = {"size": 0, "track_total_hits": True, **self._schema.without_pipeline}
+        self.size = client.search([counting])[0].total.value
 
     @classmethod
     def open(
         cls,
         url: str,
         *,
+        first: Setting,
         fields: Sequence[str],
         options: Mapping[str, Any],
         root: Path,
         typed: bool,
     ) -> "Cluster":
         """The user vouches for a `typed` URL, and for each Path, but not str, in `options`."""
-        chosen = Options.checked(options)
-        access = Access.to(url, typed=typed, ca_file=chosen.ca_file, root=root)
-        template = Template(chosen.template, root) if chosen.template else None
-        client = Client(access, chosen.search_type)
-        return cls(client, fields, template, chosen.window)
+        checked = Options.checked(options)
+        access = Access.to(url, typed=typed, ca_file=checked.ca_file, root=root)
+        return cls(Client(access, checked.search_type), first, fields, checked.window)
 
     @property
     def fingerprint(self) -> str:
         """Of the index's identity and size: its content is too large to read."""
-        identity = [self._schema.uuids, self.size, self.fields]
+        uuids = sorted(map(str, self._schema.setting("index.uuid")))
+        identity = [uuids, self.size, self.default.searched]
         return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
 
     def documents(self, doc_ids: Iterable[str]) -> dict[str, Document]:
@@ -79,121 +88,96 @@ class Cluster(Collection):
     def absent(self, doc_ids: Iterable[str]) -> set[str]:
         return self._documents.absent(doc_ids)
 
+    def stale(self) -> bool:
+        """Whether a template that has been used has changed since."""
+        versions = self._template_versions.copy()
+        return any(_version(path) != version for path, version in versions.items())
+
     def choices(self, name: str) -> Sequence[str]:
         return ["bm25"] if name == "ranker" else super().choices(name)
 
-    def ranker(self, setting: Setting, progress: Progress) -> "ClusterRanker":
+    def ranker(self, setting: Setting, progress: Progress) -> ClusterRanker:
+        template = self._template(setting)
+
         def build() -> ClusterRanker:
-            analyzer = Analyzer(setting.language)
-            return ClusterRanker(self, self._schema, self._searcher, self._template, analyzer)
+            return ClusterRanker(self, self._searcher, template, Analyzer(setting.language))
 
-        return self._rankers.get(setting.language, build)
+        version = template and (template.path, template.text)
+        return self._rankers.get((setting.language, version), build)
 
+    def key(self, key: str) -> str:
+        keys = self._keys(key)
+        if len(keys) > 1:
+            raise WorkbenchError(f"{key} stands for several fields. Name one of them.")
+        return keys[0]
 
-class ClusterRanker(Ranker):
-    """Rescores the server's top hits from their explanations."""
+    def changed(self, setting: Setting, changes: Changes) -> Setting:
+        changes = {own: value for key, value in changes.items() for own in self._keys(key)}
+        after = setting.changed(changes)
+        if not after.template:
+            inherited = {f"var.{name}": None for name in setting.var if setting.template}
+            return super().changed(setting.changed(inherited), changes)
 
-    def __init__(
-        self,
-        collection: Cluster,
-        schema: Schema,
-        searcher: Searcher,
-        template: Template | None,
-        analyzer: Analyzer,
-    ) -> None:
-        self.collection = collection
-        self.analyzer = analyzer
-        self._schema = schema
-        self._searcher = searcher
-        self._template = template
-        self._caveats: dict[str, set[str]] = {}  # by query; each has a place for a count
+        after = after.changed(self._variables(setting, after, changes))
+        # A field at 0 was only left out of the multi_match. A new template runs as it is written.
+        afresh = after.template != setting.template or not setting.searched
+        scored = self._template_fields(after)
+        zeros = [f"fields.{name}" for name in scored if after.weights.get(name) == 0]
+        kept = [key for key in zeros if key in changes or not afresh]
+        after = super().changed(after.changed(dict.fromkeys(zeros)), {})
+        return after.changed(dict.fromkeys(kept, 0))
 
-    def rescores(self, key: str) -> bool:
-        return key in ("k1", "b")
+    def _keys(self, key: str) -> list[str]:
+        """The keys of the fields that a name, an alias or a wildcard stands for."""
+        name, _, field = key.partition(".")
+        if name == "fields":
+            with suppress(WorkbenchError):
+                return [f"fields.{own}" for own in self._schema.expanded([field])]
+        return [super().key(key)]
 
-    def candidates(
-        self, queries: Sequence[Query], region: Region, depth: int
-    ) -> Iterator[Rescored]:
-        self._check(region.setting)
-        texts = [query.text for query in queries]
-        remaining = iter(texts)
-        for windows in self._searcher.batches(texts, region, depth):
-            for window, text in zip(windows, remaining, strict=False):
-                if found := {*_caveats(window, region, depth)}:
-                    self._caveats.setdefault(text, set()).update(found)
-            yield Rescored(windows, region.setting, self._schema)
+    def _variables(self, before: Setting, after: Setting, changes: Changes) -> Changes:
+        """The changes that leave a setting with a value for just its template's variables."""
+        template = self._readable_template(after)
+        if template is None:
+            return {}
+        previous = self._readable_template(before) if before.template != after.template else None
+        values: dict[str, Any] = dict(template.defaults)
+        for name, value in after.var.items():
+            if f"var.{name}" in changes:
+                template.check_variable(name)
+            elif name not in template.variables:
+                value = None
+            elif previous and previous.defaults.get(name) == value:
+                value = template.defaults.get(name, value)  # the user never chose the old value
+            values[name] = value
+        return {f"var.{name}": value for name, value in values.items()}
 
-    def explain(self, query: Query, setting: Setting, doc_ids: Sequence[str]) -> list[Explanation]:
-        self._check(setting)
-        found: dict[str, Explanation] = {}
-        for window in self._searcher.holding(query.text, setting, doc_ids):
-            found = window.explain(setting, doc_ids) | found
-        if absent := self.collection.absent(set(doc_ids) - found.keys()):
-            raise WorkbenchError(f"the corpus has no document {min(absent)!r}.")
-        note = "It does not match the query."
-        return [found.get(i) or Explanation(i, Sum("terms", ()), note=note) for i in doc_ids]
+    def _template(self, setting: Setting) -> Template | None:
+        if not setting.template:
+            return None
+        self._template_versions.setdefault(setting.template, _version(setting.template))
+        return Template.read(setting.template)
 
-    def caveats(self, queries: Sequence[Query]) -> list[str]:
-        texts = {query.text for query in queries}
-        found = [note for text in texts for note in [*self._caveats.get(text, ())]]
-        notes = [
-            note.replace("{}", count(found.count(note), "query", "queries"), 1)
-            for note in sorted(set(found))
-        ]
-        if fixed := [name for name in self._schema.searched if not self._schema.tunes(name)]:
-            notes.append(f"k1 and b do not apply to {', '.join(fixed)}: the similarity differs.")
-        return notes
+    def _readable_template(self, setting: Setting) -> Template | None:
+        """A fault in the file is left for the ranker to report, since it may be mid-edit."""
+        with suppress(WorkbenchError):
+            return self._template(setting)
+        return None
 
-    def applying(self, setting: Setting) -> list[str]:
-        schema, lines = self._schema, []
-        if (setting.k1, setting.b) != (schema.default.k1, schema.default.b):
-            values = {"type": schema.type, "k1": setting.k1, "b": setting.b}
-            body = json.dumps({"index": {"similarity": {schema.similarity: values}}})
-            lines = [
-                "# The index serves no searches while it is closed.",
-                f"POST /{self.collection.name}/_close",
-                f"PUT /{self.collection.name}/_settings",
-                body,
-                f"POST /{self.collection.name}/_open",
-            ]
-            if schema.similarity in ("BM25", "LegacyBM25"):
-                lines = [
-                    f"# The mapping names the built-in {schema.similarity}, which is fixed. "
-                    f"Reindex with the similarity {json.dumps(values)}."
-                ]
-        weights = [(name, weight) for name, weight in setting.weights.items() if weight != 1]
-        if self._template:
-            lines += [
-                f"# In the template, multiply each boost of {n} by {w:g}." for n, w in weights
-            ]
-        elif weights:
-            fields = json.dumps(self._searcher.boosted(setting), ensure_ascii=False)
-            lines.append(f'# In your multi_match, use "fields": {fields}')
-        return lines
-
-    def _check(self, setting: Setting) -> None:
-        if setting.ranker not in self.collection.choices("ranker"):
-            raise WorkbenchError(
-                f"a cluster ranks only with bm25, not {setting.ranker}. "
-                "The other rankers need a local corpus."
-            )
-        for name in setting.weights.keys() - {*self._schema.fields, *self._schema.searched}:
-            raise WorkbenchError(unknown("field", name, self._schema.fields))
-        if not any(map(setting.weight, self._schema.fields)):
-            raise WorkbenchError("every field has weight 0. Give one a weight.")
+    def _template_fields(self, setting: Setting) -> list[str]:
+        """The fields that the setting's template scores, whatever its variables will be."""
+        template = self._readable_template(setting)
+        if template is None:
+            return []
+        values = {**dict.fromkeys(template.variables, 1), **template.defaults, **setting.var}
+        known = {name: values[name] for name in template.variables}
+        with suppress(WorkbenchError):
+            return list(Search.of(Setting(var=known), template, self._schema).weights)
+        return []
 
 
-def _caveats(window: Window, region: Region, depth: int) -> Iterator[str]:
-    if window.frozen:
-        yield f"{{}} cannot be rescored, so the order is the server's: {window.frozen}."
-    if window.complete:
-        return
-    if window.size < depth:
-        yield f"The server's limit cuts {{}} off at {window.size:,} results."
-    if not window.opaque and not serves(window.served, region):
-        yield (
-            "Results for {} rest on a window of the server's top hits, not on all matches. "
-            "A larger --window misses fewer."
-        )
-        if window.too_narrow(region.corners, min(depth, TOP)):
-            yield "For {}, top hits come from the tail of the widest window: some may be missing."
+def _version(path: Path) -> object:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size
+    return None

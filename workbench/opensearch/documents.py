@@ -1,61 +1,83 @@
 """The documents' text, fetched by id and kept."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.formats.records import text_of
+from workbench.opensearch.cache import SharedCache
 from workbench.opensearch.client import Client
-from workbench.opensearch.recent import Recent
 from workbench.opensearch.replies import Hit
 from workbench.opensearch.schema import Schema
+from workbench.opensearch.storage import Storage
 from workbench.ranking.document import Document
 
 BATCH = 1000
 CACHE_CHARACTERS = 64_000_000
+CACHE_IDS = 100_000
 
 
 class Documents:
-    def __init__(self, client: Client, schema: Schema) -> None:
-        self._client, self._schema = client, schema
-        self._kept = Recent[Document](CACHE_CHARACTERS)
-        self._present = Recent[bool](100_000)
+    """Serves an index's documents, and remembers which ids it has and lacks."""
+
+    def __init__(self, client: Client, schema: Schema, storage: Storage) -> None:
+        self.storage = storage
+        self._client = client
+        self._schema = schema
+        self._documents = SharedCache[Document](CACHE_CHARACTERS)
+        self._present = SharedCache[bool](CACHE_IDS)
 
     def get(self, doc_ids: Iterable[str]) -> dict[str, Document]:
-        found = {i: self._kept.get(i) for i in doc_ids if self._present.get(i) is not False}
-        missing = [doc_id for doc_id in found if not found[doc_id]]
-        found |= self.keep(self._fetch(missing, self._schema.shown))
+        """Those of the documents that the index has."""
+        wanted = (doc_id for doc_id in doc_ids if self._present.get(doc_id) is not False)
+        found = {doc_id: self._documents.get(doc_id) for doc_id in wanted}
+        missing = [doc_id for doc_id, document in found.items() if not document]
+        found |= self.keep(self._fetch(missing, self.storage.request))
         return {doc_id: document for doc_id, document in found.items() if document}
 
     def absent(self, doc_ids: Iterable[str]) -> set[str]:
-        known = {i: bool(self._kept.get(i)) or self._present.get(i) for i in doc_ids}
-        present = {hit.id for hit in self._fetch([i for i in known if known[i] is None], [])}
-        return {doc_id for doc_id in known if not known[doc_id]} - present
+        present = {doc_id: self._present.get(doc_id) for doc_id in doc_ids}
+        unknown = [doc_id for doc_id in present if present[doc_id] is None]
+        present |= {hit.id: True for hit in self._fetch(unknown, {})}
+        return {doc_id for doc_id in present if not present[doc_id]}
+
+    def sample(self, size: int) -> list[Document]:
+        """Any few documents."""
+        return list(self.keep(self._search({"size": size, **self.storage.request})).values())
 
     def keep(self, hits: Iterable[Hit]) -> dict[str, Document]:
+        """Make documents of hits that were fetched with `storage.request`."""
         documents = {}
         for hit in hits:
-            values = {name: (hit.fields or {}).get(name, "") for name in self._schema.shown}
-            fields = {name: text_of(value) or str(value) for name, value in values.items()}
-            documents[hit.id] = document = Document(hit.id, fields)
-            self._kept.put(hit.id, document, 500 + sum(map(len, fields.values())))
+            fields = self.storage.texts(hit.fields or {})
+            documents[hit.id] = Document(hit.id, fields, self.storage.prose)
+            size = 500 + 50 * len(fields) + sum(map(len, fields.values()))
+            self._documents.put(hit.id, documents[hit.id], size)
             self._present.put(hit.id, True, 1)
         return documents
 
-    def _fetch(self, doc_ids: Sequence[str], fields: Sequence[str]) -> Iterator[Hit]:
+    def _fetch(self, doc_ids: Sequence[str], request: Mapping[str, Any]) -> Iterator[Hit]:
         """A search, unlike `_mget`, also works through aliases and with custom routing."""
-        step = min(BATCH, self._schema.limit - 1)  # one more hit than ids would reveal a twin
-        for at in range(0, len(doc_ids), step):
-            batch = doc_ids[at : at + step]
-            search = {"query": {"ids": {"values": batch}}, "fields": fields, "_source": False}
-            hits = distinct(self._client.search([search | {"size": step + 1}])[0].hits)
+        # Asking for one more hit than there are ids reveals an id that two indices share.
+        step = min(BATCH, self._schema.max_hits - 1)
+        for start in range(0, len(doc_ids), step):
+            batch = doc_ids[start : start + step]
+            search = {"query": {"ids": {"values": batch}}, "size": step + 1, **request}
+            hits = distinct(self._search(search))
             present = {hit.id for hit in hits}
             for doc_id in batch:
                 self._present.put(doc_id, doc_id in present, 1)
             yield from hits
 
+    def _search(self, search: Mapping[str, Any]) -> list[Hit]:
+        (found,) = self._client.search(
+            [{**search, "_source": False, **self._schema.without_pipeline}]
+        )
+        return found.hits
+
 
 def distinct(hits: list[Hit]) -> list[Hit]:
+    """The hits, if no two have the same id."""
     for doc_id, times in Counter(hit.id for hit in hits).most_common(1):
         if times > 1:
             raise WorkbenchError(

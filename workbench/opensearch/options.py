@@ -13,7 +13,6 @@ MAX_WINDOW = 10_000
 
 _PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")]
 _EXPECTED = {
-    "template": "a path in quotes",
     "search_type": "query_then_fetch or dfs_query_then_fetch",
     "window": f"a whole number from {MIN_WINDOW} to {MAX_WINDOW:,}",
     "ca_file": "a path in quotes",
@@ -27,7 +26,6 @@ class Options(msgspec.Struct, frozen=True):
     stays a str, and is trusted less.
     """
 
-    template: _PathText | None = None
     search_type: Literal["query_then_fetch", "dfs_query_then_fetch"] | None = None
     window: Annotated[int, msgspec.Meta(ge=MIN_WINDOW, le=MAX_WINDOW)] = 100
     ca_file: _PathText | None = None

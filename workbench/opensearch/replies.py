@@ -14,6 +14,8 @@ class Step(Struct, gc=False):
 
 
 class Hit(Struct, gc=False):
+    """One document that a search found."""
+
     id: str = field(name="_id")
     score: float = field(name="_score")
     explanation: Step | None = field(name="_explanation", default=None)
@@ -21,15 +23,21 @@ class Hit(Struct, gc=False):
 
 
 class Total(Struct):
+    """How many documents match."""
+
     value: int = 0
 
 
 class Hits(Struct):
+    """The documents that one search found, best first."""
+
     hits: list[Hit]
     total: Total = field(default_factory=Total)
 
 
 class Shards(Struct):
+    """How many of the index's shards took part in a search."""
+
     total: int = 0
     successful: int = 0
     failed: int = 0
@@ -47,15 +55,21 @@ class Result(Struct):
 
 
 class Results(Struct):
+    """The reply to an `_msearch`."""
+
     responses: list[Result]
 
 
 class Version(Struct):
+    """Which server this is. Elasticsearch names no distribution."""
+
     number: str
     distribution: str = "elasticsearch"
 
 
 class About(Struct):
+    """The reply to `GET /`."""
+
     version: Version
 
 
@@ -64,3 +78,4 @@ class Definition(Struct):
 
     mappings: dict[str, Any]
     settings: dict[str, Any]
+    data_stream: str = ""  # the stream that it is part of, if any

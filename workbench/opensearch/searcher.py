@@ -1,138 +1,180 @@
 """Queries to windows: fetched in batches, widened where needed, and kept."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
-from workbench.formats.records import encodable
+from workbench.opensearch.cache import SharedCache
 from workbench.opensearch.client import CONNECTIONS, Client
 from workbench.opensearch.documents import Documents, distinct
 from workbench.opensearch.options import MAX_WINDOW
-from workbench.opensearch.recent import Recent
 from workbench.opensearch.replies import Hit
-from workbench.opensearch.schema import Schema
-from workbench.opensearch.template import Template
-from workbench.opensearch.window import Window, serves
-from workbench.ranking.ranker import checked_query
+from workbench.opensearch.search import Search
+from workbench.opensearch.window import Scoring, Weights, Window
 from workbench.settings.region import Region
-from workbench.settings.setting import Setting
-from workbench.settings.syntax import flattened
 from workbench.threads import in_threads
 
 BATCH_HITS = 2_000  # about 7 MB of explanations
 CACHE_BYTES = 256_000_000
-GROWTH, MAX_GROWTH = 2, 32
+GROWTH = 2
+MAX_GROWTH = 32
 TOP = 10  # the hits that must not come from a window's tail
 
 
 class Searcher:
-    def __init__(
-        self,
-        client: Client,
-        schema: Schema,
-        documents: Documents,
-        template: Template | None,
-        window: int,
-    ) -> None:
-        self._client, self._schema, self._documents = client, schema, documents
-        self._template, self._window = template, window
-        self._limit = min(schema.limit, MAX_WINDOW)
-        self._windows = Recent[Window](CACHE_BYTES)
-        self._outsiders = Recent[Window](CACHE_BYTES // 16)
+    """Fetches the windows of an index's searches, and asks for none twice."""
 
-    def batches(self, texts: Sequence[str], region: Region, depth: int) -> Iterator[list[Window]]:
+    def __init__(self, client: Client, scoring: Scoring, documents: Documents, window: int) -> None:
+        self.scoring = scoring
+        self._client = client
+        self.documents = documents
+        self._usual_size = window
+        self._max_size = min(scoring.schema.max_hits, MAX_WINDOW)
+        self._explained = SharedCache[Window](CACHE_BYTES)
+        self._last_weights = SharedCache[Weights](CACHE_BYTES // 16)  # by family and query
+        self._unexplained = SharedCache[Window](CACHE_BYTES // 4)
+        self._outsiders = SharedCache[Window](CACHE_BYTES // 16)
+
+    def windows(
+        self, texts: Sequence[str], search: Search, region: Region, depth: int
+    ) -> Iterator[list[Window]]:
         """The windows of consecutive queries. Only a few batches are under way at a time."""
-        size = min(max(self._window, depth + self._window // 2), self._limit)
+        size = min(max(self._usual_size, depth + self._usual_size // 2), self._max_size)
         if len(texts) == 1:
             # A lone query's hits are about to be shown, so their text comes with them.
-            yield self._wide_enough(texts, region, depth, size, {"fields": self._schema.shown})
+            yield self._wide_enough(texts, search, region, depth, size, with_text=True)
             return
-        # Explaining takes most of the time, and the server's own ranking needs none of it.
-        plain = depth > self._window and serves(self._served(region.setting), region)
-        extra = {"explain": False} if plain else {}
-        step = max(BATCH_HITS // size, 1)
-        yield from in_threads(
-            lambda batch: self._wide_enough(batch, region, depth, size, extra),
-            (texts[at : at + step] for at in range(0, len(texts), step)),
-            CONNECTIONS,
-        )
 
-    def holding(self, text: str, setting: Setting, doc_ids: Sequence[str]) -> list[Window]:
-        """Windows that between them hold each of the documents that matches the query."""
-        window = self._kept(text, setting) or next(self.batches([text], Region(setting), 0))[0]
-        if window.complete:
+        def fetch(batch: Sequence[str]) -> list[Window]:
+            # Explaining takes most of the time, and the server's own ranking needs none of it.
+            if self.is_served(region):
+                return self._as_served(batch, search, size)
+            return self._wide_enough(batch, search, region, depth, size)
+
+        step = max(BATCH_HITS // size, 1)
+        batches = (texts[start : start + step] for start in range(0, len(texts), step))
+        yield from in_threads(fetch, batches, CONNECTIONS)
+
+    def is_served(self, region: Region) -> bool:
+        """Whether the server ranks by the region's only k1 and b."""
+        own = self.scoring.similarity
+        return region.range("k1") == (own.k1, own.k1) and region.range("b") == (own.b, own.b)
+
+    def holding(
+        self, text: str, search: Search, region: Region, doc_ids: Sequence[str]
+    ) -> list[Window]:
+        """The query's window, and others that hold those of the documents that lie beyond it."""
+        window = self._kept(text, search) or next(self.windows([text], search, region, 0))[0]
+        # An opaque search gives other scores, or fails, if it is narrowed to some documents.
+        if window.complete or search.opaque:
             return [window]
         # They stay out of the ranking, which they would flatter without their unjudged rivals.
         outside = [doc_id for doc_id in doc_ids if doc_id not in window.cells]
-        weights = frozenset(window.served.weights.items())
-        found = {doc_id: self._outsiders.get((text, weights, doc_id)) for doc_id in outside}
+        key = _key(text, search.family, search.weights)
+        found = {doc_id: self._outsiders.get((key, doc_id)) for doc_id in outside}
         missing = [doc_id for doc_id in found if not found[doc_id]]
-        for at in range(0, len(missing), self._limit):
-            batch = missing[at : at + self._limit]
-            search = self._search(text, window.served, len(batch))
-            search["query"] = {
-                "bool": {"must": search["query"], "filter": {"ids": {"values": batch}}}
-            }
-            hits = self._client.search([search])[0].hits
-            part = self._compiled(hits, len(batch), window.served)
+        for start in range(0, len(missing), self._max_size):
+            batch = missing[start : start + self._max_size]
+            body = _body(text, search, len(batch), explain=True)
+            body["query"] = {"bool": {"must": body["query"], "filter": {"ids": {"values": batch}}}}
+            part = self._window(self._client.search([body])[0].hits, len(batch), search)
             for doc_id in batch:
                 found[doc_id] = part
-                self._outsiders.put((text, weights, doc_id), part, part.nbytes // len(batch) + 200)
+                self._outsiders.put((key, doc_id), part, part.nbytes // len(batch) + 200)
         return [window, *filter(None, dict.fromkeys(found.values()))]
 
-    def boosted(self, setting: Setting) -> list[str]:
-        """The fields of the multi_match."""
-        weights = {name: setting.weight(name) for name in self._schema.fields}
-        return [name if w == 1 else f"{name}^{w}" for name, w in weights.items() if w]
-
-    def _served(self, setting: Setting) -> Setting:
-        """The nearest setting that the server can rank by."""
-        return self._schema.default.changed(
-            {} if self._template else flattened({"fields": setting.weights})
-        )
-
-    def _kept(self, text: str, setting: Setting) -> Window | None:
-        window = self._windows.get(text)
-        return window if window and (self._template or window.follows(setting)) else None
+    def _kept(self, text: str, search: Search) -> Window | None:
+        """An explained window under the search's weights, or one that can follow them."""
+        if exact := self._explained.get(_key(text, search.family, search.weights)):
+            return exact
+        weights = self._last_weights.get((text, search.family))
+        other = self._explained.get(_key(text, search.family, weights)) if weights else None
+        return other if other and other.follows_weights else None
 
     def _wide_enough(
-        self, texts: Sequence[str], region: Region, depth: int, size: int, extra: dict[str, Any]
+        self,
+        texts: Sequence[str],
+        search: Search,
+        region: Region,
+        depth: int,
+        size: int,
+        *,
+        with_text: bool = False,
     ) -> list[Window]:
-        served = self._served(region.setting)
-        widest = min(max(size, self._window * MAX_GROWTH), self._limit)
+        """Explained windows, each doubled for as long as a top hit comes from its tail."""
+        widest = min(max(size, self._usual_size * MAX_GROWTH), self._max_size)
 
         def next_size(window: Window | None) -> int:
-            if window is None or (window.size < size and not window.complete):
+            """0 if the window will do."""
+            if window is None or not _reaches(window, size):
                 return size
-            narrow = window.size < widest and window.too_narrow(region.corners, min(depth, TOP))
+            if window.size >= widest:
+                return 0
+            narrow = window.too_narrow(region.corners, search.weights, min(depth, TOP))
             return min(window.size * GROWTH, widest) if narrow else 0
 
-        windows = {text: self._kept(text, region.setting) for text in texts if text.strip()}
-        sizes = {text: next_size(window) for text, window in windows.items()}
-        while sizes := {text: wanted for text, wanted in sizes.items() if wanted}:
-            searches = [self._search(text, served, sizes[text]) | extra for text in sizes]
-            for text, found in zip(sizes, self._client.search(searches), strict=True):
-                windows[text] = window = self._compiled(found.hits, sizes[text], served)
-                sizes[text] = next_size(window)
-                if "fields" in extra:
-                    self._documents.keep(found.hits)
-                if "explain" not in extra:
-                    self._windows.put(text, window, window.nbytes + len(text))
-        return [windows.get(text) or self._compiled([], size, served) for text in texts]
+        windows = {text: self._kept(text, search) for text in texts if text.strip()}
+        extra = self.documents.storage.request if with_text and not search.opaque else {}
+        while sizes := {text: n for text in windows if (n := next_size(windows[text]))}:
+            bodies = [_body(text, search, sizes[text], explain=True) | extra for text in sizes]
+            for text, found in zip(sizes, self._client.search(bodies), strict=True):
+                window = self._window(found.hits, sizes[text], search)
+                windows[text] = window
+                key = _key(text, search.family, search.weights)
+                self._explained.put(key, window, window.nbytes + len(text))
+                self._last_weights.put((text, search.family), search.weights, 500 + len(text))
+                if extra:
+                    self.documents.keep(found.hits)
+        return [windows.get(text) or self._window([], size, search) for text in texts]
 
-    def _search(self, text: str, served: Setting, size: int) -> dict[str, Any]:
-        text = encodable(checked_query(text))
-        if self._template:
-            body = self._template.filled(text)
-        else:
-            body = {"query": {"multi_match": {"query": text, "fields": self.boosted(served)}}}
-        explain = not (self._template and self._template.opaque)
-        return body | {
-            "size": size,
-            "explain": explain,
-            "_source": False,
-            "track_total_hits": False,
-        }
+    def _as_served(self, texts: Sequence[str], search: Search, size: int) -> list[Window]:
+        """Windows that hold only the server's own scores, unless better ones are at hand."""
+        keys = {text: _key(text, search.family, search.weights) for text in texts if text.strip()}
+        windows = {}
+        for text, key in keys.items():
+            for window in self._unexplained.get(key), self._kept(text, search):
+                if window and _reaches(window, size) and window.weights == search.weights:
+                    windows[text] = window
+        missing = [text for text in keys if text not in windows]
+        found = self._client.search([_body(text, search, size, explain=False) for text in missing])
+        hits = {text: result.hits for text, result in zip(missing, found, strict=True)}
+        frozen = self._frozen([text for text in missing if _has_ties(hits[text])], search)
+        for text in missing:
+            windows[text] = self._window(hits[text], size, search, frozen.get(text, ""))
+            self._unexplained.put(keys[text], windows[text], windows[text].nbytes + len(text))
+        return [windows.get(text) or self._window([], size, search) for text in texts]
 
-    def _compiled(self, hits: list[Hit], size: int, served: Setting) -> Window:
-        opaque = self._template.opaque if self._template else ""
-        return Window(distinct(hits), size, served, self._schema, opaque)
+    def _frozen(self, texts: Sequence[str], search: Search) -> dict[str, str]:
+        """Why each query cannot be rescored, if so. That decides how its ties are broken."""
+        if search.opaque:
+            return {}
+        windows = {text: window for text in texts if (window := self._kept(text, search))}
+        unknown = [text for text in texts if text not in windows]
+        found = self._client.search([_body(text, search, TOP, explain=True) for text in unknown])
+        for text, result in zip(unknown, found, strict=True):
+            windows[text] = self._window(result.hits, TOP, search)
+        return {text: window.frozen for text, window in windows.items()}
+
+    def _window(self, hits: list[Hit], size: int, search: Search, frozen: str = "") -> Window:
+        return Window(distinct(hits), size, search.weights, self.scoring, search.opaque or frozen)
+
+
+def _key(text: str, family: str, weights: Weights) -> Hashable:
+    return text, family, frozenset(weights.items())
+
+
+def _body(text: str, search: Search, size: int, *, explain: bool) -> dict[str, Any]:
+    return search.for_text(text) | {
+        "size": size,
+        "explain": explain and not search.opaque,
+        "_source": False,
+        "track_total_hits": False,
+    }
+
+
+def _reaches(window: Window, size: int) -> bool:
+    return window.complete or window.size >= size
+
+
+def _has_ties(hits: Sequence[Hit]) -> bool:
+    return any(first.score <= second.score for first, second in pairwise(hits))

@@ -52,7 +52,12 @@ class CorpusLocation:
         from workbench.opensearch.cluster import Cluster
 
         return Cluster.open(
-            place, fields=chosen, options=self.opensearch, root=self.root, typed=self.typed
+            place,
+            first=first,
+            fields=chosen,
+            options=self.opensearch,
+            root=self.root,
+            typed=self.typed,
         )
 
     def required_place(self) -> Path | str:

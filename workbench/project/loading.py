@@ -17,7 +17,7 @@ from workbench.project.judgments import JudgmentFiles
 from workbench.project.settings import Layer, Settings, previewed
 from workbench.settings.kinds import relative_path
 from workbench.settings.parameters import PARAMETERS, parameter_of
-from workbench.settings.syntax import flattened
+from workbench.settings.syntax import Changes, flattened, from_table
 
 T = TypeVar("T", CorpusLocation, JudgmentFiles)
 
@@ -47,14 +47,14 @@ def load_parts(folder: Path | None, options: Mapping[str, Any]) -> Parts:
     file: Path | None = root / NAME
     stored = _located(msgspec.structs.asdict(config), root)
     options = _located(options, Path())
-    own_changes = config.changes
+    own_changes = {**_template_in_table(stored, root, options), **config.changes}
 
     own_corpus = stored.get("corpus")
     if own_corpus and not same_place(own_corpus, options.get("corpus", own_corpus)):
         own = JudgmentFiles(CorpusLocation(own_corpus), stored.get("judgments"), root=root)
         stored = {key: stored[key] for key in _SHARED_WITH_ANY_CORPUS if key in stored}
         stored["taken"] = own.graded_file
-        own_changes = {k: v for k, v in own_changes.items() if not parameter_of(k).per}
+        own_changes = {k: v for k, v in own_changes.items() if not _is_of_one_corpus(k)}
         file = None if same_place(root, folder) else folder / NAME
         root = folder
     if "judgments" in options and not same_place(options["judgments"], stored.get("judgments")):
@@ -66,10 +66,26 @@ def load_parts(folder: Path | None, options: Mapping[str, Any]) -> Parts:
         given["scale"] = {int(grade): given["scale"][grade] for grade in sorted(given["scale"])}
     corpus = _filled(CorpusLocation(given.pop("corpus", None), typed="corpus" in options), given)
     judgments = _filled(JudgmentFiles(corpus, given.get("judgments")), given)
-    settings = _settings(Settings([Layer(own_changes, True)], config.settings), options)
+    own_layers = [Layer(own_changes, True)]
+    if "template" in options:  # it comes before --setting, which may give its variables
+        own_layers.append(Layer({"template": options["template"]}))
+    settings = _settings(Settings(own_layers, config.settings), options)
     measures = given.get("measures", DEFAULT_MEASURES)
     home = found.parent if found else folder
     return Parts(file, corpus, judgments, settings, measures, home, options.get("endpoint"))
+
+
+def _template_in_table(stored: dict[str, Any], root: Path, options: Mapping[str, Any]) -> Changes:
+    """`template` may also stand in `[opensearch]`. It is taken out of there."""
+    template = stored["opensearch"].pop("template", None)
+    if template is None or "template" in options or isinstance(stored.get("corpus"), Path):
+        return {}
+    return from_table({"template": template}, root)
+
+
+def _is_of_one_corpus(key: str) -> bool:
+    """Whether a key names a corpus's fields, so that another corpus cannot take it."""
+    return bool(parameter_of(key).per) or key == "template"
 
 
 def _settings(stored: Settings, options: Mapping[str, Any]) -> Settings:

@@ -12,12 +12,14 @@ from workbench.project.judgments import JudgmentFiles
 from workbench.project.settings import Settings, previewed
 from workbench.settings.kinds import relative_path
 from workbench.settings.parameters import PARAMETERS
-from workbench.settings.syntax import Changes, to_table
+from workbench.settings.syntax import Changes, from_table, to_table
 
 
 def write_parameters(table: MutableMapping[str, Any], changes: Changes, folder: Path) -> None:
     """Make these the table's only parameters."""
     wanted = to_table(changes, folder)
+    from_table(wanted, folder)  # what could not be read again is not written
+    table.get("opensearch", {}).pop("template", None)  # its other place
     for name in PARAMETERS.keys() - wanted.keys():
         table.pop(name, None)
     for name, value in wanted.items():
@@ -38,6 +40,9 @@ def description(judgments: JudgmentFiles, settings: Settings, folder: Path) -> d
     changes = {f"fields.{name}": setting.weight(name) for name in settings.chosen_fields}
     if "language" in setting.values:
         changes["language"] = setting.language
+    if setting.template and setting.template.is_relative_to(folder.resolve()):
+        changes["template"] = setting.template
+        changes |= {f"var.{name}": value for name, value in setting.var.items()}
     return _with_relative_paths(table, folder) | to_table(changes, folder)
 
 

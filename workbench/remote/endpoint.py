@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -19,16 +20,21 @@ EXAMPLE = "http://localhost:11434/v1"
 PAUSES = (0.5, 1, 2, 4)  # seconds before each retry
 READ_SECONDS = 120
 POOL_SIZE = 64
+_TOO_LONG = re.compile(r"context[ _](size|length|window)|too long|too many tokens", re.IGNORECASE)
 
 T = TypeVar("T")
 
 
 class RejectedError(WorkbenchError):
-    """The server refused one request for what it held, such as a text that is too long."""
+    """The server refused one request for what it held, such as an unknown parameter."""
 
     def __init__(self, message: str, url: str, reason: str) -> None:
         super().__init__(message, url)
         self.reason = reason  # the server's own words, without secrets
+
+
+class TooLongError(RejectedError):
+    """The text does not fit in the model's context."""
 
 
 class Endpoint:
@@ -94,6 +100,10 @@ class Endpoint:
             return WorkbenchError(
                 f"the account is out of credit, HTTP {status}{because}.", self.url
             )
+        # llama.cpp may report a long prompt as its own fault, but another try cannot help.
+        if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(reason)):
+            message = f"the text is too long for the model, HTTP {status}{because}."
+            return TooLongError(message, self.url, self.credentials.redacted(reason))
         if status in (408, 409, 429) or status >= 500:
             message = f"the server is busy or failing, HTTP {status}{because}."
             return TransientError(message, self.url, reply.retry_after)

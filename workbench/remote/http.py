@@ -19,6 +19,14 @@ MAX_QUOTED = 300  # characters of a server's own words in a message
 T = TypeVar("T")
 
 
+class TimedOutError(WorkbenchError):
+    """No reply came in time. It is not retried, since the server may still be doing the work."""
+
+
+class UnreachableError(TransientError):
+    """No connection could be made."""
+
+
 class Reply(NamedTuple):
     """What a server answered, whatever the status."""
 
@@ -121,12 +129,6 @@ class Connection:
         if isinstance(error, exceptions.ConnectTimeoutError):  # a refused connection is one too
             cause = self.quoted(getattr(error.__cause__, "strerror", None))
             message = f"cannot connect{cause}. Check the URL and the network."
-        else:
-            message = (
-                "the connection was lost. Check the network, and whether the server wants https."
-            )
+            return UnreachableError(message, self._label)
+        message = "the connection was lost. Check the network, and whether the server wants https."
         return TransientError(message, self._label)
-
-
-class TimedOutError(WorkbenchError):
-    """No reply came in time. It is not retried, since the server may still be doing the work."""

@@ -8,11 +8,11 @@ import Stemmer
 
 from workbench.bm25 import FORMULAS
 from workbench.errors import WorkbenchError, unknown
-from workbench.settings.kinds import Choice, Number, Text
-from workbench.settings.kinds import File
+from workbench.settings.kinds import Choice, File, Number, Text
 from workbench.settings.levers import FilterValue, MinMatch, StopWords
 from workbench.settings.parameter import Backend, Cost, Parameter, steps
 from workbench.settings.sources import FieldNames, Model, RunOrFunction
+from workbench.settings.templates import TemplateFile, Variable
 
 _LEVER_STOPS = (*steps(0, 1, 11), 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 _FACTOR_GRID = (0, 0.25, 0.5, 1, 2, 4, 8)
@@ -238,6 +238,25 @@ _DECLARED = [
         help="The fields that models read, as in title+text. At first, those that are searched.",
         backends=Backend.ANY,
         active=lambda setting: bool(setting.embedder or setting.reranker),
+    ),
+    Parameter(
+        "template",
+        TemplateFile(),
+        default=None,
+        cost=Cost.INDEX,
+        help="An OpenSearch query of your own, as a JSON file.",
+        backends=Backend.CLUSTER,
+    ),
+    Parameter(
+        "var",
+        Variable(),
+        default=None,
+        cost=Cost.GATHER,
+        help="The value of a {{NAME}} in the template.",
+        per="variable",
+        backends=Backend.CLUSTER,
+        stops=(*steps(0, 1, 11), 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100),
+        grid=(0, 0.25, 0.5, 1, 2, 4, 8, 16),
     ),
 ]
 

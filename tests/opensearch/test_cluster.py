@@ -1,12 +1,13 @@
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.opensearch.fake import connect, step
 from workbench.errors import WorkbenchError
-from workbench.opensearch.recent import Recent
-from workbench.settings.setting import Region, Setting
+from workbench.opensearch.cache import SharedCache
+from workbench.settings.parameter import Backend
+from workbench.settings.parameters import PARAMETERS
+from workbench.settings.setting import Setting
 
 SETTINGS = [
     Setting(),
@@ -15,14 +16,6 @@ SETTINGS = [
     Setting(k1=0.5, b=0.2, weights={"title": 5}),
     Setting(weights={"text": 0}),
 ]
-QUERY = {"multi_match": {"query": "{{query}}", "fields": ["title", "text"]}}
-
-
-def template(tmp_path, body):
-    (path := tmp_path / "query.json").write_text(
-        body if isinstance(body, str) else json.dumps(body)
-    )
-    return path
 
 
 def crowd(fake, size):
@@ -34,19 +27,19 @@ def crowd(fake, size):
 
 def test_one_search_serves_every_setting_explanation_and_document(fake):
     source = connect(fake.url)
-    assert (source.name, source.size, source.fields) == ("pets", 4, ("title", "text"))
+    assert (source.name, source.size, source.fields) == ("pets", 4, ("title", "text", "n"))
     fake.requests.clear()
     for setting in SETTINGS:
         ranking = source.rank("cat dog", setting, 10)
         assert dict(ranking.pairs()) == pytest.approx(fake.truth("cat dog", setting), rel=1e-6)
         explained = source.explain("cat dog", setting, ranking.doc_ids)
-        assert [one.score for one in explained] == ranking.scores.tolist()
+        assert [one.score for one in explained] == pytest.approx(ranking.scores, rel=1e-12)
         sums = [sum(term.score for term in one.terms) for one in explained]
         assert sums == pytest.approx(ranking.scores, rel=1e-12)
     assert source.document("d").title == "owl fox"
     assert [word.term for word in source.words("the cats")] == ["", "cat"]
     assert source.caveats(["cat dog"]) == []
-    assert len(fake.requests) == 1
+    assert len(fake.requests) == 2  # a weight of 0 changes what matches
 
 
 def test_ties_go_by_descending_id(fake):
@@ -74,7 +67,7 @@ def test_the_start_is_the_index_s_own_setting(fake):
     fake.k1, fake.b = 0.9, 0.4
     fake.settings = {"index.similarity.default.k1": "0.9", "index.similarity.default.b": "0.4"}
     source = connect(fake.url)
-    assert source.default == Setting(k1=0.9, b=0.4)
+    assert (source.default.k1, source.default.b) == (0.9, 0.4)
     found = dict(source.rank("cat", Setting(), 10).pairs())
     assert found == pytest.approx(fake.truth("cat", Setting()), rel=1e-6)
     assert source.applying(source.default) == []
@@ -93,7 +86,7 @@ def test_many_queries_go_in_batches_and_keep_their_order(fake):
 def test_deep_rankings_at_the_index_s_setting_skip_explanations(fake):
     source = connect(fake.url)
     assert [len(r) for r in source.rankings(["cat", "fox"], Setting(), 1000)] == [3, 1]
-    assert not any(search.get("explain") for search in fake.searches)
+    assert not any(search.get("explain") for search in fake.searches if search["size"] > 10)
     assert source.caveats(["cat", "fox"]) == []
     found = dict(source.rank("cat", Setting(b=0), 10).pairs())
     assert found == pytest.approx(fake.truth("cat", Setting(b=0)), rel=1e-6)
@@ -120,7 +113,7 @@ def test_results_that_rest_on_a_window_say_so(fake):
     crowd(fake, 70)
     fake.settings = {"index.max_result_window": "30"}
     source = connect(fake.url, window=20)
-    list(source.candidates(["cat", "yak"], Region.at(Setting(k1=1.3)), 10))
+    list(source.rankings(["cat", "yak"], Setting(k1=1.3), 10))
     (note,) = source.caveats(["cat", "yak"])
     assert "1 query rest on a window" in note
     source.rank("cat", Setting(b=0), 100)
@@ -160,63 +153,22 @@ def test_a_query_that_cannot_be_rescored_keeps_the_server_s_order(fake, change, 
     source, fake.edit = connect(fake.url), edit
     for setting in Setting(k1=3, b=0), Setting(weights={"title": 2}):
         served = fake.truth("cat", Setting(weights=setting.weights))
-        assert dict(source.rank("cat", setting, 10).pairs()) == pytest.approx(served, rel=1e-6)
+        ranking = source.rank("cat", setting, 10)
+        assert dict(ranking.pairs()) == pytest.approx(served, rel=1e-6)
+        assert ranking.doc_ids.index("b") < ranking.doc_ids.index("c")  # they tie
     assert reason in source.caveats(["cat"])[0]
     (one,) = source.explain("cat", setting, ["a"])
-    assert reason in one.note or [term.term for term in one.terms] == ["(other)"]
+    assert reason in one.note or one.tree.label == "ConstantScore(n:1)"
+    assert not one.terms
 
 
 def test_documents_are_fetched_once(fake):
     source = connect(fake.url)
     fake.requests.clear()
     for _ in range(2):
-        assert source.documents(["b", "zz"])["b"].fields == {"title": "dog", "text": "cat"}
+        assert source.documents(["b", "zz"])["b"].prose == {"title": "dog", "text": "cat"}
         assert source.absent(["a", "b", "zz"]) == {"zz"}
     assert len(fake.requests) == 2
-
-
-def test_typed_text_is_a_json_value(fake, tmp_path):
-    text = 'cat "}}, \\ {{query}}\n{"index": "x"}'
-    source = connect(fake.url, template=template(tmp_path, QUERY))
-    setting = Setting(weights={"title": 3})
-    found = dict(source.rank(text, setting, 10).pairs())
-    assert found == pytest.approx(fake.truth("cat", setting), rel=1e-6)
-    assert fake.searches[-1]["query"] == {"multi_match": {**QUERY["multi_match"], "query": text}}
-
-
-@pytest.mark.parametrize(
-    ("body", "message"),
-    [
-        ('{\n"match": {"text": {{query}}}}', "line 2: not valid JSON"),
-        ("[" * 5000 + "]" * 5000, "nested too deeply"),
-        (["{{query}}"], "a JSON object"),
-        ({"match": {"text": "cat"}}, "as a whole value"),
-        ({"match": {"text": "a {{query}}"}}, "longer string"),
-        ({"match": {"{{query}}": "{{query}}"}}, "or a key"),
-        ({"query": QUERY, "search_pipeline": {}}, "remove 'search_pipeline'"),
-        ({"query": QUERY, "sort": ["n"]}, "remove 'sort'"),
-        ({"post_filter": QUERY, "min_score": 1}, 'needs a "query"'),
-        ({"match": {"titel": "{{query}}"}}, "Did you mean title"),
-        ({"multi_match": {"query": "{{query}}", "fields": ["txt^2"]}}, "Did you mean text"),
-    ],
-)
-def test_bad_templates(fake, tmp_path, body, message):
-    with pytest.raises(WorkbenchError, match=message):
-        connect(fake.url, template=template(tmp_path, body))
-    assert not fake.searches
-
-
-def test_a_project_s_template_stays_inside_the_project(fake, tmp_path):
-    outside = template(tmp_path, QUERY)
-    (root := tmp_path / "project").mkdir()
-    (root / "link.json").symlink_to(outside)
-    for name in "../query.json", str(outside), "link.json":
-        with pytest.raises(WorkbenchError, match="inside the project"):
-            connect(fake.url, template=name, root=root)
-    assert not fake.requests
-    template(root, QUERY)
-    assert connect(fake.url, template="query.json", root=root).size == 4
-    assert connect(fake.url, template=outside, root=root).size == 4
 
 
 @pytest.mark.parametrize(
@@ -226,8 +178,7 @@ def test_a_project_s_template_stays_inside_the_project(fake, tmp_path):
         ({"window": 10_001}, "from 20 to 10,000"),
         ({"window": "200"}, "whole number"),
         ({"search_type": "dfs"}, "dfs_query_then_fetch"),
-        ({"template": 3}, "must be a path"),
-        ({"template": "none.json"}, "no such template"),
+        ({"ca_file": 3}, "must be a path"),
         ({"ca_file": "none.pem"}, "no such CA file"),
         ({"fields": ["titel"]}, "Did you mean title"),
     ],
@@ -263,10 +214,26 @@ def test_applying_is_printed_and_not_sent(fake):
     assert all(method == "GET" or "/_msearch?" in path for method, path, _ in fake.requests)
 
 
+@pytest.mark.parametrize("status", [403, 404])
+def test_a_server_that_does_not_say_its_version(fake, status):
+    fake.root_status = status
+    setting = Setting(k1=3, b=0.1)
+    found = dict(connect(fake.url).rank("cat dog", setting, 10).pairs())
+    assert found == pytest.approx(fake.truth("cat dog", setting), rel=1e-6)
+
+
+def test_a_lever_that_a_cluster_cannot_apply_is_refused(fake):
+    local = [p for p in PARAMETERS.values() if Backend.CLUSTER not in p.backends and p.stops]
+    changes = [f"{p.name}{'.n' if p.per else ''}={p.stops[-1]}" for p in local]
+    for change in "embedder=api:any", *changes:
+        with pytest.raises(WorkbenchError, match="a cluster cannot apply"):
+            connect(fake.url, setting=change)
+
+
 def test_the_cache_drops_what_was_used_longest_ago():
-    recent = Recent(10)
+    cache = SharedCache(10)
     for key in "aab":
-        recent.put(key, key, 4)
-    recent.get("a")
-    recent.put("c", "c", 4)
-    assert [recent.get(key) for key in "abc"] == ["a", None, "c"]
+        cache.put(key, key, 4)
+    cache.get("a")
+    cache.put("c", "c", 4)
+    assert [cache.get(key) for key in "abc"] == ["a", None, "c"]

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 V = TypeVar("V")
 
 
-class Recent(Generic[V]):
+class SharedCache(Generic[V]):
     """An LRU cache behind a lock, bounded by the summed sizes that its entries are given."""
 
     def __init__(self, capacity: int) -> None:
