@@ -13,6 +13,11 @@ def quiet(done: float) -> None:
     """Progress that nobody watches."""
 
 
+def part_of(progress: Progress, number: int, parts: int) -> Progress:
+    """Progress for one of a job's equal parts, which are numbered from 0."""
+    return lambda done: progress((number + done) / parts)
+
+
 class Pace:
     """Works out the time that a job has left, from its reports of progress."""
 

@@ -23,6 +23,8 @@ COMMANDS = {
     "convert": "convert judgments between formats",
     "tune": "search k1 and b, cross-validated",
     "compare": "compare systems with a baseline",
+    "snapshot": "keep today's ranking",
+    "history": "measure the kept rankings by today's judgments",
     "judge": "grade the pooled results of systems, most telling first",
     "agree": "measure agreement between judges",
     "merge": "merge judges' files into one",

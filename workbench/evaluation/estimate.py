@@ -13,7 +13,7 @@ import numpy as np
 
 from workbench.arrays import Floats, Ints
 from workbench.evaluation.formulas import discount
-from workbench.evaluation.imputation import GradeModel, grade_levels
+from workbench.evaluation.imputation import GradeModel, Prior, grade_levels
 from workbench.evaluation.judged_ranks import JudgedRanks
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.pool import Pair, Pool
@@ -25,6 +25,11 @@ Grades = Mapping[str, Mapping[str, float]]  # by query id, and then by document 
 MOST_FILLINGS = 200
 FEWEST_FILLINGS = 30
 MOST_GRADES = 2_000_000  # over all fillings; a large set of queries gets fewer of them
+
+# For the rank, the system that returned it, and the query's other grades; then for a model's grade
+# and the model's grades for the query. A sample of fifty is too small to learn that these help.
+PRIORS = [Prior(0.2, 0.3), Prior(0, 0.4), Prior(0.6, 0.4)]
+MODEL_PRIORS = [Prior(0.6, 0.4), Prior(0, 0.4)]
 
 
 @dataclass(frozen=True)
@@ -103,17 +108,21 @@ class _PooledGrades:
 
         by_model = np.array([model_grades.get(q, {}).get(doc, np.nan) for q, doc in numbers])
         self.with_model = not np.isnan(by_model[self.unjudged]).all()
+        self._priors = PRIORS + MODEL_PRIORS if self.with_model else PRIORS
         self._features = self._describe(np.flatnonzero(in_population), by_model)
 
     def fillings(self) -> Iterator[list[JudgedRanks]]:
         """For each filling, the ideal rankings and then each system's."""
         grades = self._grades.copy()
         levels = grade_levels(grades[~np.isnan(grades)])
-        model = GradeModel(levels, self._features[self.sampled], grades[self.sampled])
-        features = self._features[np.concatenate([self.unjudged, self._chosen])]
+        model = GradeModel(levels, self._features[self.sampled], self._priors, grades[self.sampled])
+        undrawn = np.concatenate([self.unjudged, self._chosen])
+        features = self._features[undrawn]
         random = np.random.default_rng(self._seed)
         for _ in range(np.clip(MOST_GRADES // len(grades), FEWEST_FILLINGS, MOST_FILLINGS)):
-            grades[self.unjudged] = model.draw(features, grades[self._chosen], random)
+            grades[self.unjudged] = model.draw(
+                features, self.rows[undrawn], grades[self._chosen], random
+            )
             ideal = JudgedRanks.best_order(self.rows, grades, self._queries)
             yield [ideal, *(self._filled(*ranking, grades) for ranking in self._rankings)]
 

@@ -19,7 +19,7 @@ from workbench.evaluation.sampling import Sampling
 from workbench.evaluation.scores import Evaluator, Scores
 from workbench.evaluation.systems import System, WithoutOwnDocuments
 from workbench.judgments.model import Judgments, Query
-from workbench.progress import Progress, quiet
+from workbench.progress import Progress, part_of, quiet
 from workbench.ranking.collection import Collection
 from workbench.text import count
 
@@ -42,15 +42,19 @@ class Experiment:
         samples: Sequence[Sample] = (),
         tunings: Sequence[TuningRecord] = (),
         only: Sequence[str] = (),
+        audited: bool = False,
     ) -> None:
-        """`corpus` is called only when it is needed, since runs can often be measured without."""
+        """`corpus` is called only when it is needed, since runs can often be measured without.
+
+        Judgments are `audited` if each grade is under its text's present id already.
+        """
         self._open_corpus = corpus
         self._given = judgments
         self._tunings = tunings
         self._held_out: dict[object, Scores | None] = {}
         self._model_shares: dict[System, dict[str, float]] = {}
         self._notes: list[str] = []
-        own = self._following_text(judgments)
+        own = judgments if audited else self._following_text(judgments)
         by_people, by_models = fit.split_by_labeller(own)
         # Grades in the judgments themselves always count, as they would for trec_eval.
         self._counted_model_grades = by_models
@@ -61,11 +65,11 @@ class Experiment:
         self.judgments = own if own.judged else by_models
         self.model_labelled = bool(self._counted_model_grades.judged) or not own.judged
         self.complete = bool(self.judgments.complete)
-        everything = fit.with_tags(list({**by_models.queries, **own.queries}.values()), only)
-        chosen = {query.id for query in everything}
+        self.all_queries = fit.with_tags(list({**by_models.queries, **own.queries}.values()), only)
+        chosen = {query.id for query in self.all_queries}
         self.queries = [query for query in self.judgments.judged if query.id in chosen]
-        self.left_out = len(everything) - len(self.queries)
-        self.sampling = Sampling(everything, by_people, by_models, samples)
+        self.left_out = len(self.all_queries) - len(self.queries)
+        self.sampling = Sampling(self.all_queries, by_people, by_models, samples)
         self._notes += self._notes_on_judgments(only)
 
     @property
@@ -142,13 +146,12 @@ class Experiment:
     ) -> list[Comparison]:
         """Each later system against the first, on each measure in turn, with Holm's correction."""
         queries = self.shared_queries(systems)
-        scores: list[Scores] = []
-
-        def overall(done: float) -> None:
-            progress((len(scores) + done) / len(systems))
-
-        for system in systems:
-            scores.append(self.scores(system, with_coverage(measures), overall, queries))
+        scores = [
+            self.scores(
+                system, with_coverage(measures), part_of(progress, n, len(systems)), queries
+            )
+            for n, system in enumerate(systems)
+        ]
         comparisons = []
         for system, after in zip(systems[1:], scores[1:], strict=True):
             pair = systems[0], system

@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from workbench.evaluation.records import read_record, write_record
+from workbench.evaluation.records import read_record, text_digest, write_record
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.systems import SettingSystem
-from workbench.judgments.model import Query, query_key
+from workbench.judgments.model import Query
 from workbench.settings.setting import Setting
 from workbench.settings.syntax import Changes, from_table, to_table, to_text
 
@@ -55,7 +55,9 @@ class TuningRecord:
             measure,
             {key: best[key] for key in keys},
             [
-                Fold({key: setting[key] for key in keys}, " ".join(sorted(map(_digest, queries))))
+                Fold(
+                    {key: setting[key] for key in keys}, " ".join(sorted(map(text_digest, queries)))
+                )
                 for setting, queries in folds
             ],
         )
@@ -76,14 +78,14 @@ def held_out_scores(
                 changes[digest].update(fold.values)
     columns: dict[str, list[int]] = defaultdict(list)  # by the values that rank them
     for column, query in enumerate(scores.queries):
-        if (digest := _digest(query)) in changes:
+        if (digest := text_digest(query)) in changes:
             columns[to_text(changes[digest])].append(column)
     if not columns:
         return None
     values = scores.values.copy()
     for chosen in columns.values():
         queries = [scores.queries[column] for column in chosen]
-        variant = system.changed(changes[_digest(queries[0])])
+        variant = system.changed(changes[text_digest(queries[0])])
         values[:, chosen] = variant.scores(queries, scores.measures).values
     return replace(scores, values=values)
 
@@ -109,8 +111,3 @@ def _converted(
     """In its file, a record's values are written as in workbench.toml."""
     folds = [replace(fold, values=convert(fold.values, folder)) for fold in record.folds]
     return replace(record, values=convert(record.values, folder), folds=folds)
-
-
-def _digest(query: Query) -> str:
-    """By text, since two sets of queries often share their ids."""
-    return hashlib.sha256(query_key(query.text).encode(errors="replace")).hexdigest()[:8]

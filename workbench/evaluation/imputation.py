@@ -5,14 +5,25 @@ chance that a pair which reached the step passes it. It suits any scale, and lea
 that the sample happens to lack.
 """
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
 
 MAX_LEVELS = 8
-# The standard deviations of the priors, in log odds. Features are standardised.
-STEP_PRIOR = 2.0
-SLOPE_PRIOR = 0.4
+
+
+class Prior(NamedTuple):
+    """A normal belief about one weight, in log odds for each standard deviation of its feature."""
+
+    mean: float
+    deviation: float
+
+
+STEP_PRIOR = Prior(0, 2)
+SHARED_LUCK = 0.6
 
 
 def grade_levels(grades: Floats) -> Floats:
@@ -28,29 +39,34 @@ def grade_levels(grades: Floats) -> Floats:
 class GradeModel:
     """The posterior of the regression, by Laplace's approximation."""
 
-    def __init__(self, levels: Floats, features: Floats, grades: Floats) -> None:
-        """`features` has a row for each of the sample's `grades`."""
+    def __init__(
+        self, levels: Floats, features: Floats, priors: Sequence[Prior], grades: Floats
+    ) -> None:
+        """`features` has a row for each of the sample's `grades`, and a column for each prior."""
         self._levels = levels
         self._steps = len(levels) - 1
         reached = self._level_of(grades)
         # One row for each step that a pair faced, which it passed or did not.
         pairs, steps = np.nonzero(np.arange(self._steps) <= reached[:, None])
         design = np.hstack([np.eye(self._steps)[steps], features[pairs]])
-        priors = np.repeat([STEP_PRIOR, SLOPE_PRIOR], [self._steps, features.shape[1]])
+        priors = [STEP_PRIOR] * self._steps + list(priors)
         self._mode, covariance = _logistic_regression(design, steps < reached[pairs], priors)
         self._spread = np.linalg.cholesky(covariance)
 
-    def draw(self, features: Floats, known: Floats, random: np.random.Generator) -> Floats:
-        """A grade for each row of `features`, but for the last rows, whose grades are `known`.
+    def draw(
+        self, features: Floats, queries: Ints, known: Floats, random: np.random.Generator
+    ) -> Floats:
+        """A grade for each pair, given its features and its query's number.
 
-        Those were graded by choice after the sample was drawn. If the judge picked the good ones,
-        the rest are worse than the sample. So grades are drawn for all the rows, the known grades
-        are taken out of them, and what remains is dealt to the others in the order of their draws.
+        The last pairs get none, since their grades are `known`: they were graded by choice after
+        the sample was drawn. If the judge picked the good ones, the rest are worse than the sample.
+        So grades are drawn for all the pairs, the known grades are taken out of them, and what
+        remains is dealt to the others in the order of their draws.
         """
         weights = self._mode + self._spread @ random.standard_normal(len(self._mode))
         odds = weights[: self._steps] + (features @ weights[self._steps :])[:, None]
         chance_to_pass = np.cumprod(_logistic(odds), axis=1)
-        drawn = (random.random((len(features), 1)) < chance_to_pass).sum(axis=1)
+        drawn = (_luck(queries, random)[:, None] < chance_to_pass).sum(axis=1)
         if len(known):
             unknown = len(features) - len(known)
             at_most = self._at_most(drawn) - self._at_most(self._level_of(known))
@@ -67,13 +83,27 @@ class GradeModel:
         return np.cumsum(np.bincount(levels, minlength=len(self._levels)))
 
 
-def _logistic_regression(design: Floats, outcomes: Bools, priors: Floats) -> tuple[Floats, Floats]:
+def _luck(queries: Ints, random: np.random.Generator) -> Floats:
+    """A uniform number for each pair. Some of a query's pairs share theirs.
+
+    A query's results are good or bad together, more than the features can tell. Independent draws
+    would spread the relevant ones evenly over the queries, which overstates nDCG and RR.
+    """
+    by_query = random.random(queries.max() + 1)[queries]
+    shares = random.random(len(queries)) < SHARED_LUCK
+    return np.where(shares, by_query, random.random(len(queries)))
+
+
+def _logistic_regression(
+    design: Floats, outcomes: Bools, priors: Sequence[Prior]
+) -> tuple[Floats, Floats]:
     """The most probable weights under normal priors, by Newton's method, and their covariance."""
-    weights = np.zeros(len(priors))
+    means, deviations = np.array(priors, float).T
+    weights = means.copy()
     for _ in range(50):
         chances = _logistic(design @ weights)
-        gradient = design.T @ (outcomes - chances) - weights / priors**2
-        curvature = (design.T * (chances * (1 - chances))) @ design + np.diag(priors**-2)
+        gradient = design.T @ (outcomes - chances) - (weights - means) / deviations**2
+        curvature = (design.T * (chances * (1 - chances))) @ design + np.diag(deviations**-2)
         step = np.linalg.solve(curvature, gradient)
         weights += step / max(1, abs(step).max())  # a full step can overshoot
         if abs(step).max() < 1e-8:

@@ -1,5 +1,6 @@
 """The small TOML files that the product writes beside the judgments, each from one dataclass."""
 
+import hashlib
 from pathlib import Path
 from typing import TypeVar
 
@@ -7,8 +8,14 @@ import msgspec
 
 from workbench.errors import WorkbenchError
 from workbench.files import FORMAT, parse_toml, read_toml_text, replacing
+from workbench.judgments.model import Query, query_key
 
 Record = TypeVar("Record")
+
+
+def text_digest(query: Query) -> str:
+    """Tells a query by its text, since two sets of queries often share their ids."""
+    return hashlib.sha256(query_key(query.text).encode(errors="replace")).hexdigest()[:8]
 
 
 def read_record(path: Path, kind: type[Record]) -> Record:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.snapshots import SNAPSHOT, snapshot_named
 from workbench.evaluation.systems import Function, RunFile, SettingSystem, System
 from workbench.progress import Progress, quiet
 from workbench.project.config import NAME, NamedSetting
@@ -64,8 +65,10 @@ class Project:
         return SettingSystem(engine, self._stacked(layers, engine), text)
 
     def system(self, text: str, progress: Progress = quiet, start: Setting | None = None) -> System:
-        """A run file, FILE.py:FUNCTION, or anything that `setting_system` takes."""
+        """A run file, a snapshot, FILE.py:FUNCTION, or anything that `setting_system` takes."""
         if self.is_run(text):
+            if text.startswith(SNAPSHOT):
+                return snapshot_named(self.snapshots_folder, text)
             return RunFile.read(text, self.judgments.encoding)
         if function := self.function_named(text):
             return self.function_system(function)
@@ -86,11 +89,17 @@ class Project:
         return None if text in self.settings.named or "=" in text else FunctionName.read(text)
 
     def is_run(self, text: str) -> bool:
-        """Whether this names a run file. A setting's name comes first."""
+        """Whether this names a run file or a snapshot. A setting's name comes first."""
         if text == CURRENT or text in self.settings.named:
             return False
+        if text.startswith(SNAPSHOT):
+            return True
         # Unlike Path's, these functions do not raise on text that is too long for a file's name.
         return text == "-" or (os.path.exists(text) and not os.path.isdir(text))  # noqa: PTH110, PTH112
+
+    @property
+    def snapshots_folder(self) -> Path:
+        return self.judgments.root / "judgments" / "snapshots"
 
     def name_of(self, setting: Setting) -> str:
         """For the screen: its name, or else how it differs from the project's own setting."""

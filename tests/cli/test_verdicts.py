@@ -1,0 +1,322 @@
+"""Numbers are about what the user thinks they are about, and say what qualifies them."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pexpect
+import pytest
+
+from workbench import Grid, Workbench
+from workbench.errors import WorkbenchError
+from workbench.judgments.model import Judgments, Query
+from workbench.ranking.document import Document
+
+ROOT = Path(__file__).parents[2]
+FORMATS = ["table", "json", "tsv", "markdown", "html"]
+SMALL = ("--k1-range", "0.15:3.15:6", "--b-range", "0:1:6")
+WORKBENCH = f"{sys.executable} -m workbench"
+
+
+@pytest.fixture
+def sample():
+    for name in "sample_corpus", "judgments":
+        shutil.copytree(ROOT / name, name)
+    shutil.copy(ROOT / "workbench.toml", ".")
+
+
+def write_lines(name, *records):
+    Path(name).parent.mkdir(exist_ok=True, parents=True)
+    Path(name).write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+def write_run(name, results):
+    lines = [
+        f"{query_id} Q0 {doc_id} {rank} {100 - rank} x\n"
+        for query_id, doc_ids in results.items()
+        for rank, doc_id in enumerate(doc_ids, 1)
+    ]
+    Path(name).write_text("".join(lines))
+
+
+def comparisons(cli, *arguments):
+    return cli("compare", *arguments, "--format", "json").json()["comparisons"]
+
+
+def test_no_verdict_where_a_model_graded_one_side(cli, data):
+    folder = data / "dl21"
+    runs = [folder / "runs" / f"{name}.run" for name in ("p_tct1", "p_bm25")]
+    rows = [line.split() for line in runs[0].read_text().splitlines()]
+    top = {(row[0], row[2]) for row in rows if int(row[3]) <= 10}
+    nist = (folder / "nist.qrels").read_text().splitlines(keepends=True)
+    Path("top").write_text("".join(x for x in nist if (x.split()[0], x.split()[2]) in top))
+    cli("convert", folder / "gpt-4.qrels", "gpt.toml")
+    Path("gpt.toml").write_text("model = true\n" + Path("gpt.toml").read_text())
+    assert cli("merge", "top", "gpt.toml", "-o", "mix.toml").status == 0
+
+    [mixed] = comparisons(cli, *runs, "--judgments", "mix.toml", "-m", "nDCG@10")
+    assert mixed["difference"] > 0.2 and mixed["verdict"] == "too few judged to tell"
+    assert "model" in mixed["reason"] and 40 <= mixed["grades_needed"] <= 110
+    beside = "--judgments", "top", "--model-judgments", folder / "gpt-4.qrels", "-m", "nDCG@10"
+    [apart] = comparisons(cli, *runs, *beside)
+    assert apart["difference"] < 0 and apart["verdict"] == "too few judged to tell"
+    assert (
+        f"--sample {apart['grades_needed']} --judgments top" in cli("compare", *runs, *beside).out
+    )
+
+
+@pytest.fixture
+def runs():
+    """On RR, `new` wins 0.5 on 12 queries, and loses 0.5 on q12 and 0.75 on q13."""
+    Path("qrels").write_text(
+        "".join(f"q{n} 0 {d} {int(d == 'a')}\n" for n in range(14) for d in "abcd")
+    )
+    write_run("old", {f"q{n}": "bacd" if n < 12 else "abcd" for n in range(14)})
+    write_run("new", {f"q{n}": "abcd" for n in range(12)} | {"q12": "bacd", "q13": "bcda"})
+    return "old", "new", "--judgments", "qrels", "-m", "RR"
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_a_models_grades_alone_give_a_verdict_that_says_so(cli, runs, form):
+    result = cli(
+        "compare", "old", "new", "--model-judgments", "qrels", "-m", "RR", "--format", form
+    )
+    assert "better" in result.out and "by a model's grades" in result.out.replace("&#x27;", "'")
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_the_worst_loss_shows_among_many_wins(cli, runs, form):
+    write_run("old", {f"q{n}": "bcda" if n < 12 else "abcd" for n in range(14)})
+    write_run("new", {f"q{n}": "abcd" for n in range(13)} | {"q13": "bacd"})
+    out = cli("compare", *runs, "--format", form).out
+    assert "q13" in out and "q0" in out and ("worst_loss" in out or "Worst losses" in out)
+
+
+def test_one_query_can_fail_the_gate_while_the_mean_rises(cli, runs):
+    result = cli("compare", *runs, "--max-drop", "0", "--max-query-drop", "0.5", "--format", "json")
+    [failed] = result.json()["gate"]["failed"]
+    assert (result.status, [query["query_id"] for query in failed["lost"]]) == (1, ["q13"])
+    assert "q13" in result.err and "q12" not in result.err
+    passed = cli("compare", *runs, "--max-query-drop", "0.75")
+    assert passed.status == 0 and "no query dropped by more than 0.75" in passed.out
+    assert cli("compare", *runs, "--max-query-drop", "nan").status == 2
+
+
+@pytest.mark.parametrize("renamed", ["docs/{}", "{}#0"])
+def test_a_run_with_ids_of_another_kind_is_refused(cli, runs, renamed):
+    write_lines("c.jsonl", *({"id": doc_id, "text": "cat"} for doc_id in "abcdz"))
+    write_run("odd", {f"q{n}": map(renamed.format, "abcd") for n in range(14)})
+    for corpus in (), ("--corpus", "c.jsonl"):
+        for command in ("score", "--run", "odd"), ("compare", "odd", "odd", "--max-drop", "0"):
+            result = cli(*command, "--judgments", "qrels", *corpus)
+            assert (result.status, result.out) == (2, "")
+            assert repr(renamed.format("a")) in result.err and "'a'" in result.err
+    with pytest.raises(WorkbenchError, match="has ids like"):
+        Workbench(judgments="qrels").evaluate("odd")
+
+
+def test_a_run_of_ids_that_the_corpus_has_is_a_true_zero(cli, runs):
+    write_lines("c.jsonl", *({"id": doc_id, "text": "cat"} for doc_id in "abcdz"))
+    write_run("poor", {f"q{n}": "z" for n in range(14)})
+    options = "--judgments", "qrels", "--corpus", "c.jsonl", "-m", "RR", "--format", "json"
+    assert cli("score", "--run", "poor", *options).json()["mean"] == {"RR": 0}
+
+
+def test_a_grade_follows_its_text_for_a_run_and_in_the_api(cli):
+    write_lines(
+        "c.jsonl", {"id": "a#0", "text": "new intro"}, {"id": "a#1", "text": "zebra stripes"}
+    )
+    fingerprint = Document("a#0", {"text": "zebra stripes"}).fingerprint
+    Path("workbench.toml").write_text('corpus = "c.jsonl"\njudgments = "j.toml"\n')
+    Path("j.toml").write_text(
+        '[queries.q]\ntext = "zebra"\ngrades = { "a#0" = 3 }\n'
+        f'details."a#0" = {{ fingerprint = "{fingerprint}" }}\n'
+    )
+    for doc_id, status in ("a#0", 1), ("a#1", 0):
+        write_run("r", {"q": [doc_id]})
+        result = cli("score", "--run", "r", "--fail-under", "RR=1")
+        assert result.status == status and "to a new id" in result.out
+        with pytest.warns(UserWarning, match="to a new id"):
+            assert Workbench.from_project().evaluate("r", "RR").mean == {"RR": 1 - status}
+
+
+@pytest.mark.parametrize(
+    ("own_text", "value"), [("Zebra  stripes", 1), ("zebra stripes!?", 0.6309)]
+)
+def test_a_query_does_not_find_itself(cli, own_text, value):
+    documents = {"a1": own_text, "a2": "a zebra in the zoo", "a3": "lion"}
+    write_lines(
+        "b/corpus.jsonl", *({"_id": i, "title": "", "text": t} for i, t in documents.items())
+    )
+    write_lines("b/queries.jsonl", {"_id": "a1", "text": "zebra stripes"})
+    Path("b/qrels").mkdir()
+    Path("b/qrels/test.tsv").write_text("query-id\tcorpus-id\tscore\na1\ta2\t1\n")
+    write_run("theirs", {"a1": ["a1", "a2"]})
+    cli("run", "--corpus", "b", "-o", "ours")
+    assert (" Q0 a1 " in Path("ours").read_text()) == (value < 1)
+    options = "--corpus", "b", "-m", "nDCG@10", "--format", "json"
+    for system in (), ("--run", "theirs"):
+        found = cli("score", *system, *options).json()["mean"]["nDCG@10"]
+        assert found == pytest.approx(value, abs=1e-4)
+    assert cli("tune", *SMALL, *options).json()["best"]["value"] == pytest.approx(value, abs=1e-4)
+    assert cli("score", *options, "-m", "P@1").json()["mean"]["P@1"] == (value == 1)
+
+
+def test_a_query_that_is_judged_to_be_its_own_answer_finds_itself():
+    judgments = Judgments({"a": Query("a", "zebra", grades={"a": 1})})
+    assert Workbench({"a": "zebra"}, judgments).evaluate(measures="RR").mean == {"RR": 1}
+
+
+def test_a_complete_set_stays_so_when_a_zero_is_added(cli, runs):
+    grades = "".join(f"[queries.q{n}]\ngrades = {{ a = 1 }}\n" for n in range(14))
+    Path("j.toml").write_text("complete = true\n" + grades.replace("a = 1", "a = 1, b = 0", 1))
+    options = "old", "new", "--judgments", "j.toml", "-m", "RR"
+    assert comparisons(cli, *options)[0]["verdict"] == "better"
+    assert "list all that is relevant" in cli("compare", *options).out
+    assert "list all that is relevant" in cli("score", "--run", *options[1:]).out
+
+
+def test_a_tuned_setting_gets_its_held_out_verdict(cli, sample):
+    tuning = cli(
+        "tune", "-m", "AP", *SMALL, "--seed", 3, "--save", "tuned", "--format", "json"
+    ).json()
+    [found] = comparisons(cli, "current", "tuned", "-m", "AP")
+    assert found["value"] == pytest.approx(tuning["best"]["value"])
+    for key in "value", "p", "verdict":
+        assert found["held_out"][key] == pytest.approx(tuning["held_out"][key])
+    assert found["verdict"] == tuning["held_out"]["verdict"] and "held out" in found["reason"]
+    for form in FORMATS:
+        assert "held out" in cli("compare", "current", "tuned", "--format", form).out
+    [backwards] = comparisons(cli, tuning["best"]["setting"], "current", "-m", "AP")
+    assert backwards["held_out"]["baseline"] == pytest.approx(tuning["held_out"]["value"])
+    assert comparisons(cli, "tuned", "tuned,title=2", "-m", "AP")[0]["held_out"] is None
+
+
+def test_only_the_queries_that_tuned_a_setting_are_held_out(cli, sample):
+    cli("tune", *SMALL, "--save", "tuned")
+    path = Path("judgments/sample.toml")
+    original = path.read_text()
+    path.write_text(original.replace('text = "', 'text = "the ', 1))
+    assert comparisons(cli, "current", "tuned", "-m", "nDCG@10")[0]["held_out"]
+    path.write_text(original.replace('text = "', 'text = "the '))
+    assert comparisons(cli, "current", "tuned", "-m", "nDCG@10")[0]["held_out"] is None
+
+
+@pytest.mark.filterwarnings("ignore:Model-labelled")
+def test_the_api_remembers_what_it_tuned(sample):
+    bench = Workbench.from_project()
+    tuning = bench.tune(grid=Grid([0.3, 0.6, 1.2], [0, 0.3, 0.75]))
+    [found] = bench.compare(None, tuning.best.setting)
+    assert found.held_out.value == pytest.approx(tuning.held_out.value)
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_a_query_with_no_results_is_named_in_the_result(cli, runs, form):
+    write_run("new", {f"q{n}": "abcd" for n in range(14) if n != 7})
+    assert "scored as 0: q7" in cli("compare", *runs, "--format", form).out
+    if form in ("table", "json"):
+        assert "scored as 0: q7" in cli("score", "--run", *runs[1:], "--format", form).out
+
+
+@pytest.mark.parametrize(
+    "target", ["judgments/second.tsv", "README.md", "data.json", "sample_corpus/report.html"]
+)
+def test_a_report_replaces_only_a_report_and_never_joins_the_corpus(cli, sample, target):
+    for name in "judgments/second.tsv", "README.md", "data.json":
+        Path(name).write_text("Baseline: mine\n")
+    files = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+    result = cli("compare", "current", "b=0", "-o", target)
+    assert result.status == 2 and target in result.err
+    assert files == {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+def test_a_report_of_any_format_can_be_replaced(cli, runs):
+    Path("r").touch()
+    for form in *FORMATS, "table":
+        assert cli("compare", *runs, "--format", form, "-o", "r").status == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("score --run new --fail-under RR=0.99", 1),
+        ("compare new old --max-drop 0", 1),
+        ("score --run missing", 2),
+        ("score --run new", 0),
+    ],
+)
+def test_the_status_is_true_even_if_nobody_reads_either_stream(runs, command, status):
+    reader, writer = os.pipe()
+    os.close(reader)
+    arguments = f"{WORKBENCH} {command} --judgments qrels".split()
+    assert subprocess.run(arguments, stdout=writer, stderr=writer).returncode == status
+    os.close(writer)
+
+
+@pytest.mark.parametrize("closed", [">&-", "2>&-", "<&- >&- 2>&-"])
+def test_closed_streams_are_no_fault(runs, closed):
+    command = f"{WORKBENCH} score --run new --judgments qrels --fail-under RR=0.99 {closed}"
+    result = subprocess.run(command, shell=True, capture_output=True, text=True)
+    assert result.returncode == 1 and "Traceback" not in result.stdout + result.stderr
+
+
+def test_a_run_on_a_terminal_shows_escapes_as_text(cli):
+    write_lines("c.jsonl", {"id": "a\x1b[2J", "text": "cat"})
+    Path("q.txt").write_text("cat\n")
+    command = "run", "-o", "-", "--corpus", "c.jsonl", "--queries", "q.txt"
+    shown = pexpect.run(f"{WORKBENCH} {' '.join(command)}", encoding="utf-8")
+    assert "a␛[2J" in shown and "a\x1b" not in shown
+    assert "a\x1b[2J" in cli(*command).out
+
+
+@pytest.fixture
+def tagged(runs):
+    tags = ["easy"] * 6 + ["easy, short"] * 6 + ["hard"] * 2
+    rows = [f'q{n},words {n},"{tag}"\n' for n, tag in enumerate(tags)]
+    Path("q.csv").write_text("query_id,query,category\n" + "".join(rows))
+    return *runs, "--queries", "q.csv"
+
+
+def test_tags_choose_and_group_the_queries(cli, tagged):
+    def score(*options):
+        return cli("score", "--run", *tagged[1:], *options)
+
+    assert score("--only", "hard", "--format", "json").json()["mean"] == {"RR": 0.375}
+    assert score("--only", "hard", "--only", "short", "--format", "json").json()["queries"] == 8
+    assert "Only queries tagged hard" in score("--only", "hard").out
+    by_tag = score("--by-tag", "--format", "json").json()["by_tag"]
+    assert {tag: part["queries"] for tag, part in by_tag.items()} == {
+        "easy": 12,
+        "hard": 2,
+        "short": 6,
+    }
+    assert ["hard", "2", "0.3750"] in map(str.split, score("--by-tag").out.splitlines())
+    assert "Did you mean hard?" in score("--only", "hrd").err
+
+
+def test_each_tag_has_its_own_verdict(cli, tagged):
+    out = cli("compare", *tagged, "--by-tag", "--format", "tsv").out
+    rows = {row["tag"]: row for row in csv.DictReader(out.splitlines(), dialect="excel-tab")}
+    assert (rows["easy"]["difference"], rows["easy"]["verdict"]) == ("0.5", "better")
+    assert (rows["hard"]["difference"], rows["hard"]["verdict"]) == (
+        "-0.625",
+        "too few judged to tell",
+    )
+    assert "RR by tag" in cli("compare", *tagged, "--format", "html").out
+    assert "no query has a tag" in cli("compare", *tagged[:-2], "--by-tag").err
+
+
+def test_the_report_tells_a_stranger_what_happened(cli, sample):
+    page = cli("compare", "current", "k1=0.45,b=0.2", "--format", "html").out
+    assert "<b>k1=0.45,b=0.2</b> is better than <b>current</b>" in page
+    assert page.index("What changed") < page.index("Worst losses") < page.index("Best wins")
+    worst = comparisons(cli, "current", "k1=0.45,b=0.2", "-m", "nDCG@10")[0]["worst_losses"][0]
+    before, after = page.partition("Worst losses")[2].split("</ol>")[:2]
+    for part, setting in (before, "current"), (after, "k1=0.45,b=0.2"):
+        hits = Workbench.from_project().search(worst["query"], setting=setting)
+        places = [part.index(f'title="{hit.doc_id}"') for hit in hits]
+        assert places == sorted(places)

@@ -1,0 +1,154 @@
+"""Rankings kept from earlier days, and how they all measure by today's judgments."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.errors import WorkbenchError, unknown
+from workbench.evaluation.comparison import Comparison
+from workbench.evaluation.coverage import with_coverage
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.judged_ranks import JudgedRanks
+from workbench.evaluation.measures import DEPTH, Measure
+from workbench.evaluation.records import read_record, text_digest, write_record
+from workbench.evaluation.scores import Scores
+from workbench.evaluation.systems import RunFile, System, run_file
+from workbench.judgments.model import Query
+from workbench.progress import Progress, part_of, quiet
+from workbench.ranking.ranker import Ranking
+
+SNAPSHOT = "snapshot:"  # begins the name of one
+_HEADING = """A snapshot of a ranking. Its results are in the run file of the same name.
+Each query that it was asked is listed with a digest of its text."""
+
+
+@dataclass(frozen=True)
+class SnapshotRecord:
+    """When and why a snapshot was taken, and of what."""
+
+    note: str
+    taken: datetime
+    system: str
+    depth: int
+    queries: Mapping[str, str]
+
+
+class Snapshot(System):
+    """A system's results on the day that they were kept. They are read when first needed."""
+
+    whole = True
+
+    def __init__(self, path: Path, number: int) -> None:
+        self.record = read_record(path, SnapshotRecord)
+        self.name = f"{SNAPSHOT}{number}"
+        self.number = number
+        self._path = path
+
+    @property
+    def date(self) -> str:
+        return f"{self.record.taken.astimezone():%Y-%m-%d %H:%M}"
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.record.note}, {self.date})"
+
+    def was_asked(self, query: Query) -> bool:
+        """A query whose text has been edited since is another query."""
+        return self.record.queries.get(query.id) == text_digest(query)
+
+    def check(self, queries: Sequence[Query]) -> list[str]:
+        if self.record.depth >= DEPTH:
+            return []
+        return [f"{self.name} kept only the top {self.record.depth:,}, so deeper measures are low."]
+
+    def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
+        return self._run.rankings(queries, depth)
+
+    def judged_ranks(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
+        return self._run.judged_ranks(queries, depth, progress)
+
+    @cached_property
+    def _run(self) -> RunFile:
+        return RunFile.read(str(_run_path(self._path)), "utf-8")
+
+
+class HistoryRow(NamedTuple):
+    """One system of the history, and how today's compares with it on the lead measure."""
+
+    system: System
+    scores: Scores
+    comparison: Comparison | None  # None in the last row, which is today's
+
+
+def take_snapshot(
+    folder: Path,
+    system: System,
+    queries: Sequence[Query],
+    note: str,
+    depth: int = DEPTH,
+    progress: Progress = quiet,
+) -> Snapshot:
+    if not note.strip():
+        raise WorkbenchError("a snapshot needs a note, such as 'before the new synonyms'.")
+    taken = datetime.now(UTC)
+    words = "-".join(re.findall(r"[a-z0-9]+", note.lower()))[:40]
+    path = folder / f"{taken:%Y%m%d-%H%M%S-%f}-{words}.snapshot.toml"
+    with run_file(_run_path(path)) as file:
+        if not any(system.write(file, queries, depth, progress)):
+            raise WorkbenchError(f"{system.name} has no results for any query. Nothing is kept.")
+    asked = {query.id: text_digest(query) for query in queries}
+    # The record comes last, so that an interrupted snapshot is never listed.
+    write_record(path, SnapshotRecord(note.strip(), taken, system.title, depth, asked), _HEADING)
+    return Snapshot(path, _paths(folder).index(path) + 1)
+
+
+def read_snapshots(folder: Path) -> list[Snapshot]:
+    """Oldest first."""
+    return [Snapshot(path, number) for number, path in enumerate(_paths(folder), 1)]
+
+
+def snapshot_named(folder: Path, name: str) -> Snapshot:
+    """`snapshot:2`, or `snapshot:NOTE` for the latest with that note."""
+    snapshots = read_snapshots(folder)
+    if not snapshots:
+        raise WorkbenchError("there are no snapshots yet. Take one with `workbench snapshot NOTE`.")
+    known = {SNAPSHOT + s.record.note: s for s in snapshots} | {s.name: s for s in snapshots}
+    if name not in known:
+        raise WorkbenchError(unknown("snapshot", name, known))
+    return known[name]
+
+
+def history(
+    experiment: Experiment,
+    snapshots: Sequence[Snapshot],
+    today: System,
+    measures: Sequence[Measure],
+    lead: Measure,
+    progress: Progress = quiet,
+) -> list[HistoryRow]:
+    """Every row is measured on the same queries, or else the trend would mean nothing."""
+    systems = [*snapshots, today]
+    queries = experiment.shared_queries(systems)
+    scores = [
+        experiment.scores(
+            system, with_coverage(measures), part_of(progress, n, len(systems)), queries
+        )
+        for n, system in enumerate(systems)
+    ]
+    rows = []
+    for snapshot, before in zip(snapshots, scores, strict=False):
+        [comparison] = experiment.compare_scores((snapshot, today), before, scores[-1], [lead])
+        rows.append(HistoryRow(snapshot, before, comparison))
+    return [*rows, HistoryRow(today, scores[-1], None)]
+
+
+def _paths(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.snapshot.toml"))
+
+
+def _run_path(record_path: Path) -> Path:
+    return record_path.with_name(record_path.name.replace(".snapshot.toml", ".run.gz"))
