@@ -47,6 +47,8 @@ def open_experiment(
     model_judgments: Judgments | None = None,
     only: Sequence[str] = (),
     tunings: Sequence[TuningRecord] = (),
+    *,
+    audited: bool = False,
 ) -> Experiment:
     """`judgments` should also hold the queries that have no grade, which a sample may draw on.
 
@@ -63,6 +65,7 @@ def open_experiment(
         samples=read_samples(_samples_folder(project)),
         tunings=[*read_tunings(_tunings_folder(project)), *tunings],
         only=only,
+        audited=audited,
     )
 
 
