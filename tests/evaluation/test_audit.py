@@ -33,6 +33,9 @@ class Corpus:
     def absent(self, doc_ids):
         return set(doc_ids) - self.by_id.keys()
 
+    def passage_ids(self, ids):
+        return {}
+
     def scan(self):
         self.scans += 1
         return iter(self.by_id.values())

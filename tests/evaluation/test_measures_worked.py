@@ -60,7 +60,9 @@ def test_means_over_queries():
     assert mean == pytest.approx(expected, abs=5e-5)
 
 
-@pytest.mark.parametrize("family", [name for name in FAMILIES if name not in ("NumQ", "NumRel")])
+@pytest.mark.parametrize(
+    "family", [n for n in FAMILIES if not n.startswith(("NumQ", "Span")) and n != "NumRel"]
+)
 def test_no_results_score_nothing(family):
     name = family + {"needed": "@5", "recall": "@0.5"}.get(FAMILIES[family].cutoff, "")
     assert value(name, {"a": 1, "b": 0}, []) == pytest.approx(0, abs=2e-5)

@@ -20,7 +20,7 @@ from workbench.project.judgments import JudgmentFiles
 from workbench.text import count
 
 _COVERAGE = "Judged@10"
-_COLUMNS = ("query_id", "doc_id", "new_id", _COVERAGE)
+_COLUMNS = ("query_id", "doc_id", "new_id", _COVERAGE, "text")
 _SHOWN = 5
 
 
@@ -52,9 +52,10 @@ def main(args: argparse.Namespace) -> int:
     judgments = project.judgments.read()
     system = options.open_current(project)
     found = audit(judgments, system.collection)
-    if args.move_renamed and found.moved:
+    if (args.move_renamed and found.moved) or (args.refresh and found.shifted):
         judgments = _save(project.judgments, lambda stored: moves(stored, found))
-        warn(f"Moved {count(len(found.moved), 'grade')} in {project.judgments.graded_file}.")
+        moved = count(len(found.moved) + len(found.shifted), "grade")
+        warn(f"Moved {moved} in {project.judgments.graded_file}.")
         found = audit(judgments, system.collection)
     if args.refresh:
         judgments = _save(project.judgments, lambda s: refreshed(s, found, system.collection))
@@ -91,6 +92,14 @@ def _documents(found: Audit) -> list[_Check]:
 
     return [
         _Check("gone", "Grades of documents that are not in the corpus.", rows(found.gone)),
+        _Check(
+            "not_found",
+            "Graded stretches and quotes that the corpus lacks. A relevant one counts as missed.",
+            [
+                {"query_id": query_id, "doc_id": target, "text": " ".join(words.split())[:80]}
+                for (query_id, target), words in found.lost.items()
+            ],
+        ),
         _Check(
             "renamed",
             "Grades that count for the id which has their text now. Save that with --move-renamed.",

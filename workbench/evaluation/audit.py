@@ -8,10 +8,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from workbench.evaluation.stretches import Quotes, find_stretches
 from workbench.files import replacing
 from workbench.index.cache import cache_folder
 from workbench.judgments.change import Change
-from workbench.judgments.model import Judgments, Query
+from workbench.judgments.model import Judgment, Judgments, Query
+from workbench.passages.span import Span, document_of
 from workbench.ranking.collection import Collection
 from workbench.ranking.document import Document
 from workbench.ranking.fingerprint import Fingerprint, word_digests
@@ -33,6 +35,7 @@ class Texts:
     edited: frozenset[Version] = frozenset()
     replaced: frozenset[Version] = frozenset()  # the id has another text, which may have moved
     unverified: frozenset[Version] = frozenset()
+    quotes: Quotes = field(default_factory=Quotes)
 
     def still_count_for(self, doc_id: str, fingerprint: str) -> bool:
         """Whether a grade counts for a document, although that is not the very text judged."""
@@ -58,7 +61,11 @@ class Texts:
         return _renamed(query, moves | {old: _former_id(query, old) for old in displaced})
 
     def measured(self, query: Query) -> Query:
-        """A query as it is measured.
+        """A query as it is measured."""
+        return self.quotes.measured(self._followed(query))
+
+    def _followed(self, query: Query) -> Query:
+        """A query with each grade under the id that its text has now.
 
         A grade whose text was replaced gets an id that nothing has. So the new text is unjudged,
         and the old one counts as missed, like any other that has left the corpus.
@@ -76,7 +83,8 @@ class Texts:
 
     def changed(self, query: Query, change: Change) -> Query | None:
         """A stored query after a change that the user made to its measured form."""
-        measured = self.measured(query)
+        query = query.without(self.quotes.behind(query, change.targets))
+        measured = self._followed(query)
         affected = Change(query, measured).targets
         if change.after is None:
             return None
@@ -105,6 +113,9 @@ class Audit:
     replaced: list[Pair] = field(default_factory=list)  # the new text is unjudged
     gone: list[Pair] = field(default_factory=list)  # a relevant one counts as missed
     unverified: list[Pair] = field(default_factory=list)  # these count; their fingerprint is old
+    shifted: dict[Pair, str] = field(default_factory=dict)  # stretches, within their documents
+    # Stretches and quotes that the corpus lacks, with their words. A relevant one counts as missed.
+    lost: dict[Pair, str] = field(default_factory=dict)
 
     @property
     def changed(self) -> list[Pair]:
@@ -114,7 +125,7 @@ class Audit:
     @property
     def fits(self) -> bool:
         """Whether most of the grades are for this corpus."""
-        misfits = len(self.gone) + len(self.changed)
+        misfits = len(self.gone) + len(self.changed) + len(self.lost)
         return 2 * misfits < sum(len(query.grades) for query in self.judgments.queries.values())
 
 
@@ -123,7 +134,11 @@ def audit(judgments: Judgments, collection: Collection) -> Audit:
     queries = judgments.queries.values()
     absent = collection.absent(set().union(*(query.grades for query in queries)))
     versions = {version for query in queries for version in _versions(query).values()}
-    texts = _find_texts(versions, absent, collection)
+    anchored = {(j.target, j.fingerprint): j for query in queries for j in _anchored(query)}
+    texts = _find_texts(versions - anchored.keys(), absent, collection)
+    if anchored:
+        texts = _with_stretches(texts, anchored, collection)
+    texts = replace(texts, quotes=Quotes.find(queries, collection))
     found = Audit(judgments, texts)
     if not absent and texts == Texts():
         return found
@@ -133,7 +148,12 @@ def audit(judgments: Judgments, collection: Collection) -> Audit:
         for doc_id in query.grades:
             pair = (query.id, doc_id)
             version = fingerprinted.get(doc_id)
-            if doc_id in moves:
+            if quote := query.details.get(doc_id, {}).get("quote"):
+                if not texts.quotes.places[doc_id, quote]:
+                    found.lost[pair] = quote
+            elif version and version in anchored:
+                _report_stretch(found, pair, anchored[version], moves.get(doc_id))
+            elif doc_id in moves:
                 found.moved[pair] = moves[doc_id]
             elif doc_id in absent:
                 found.gone.append(pair)
@@ -145,6 +165,43 @@ def audit(judgments: Judgments, collection: Collection) -> Audit:
                 found.unverified.append(pair)
     measured = {query.id: texts.measured(query) for query in queries}
     return replace(found, judgments=replace(judgments, queries=measured))
+
+
+def _anchored(query: Query) -> list[Judgment]:
+    targets = [target for target, details in query.details.items() if "anchor" in details]
+    judgments = (query.judgment(target) for target in targets if Span.parse(target))
+    return [judgment for judgment in judgments if judgment and judgment.fingerprint]
+
+
+def _with_stretches(
+    texts: Texts, anchored: Mapping[Version, Judgment], collection: Collection
+) -> Texts:
+    """Add what has become of stretches. The offsets that one has left now hold another text."""
+    places = find_stretches(anchored.values(), collection)
+    moved = dict(texts.moved)
+    edited = set(texts.edited)
+    replaced = set(texts.replaced)
+    for version, judgment in anchored.items():
+        place = places[judgment]
+        if not place or place.span.id != judgment.target:
+            replaced.add(version)
+        if place and place.span.id != judgment.target:
+            moved[version] = place.span.id
+        if place and place.edited:
+            edited.add(version)
+    return replace(texts, moved=moved, edited=frozenset(edited), replaced=frozenset(replaced))
+
+
+def _report_stretch(found: Audit, pair: Pair, judgment: Judgment, new_id: str | None) -> None:
+    version = (judgment.target, judgment.fingerprint)
+    if version in found.texts.edited:
+        found.edited.append((pair[0], new_id or judgment.target))
+    if new_id and document_of(new_id) == document_of(judgment.target):
+        found.shifted[pair] = new_id
+    elif new_id:
+        found.moved[pair] = new_id
+    elif version in found.texts.replaced and version not in found.texts.moved and judgment.anchor:
+        found.lost[pair] = judgment.anchor.opening
 
 
 def moves(judgments: Judgments, found: Audit) -> list[Change]:
@@ -161,9 +218,9 @@ def refreshed(judgments: Judgments, found: Audit, collection: Collection) -> lis
         kept = [doc_id for doc_id in versions if versions[doc_id] not in found.texts.replaced]
         documents = collection.documents(kept)
         fresh = query.with_judgments(
-            replace(judgment, fingerprint=documents[judgment.target].fingerprint)
+            replace(judgment, fingerprint=document.fingerprint, anchor=document.anchor)
             for judgment in query.judgments()
-            if judgment.target in documents
+            if (document := documents.get(judgment.target))
         )
         if fresh != query:
             changes.append(Change(query, fresh))
@@ -266,6 +323,8 @@ def _versions(query: Query) -> dict[str, Version]:
 
 def _former_id(query: Query, doc_id: str) -> str:
     digest = query.details[doc_id]["fingerprint"].split(":")[1]
+    if span := Span.parse(doc_id):
+        return span._replace(doc_id=f"{span.doc_id} (former text {digest[:6]})").id
     return f"{doc_id} (former text {digest[:6]})"
 
 

@@ -1,18 +1,22 @@
 """Judged queries' candidates, gathered once and then measured at any setting in a region."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints
+from workbench.arrays import Bools, Floats, Ints
+from workbench.evaluation.graded_results import GradedResults, by_id, depth_to_read
 from workbench.evaluation.judged_ranks import JudgedRanks
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.scores import Evaluator, Scores
 from workbench.judgments.model import Query
+from workbench.passages.span import document_of
 from workbench.progress import Progress, quiet
 from workbench.ranking.candidates import Candidates
+from workbench.ranking.collection import Collection
 from workbench.ranking.ranker import Ranker
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
@@ -48,22 +52,93 @@ class Group(NamedTuple):
         return self._replace(candidates=candidates, grades=self.grades[cells], dropped=dropped)
 
 
+class PassageGroup(NamedTuple):
+    """The same, where passages or stretches of text keep an id from telling a grade."""
+
+    candidates: Candidates
+    results: GradedResults
+    dropped: Ints
+    depth: int
+    is_own: Bools  # by cell, whether it is from the document that is the query itself
+
+    @property
+    def grades(self) -> Floats:
+        return self.results.grades
+
+    def judged_ranks(self, setting: Setting) -> JudgedRanks:
+        order, starts = self.candidates.top(self.candidates.scores(setting), self.depth)
+        if self.is_own.any():
+            others = np.flatnonzero(~self.is_own.take(order))
+            order = order.take(others)
+            starts = others.searchsorted(starts)
+        ranked = self.results.judged_ranks(order, starts, self.depth)
+        return replace(ranked, retrieved=ranked.retrieved + self.dropped)
+
+    def narrowed(self, region: Region) -> "PassageGroup":
+        wanted = self.results.wanted() | self.is_own
+        if text := self.results.text:
+            # Every result that is read counts by its length, whether it is judged or not.
+            most = text.most_read(self.results.measures, self.candidates.starts)
+            if most >= self.depth or self.is_own.any():
+                return self
+            wanted[self.candidates.narrowed(region, most, np.ones(len(wanted), bool))[1]] = True
+        candidates, cells = self.candidates.narrowed(region, self.depth, wanted)
+        results = self.results.only(cells)
+        dropped = self.dropped + self.results.sizes() - results.sizes()
+        return PassageGroup(candidates, results, dropped, self.depth, self.is_own[cells])
+
+
+def grouped(
+    candidates: Candidates,
+    queries: Sequence[Query],
+    measures: Sequence[Measure],
+    collection: Collection,
+    depth: int,
+    own: Set[str],
+    *,
+    plain: bool,
+) -> Group | PassageGroup:
+    """Some queries' candidates with their grades. `plain` says that ids alone tell the grades."""
+    none = np.zeros(len(queries), np.int64)
+    if plain:
+        judged = [{**q.grades, q.id: _OWN} if q.id in own else q.grades for q in queries]
+        return Group(candidates, candidates.grades(judged), none, depth, bool(own))
+    ids = candidates.doc_ids(np.arange(candidates.starts[-1]))
+    is_own = np.zeros(len(ids), bool)
+    for row, query in enumerate(queries):
+        if query.id in own:
+            cells = slice(*candidates.starts[row : row + 2])
+            is_own[cells] = [document_of(result_id) == query.id for result_id in ids[cells]]
+    results = GradedResults.of(
+        queries,
+        ids,
+        candidates.starts,
+        measures,
+        passages=collection.has_passages,
+        source=lambda: collection.whole,
+        ranked=collection,
+    )
+    return PassageGroup(candidates, results, none, depth, is_own)
+
+
 def groups(
-    ranker: Ranker, queries: Sequence[Query], region: Region, depth: int, progress: Progress
-) -> Iterator[Group]:
+    ranker: Ranker,
+    queries: Sequence[Query],
+    region: Region,
+    measures: Sequence[Measure],
+    progress: Progress,
+) -> Iterator[Group | PassageGroup]:
     """The queries' candidates with their grades, a group at a time."""
-    own = ranker.collection.own_documents(queries)
+    collection = ranker.collection
+    own = collection.whole.own_documents(queries)
+    plain = by_id(queries, measures, collection.has_passages)
+    depth = depth_to_read(queries, measures, collection.has_passages)
     depth += bool(own)  # one more, in place of the query's own document
     done = 0
     for candidates in ranker.candidates(queries, region, depth):
-        size = len(candidates.starts) - 1
-        judged = [
-            {**query.grades, query.id: _OWN} if query.id in own else query.grades
-            for query in queries[done : done + size]
-        ]
-        grades = candidates.grades(judged)
-        yield Group(candidates, grades, np.zeros(size, np.int64), depth, bool(own))
-        done += size
+        some = queries[done : done + len(candidates.starts) - 1]
+        yield grouped(candidates, some, measures, collection, depth, own, plain=plain)
+        done += len(some)
         progress(done / len(queries))
 
 
@@ -82,18 +157,18 @@ class CandidateCache:
         self.queries = queries
         self.region = region
         self._evaluator = Evaluator(queries, measures)
-        gathered = groups(ranker, queries, region, self._evaluator.depth, progress)
+        gathered = groups(ranker, queries, region, measures, progress)
         self._shares = _by_thread([group.narrowed(region) for group in gathered])
 
     def scores(self, setting: Setting) -> Scores:
-        def judged_ranks(share: list[Group]) -> JudgedRanks:
+        def judged_ranks(share: list[Group | PassageGroup]) -> JudgedRanks:
             return JudgedRanks.joined([group.judged_ranks(setting) for group in share])
 
         each = in_threads if len(self._shares) > 1 else map
         return self._evaluator.scores(JudgedRanks.joined(list(each(judged_ranks, self._shares))))
 
 
-def _by_thread(kept: list[Group]) -> list[list[Group]]:
+def _by_thread(kept: list[Group | PassageGroup]) -> list[list[Group | PassageGroup]]:
     """The groups in a share for each thread, or in one share if they are small."""
     if sum(len(group.grades) for group in kept) <= THREAD_CELLS * len(kept):
         return [kept]

@@ -8,6 +8,7 @@ import numpy as np
 from workbench.evaluation import formulas
 from workbench.evaluation.judged_ranks import JudgedRanks
 from workbench.evaluation.measures import Family, Measure, parse_measure
+from workbench.evaluation.reading import span_unjudged
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.significance import TIE
 
@@ -20,6 +21,8 @@ LARGEST_SAMPLE = 200
 
 def coverage(measure: Measure) -> Measure:
     """The Judged@k that tells how far a measure can be trusted."""
+    if measure.chars:
+        return parse_measure(f"SpanJudged(chars={measure.chars:.0f})")
     return parse_measure(f"Judged@{_top(measure)}")
 
 
@@ -97,6 +100,9 @@ def _judged_share(scores: Scores, measure: Measure) -> float:
 
 def _unjudged(measure: Measure) -> Measure:
     """1 - Judged@k, but 0 for a query with no results, which is a failure and lacks no grades."""
+    if chars := measure.chars:
+        family = Family(span_unjudged, "text")
+        return Measure(f"SpanUnjudged(chars={chars:.0f})", family, options={"chars": chars})
     return Measure(f"Unjudged@{_top(measure)}", Family(_unjudged_share, "needed"), _top(measure))
 
 

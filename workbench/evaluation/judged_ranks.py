@@ -1,7 +1,7 @@
 """All that a measure needs, as arrays: the judgments, and where a ranking put the judged."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -20,6 +20,9 @@ class JudgedRanks:
     ranks: Ints  # from 1
     grades: Floats
     retrieved: Ints  # by query, judged or not
+    # Where grades are on stretches of text, the ideal rankings depend on how the text is cut.
+    own_ideal: "JudgedRanks | None" = None
+    by_text: Mapping[str, Floats] = field(default_factory=dict)  # the span measures, by name
 
     @classmethod
     def at(cls, queries: Sequence[Query], ranks: Ints, retrieved: Ints) -> "JudgedRanks":
@@ -45,12 +48,16 @@ class JudgedRanks:
         """The parts' queries one after another."""
         if len(parts) == 1:
             return parts[0]
+        ideals = [part.own_ideal for part in parts if part.own_ideal]
+        names = parts[0].by_text
         firsts = np.cumsum([0, *(len(part.retrieved) for part in parts)])
         return cls(
             np.concatenate([part.rows + first for part, first in zip(parts, firsts, strict=False)]),
             np.concatenate([part.ranks for part in parts]),
             np.concatenate([part.grades for part in parts]),
             np.concatenate([part.retrieved for part in parts]),
+            cls.joined(ideals) if ideals else None,
+            {name: np.concatenate([part.by_text[name] for part in parts]) for name in names},
         )
 
     def where(self, kept: Bools | Ints) -> "JudgedRanks":

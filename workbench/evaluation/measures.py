@@ -4,25 +4,31 @@ import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from inspect import signature
-from math import inf
+from math import ceil, inf
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError, unknown
-from workbench.evaluation import formulas
+from workbench.evaluation import formulas, reading
 from workbench.evaluation.formulas import ELEVEN_POINTS, Scorer
 from workbench.evaluation.judged_ranks import JudgedRanks
+from workbench.evaluation.reading import Reading
 
 DEPTH = 1000  # of a ranker's results, for measures with no cut-off
 MAX_CUTOFF = 10**9 - 1
 DEFAULT_MEASURES = ("P@10", "AP", "nDCG@10", "RR", "R@100", "Judged@10")
+# For systems that cut documents differently. At a fixed k the larger passage would always win.
+EQUAL_BUDGET = ("SpanR(chars=4000)", "SpanP(chars=4000)", "SpanIoU(chars=4000)")
+_SHORT_PASSAGE = 10  # characters; a budget is read from enough results to fill it with these
 
 
 class Family(NamedTuple):
-    formula: Callable[..., Scorer]
-    cutoff: Literal["needed", "optional", "none", "recall"]
+    """A measure without its cut-off and options. A `text` one counts characters, not results."""
+
+    formula: Callable[..., Any]
+    cutoff: Literal["needed", "optional", "none", "recall", "text"]
     trec: str = ""  # trec_eval's name without a cut-off
     trec_cut: str = ""  # and with one
     summary: Literal["mean", "sum", "geometric"] = "mean"
@@ -52,6 +58,10 @@ FAMILIES = {
     "NumRet": Family(formulas.retrieved, "none", "num_ret", summary="sum"),
     "NumRel": Family(formulas.relevant, "none", "num_rel", summary="sum"),
     "NumRelRet": Family(formulas.relevant_retrieved, "none", "num_rel_ret", summary="sum"),
+    "SpanR": Family(reading.span_recall, "text"),
+    "SpanP": Family(reading.span_precision, "text"),
+    "SpanIoU": Family(reading.span_iou, "text"),
+    "SpanJudged": Family(reading.span_judged, "text"),
 }
 _SPELLINGS = {
     **{other.lower(): name for name, f in FAMILIES.items() for other in (name, f.trec, f.trec_cut)},
@@ -66,7 +76,7 @@ _CHOICES = {
     "round": ("up", "nearest"),
     "judged_only": ("false", "true"),
 }
-_UPPER_BOUNDS = {"rel": inf, "max": inf, "p": 1}
+_UPPER_BOUNDS = {"rel": inf, "max": inf, "chars": 10**9, "p": 1}
 _NAME = re.compile(r"(\w+?)(?:\((.*)\))?(?:[@_.]([\d.]+))?", re.ASCII)
 
 
@@ -81,12 +91,23 @@ class Measure:
     @property
     def depth(self) -> int:
         """How many of a ranker's results it needs."""
+        if self.chars and not self.cutoff:
+            return ceil(self.chars / _SHORT_PASSAGE)
         return max(self.cutoff or DEPTH, DEPTH if self.judged_only else 0)
+
+    @property
+    def counts_text(self) -> bool:
+        return self.family.cutoff == "text"
+
+    @property
+    def chars(self) -> float | None:
+        """How many characters of the results are read, if that is limited."""
+        return self.options.get("chars")
 
     @property
     def needs_grades(self) -> bool:
         """Whether it takes an unjudged result as not relevant, and so understates a system."""
-        unaffected = (formulas.bpref, formulas.judged, formulas.rbp_residual)
+        unaffected = (formulas.bpref, formulas.judged, formulas.rbp_residual, reading.span_judged)
         return not self.judged_only and self.family.formula not in unaffected
 
     @property
@@ -101,13 +122,20 @@ class Measure:
         return self.family.trec or self.name
 
     def scorer(self, ideal: JudgedRanks) -> Scorer:
-        formula = self.family.formula(ideal, self.cutoff, **self.options)
+        if self.counts_text:
+            return lambda found: found.by_text[self.name]
+        formula: Scorer = self.family.formula(ideal, self.cutoff, **self.options)
 
         def score(found: JudgedRanks) -> Floats:
             found = found.condensed() if self.judged_only else found
             return formula(found.cut(self.cutoff) if self.cutoff else found)
 
         return score
+
+    def of_text(self, text: Reading) -> Floats:
+        """Each query's value, for a measure that counts characters."""
+        values: Floats = self.family.formula(text, self.cutoff, **self.options)
+        return values
 
     def additive(self, values: Floats) -> Floats:
         """The values on the scale where the summary is a mean, and tests make sense."""
@@ -144,6 +172,8 @@ def parse_measure(name: str) -> Measure:
     known = [
         key for key in (*signature(family.formula).parameters, "judged_only") if key != "recall"
     ][2:]
+    if family.cutoff == "text":
+        known.remove("judged_only")
     options = dict(_option(name, text, known) for text in (listed or "").split(",") if text.strip())
     judged_only = options.pop("judged_only", "") == "true"
     if word in ("rbp", "rbp_resid"):  # trec_eval's names mean what they do there
@@ -152,6 +182,8 @@ def parse_measure(name: str) -> Measure:
         if not re.fullmatch(r"0?\.\d+|0|1(\.0+)?", at or ""):
             raise WorkbenchError(f"{name} needs a recall from 0 to 1, as in {word}@0.5.")
         return Measure(name, family, None, judged_only, {**options, "recall": float(at)})
+    if family.cutoff == "text" and not (at or "chars" in options):
+        raise WorkbenchError(f"{name} needs a limit, as in {word}@5 or {word}(chars=4000).")
     if at and family.cutoff == "none":
         raise WorkbenchError(f"{word} takes no cut-off.")
     if (at or family.cutoff == "needed") and not re.fullmatch(r"0*[1-9]\d{0,8}", at or ""):
@@ -169,7 +201,7 @@ def _option(name: str, text: str, known: Sequence[str]) -> tuple[str, Any]:
             raise WorkbenchError(f"in {name}, " + unknown(key, value, _CHOICES[key]))
         return key, value
     if not (re.fullmatch(r"\d*\.?\d+", value) and 0 < float(value) < _UPPER_BOUNDS[key]):
-        below = " and below 1" if key == "p" else ""
+        below = "" if _UPPER_BOUNDS[key] == inf else f" and below {_UPPER_BOUNDS[key]:,}"
         raise WorkbenchError(f"in {name}, {key} must be a number above 0{below}.")
     return key, float(value)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError, unknown
+from workbench.evaluation.formulas import Scorer
 from workbench.evaluation.judged_ranks import JudgedRanks
 from workbench.evaluation.measures import Measure
 from workbench.judgments.model import Query
@@ -65,11 +66,21 @@ class Evaluator:
         self.queries = queries
         self.measures = measures
         self.depth = max(measure.depth for measure in measures)
-        ideal = JudgedRanks.ideal(queries)
-        self._scorers = [(measure.depth, measure.scorer(ideal)) for measure in measures]
+
+    @cached_property
+    def _scorers(self) -> list[Scorer]:
+        return self._scorers_for(JudgedRanks.ideal(self.queries))
+
+    def _scorers_for(self, ideal: JudgedRanks) -> list[Scorer]:
+        return [measure.scorer(ideal) for measure in self.measures]
 
     def scores(self, found: JudgedRanks, *, whole: bool = False) -> Scores:
         """A `whole` ranking, such as a run file's, counts however deep it is."""
-        cuts = {depth: found if whole else found.cut(depth) for depth in dict(self._scorers)}
-        values = np.array([score(cuts[depth]) for depth, score in self._scorers])
-        return Scores(self.queries, self.measures, values)
+        scorers = self._scorers_for(found.own_ideal) if found.own_ideal else self._scorers
+        depths = {measure.depth for measure in self.measures}
+        cuts = {depth: found if whole else found.cut(depth) for depth in depths}
+        values = [
+            score(found if measure.counts_text else cuts[measure.depth])
+            for measure, score in zip(self.measures, scorers, strict=True)
+        ]
+        return Scores(self.queries, self.measures, np.array(values))

@@ -13,14 +13,17 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
+from workbench.arrays import offsets
 from workbench.errors import WorkbenchError
 from workbench.evaluation.candidate_cache import groups
+from workbench.evaluation.graded_results import GradedResults, by_id, depth_to_read
 from workbench.evaluation.judged_ranks import JudgedRanks
-from workbench.evaluation.measures import MAX_CUTOFF, Measure
+from workbench.evaluation.measures import MAX_CUTOFF, Measure, parse_measures
 from workbench.evaluation.scores import Evaluator, Scores
 from workbench.files import replacing
 from workbench.formats.textfile import TextFile
 from workbench.judgments.model import Query
+from workbench.passages.span import Span, document_of
 from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection
 from workbench.ranking.engine import Engine
@@ -35,6 +38,7 @@ if TYPE_CHECKING:
     from workbench.ranking.functions.hits import Known
 
 _RUN_START = re.compile(r"\Z|\S+[ \t]+Q0([ \t]+\S+){4}\n")
+_SAMPLED_QUERIES = 100  # enough to tell what kind of result a system returns
 
 
 class System(ABC):
@@ -60,20 +64,51 @@ class System(ABC):
     @abstractmethod
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]: ...
 
-    def judged_ranks(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
-        parts = []
-        for query, ranking in zip(queries, self.rankings(queries, depth), strict=True):
-            parts.append(judged_ranks_in(ranking, query))
-            progress(len(parts) / len(queries))
-        return JudgedRanks.joined(parts)
+    def corpus(self) -> Collection | None:
+        """The documents that its results are from, if they are at hand."""
+        return None
+
+    def returns_passages(self, queries: Sequence[Query]) -> bool:
+        return any(map(_has_passages, self.rankings(queries[:_SAMPLED_QUERIES], 10)))
+
+    def judged_ranks(
+        self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress
+    ) -> JudgedRanks:
+        measures = _as_measures(measures)
+        rankings = []
+        for ranking in self.rankings(queries, MAX_CUTOFF):
+            rankings.append(ranking)
+            progress(len(rankings) / len(queries))
+        return self.judged_ranks_in(rankings, queries, measures)
+
+    def judged_ranks_in(
+        self, rankings: Sequence[Ranking], queries: Sequence[Query], measures: Sequence[Measure]
+    ) -> JudgedRanks:
+        """For rankings that it has given already."""
+        passages = any(map(_has_passages, rankings))
+        sizes = np.array([len(ranking) for ranking in rankings])
+        if by_id(queries, measures, passages):
+            each = zip(rankings, queries, strict=True)
+            ranks = [ranking.ranks.get(doc_id, 0) for ranking, q in each for doc_id in q.grades]
+            return JudgedRanks.at(queries, np.array(ranks, np.int64), sizes)
+        ids = [doc_id for ranking in rankings for doc_id in ranking.doc_ids]
+        results = GradedResults.of(
+            queries,
+            ids,
+            offsets(sizes),
+            measures,
+            passages=passages,
+            source=self.corpus,
+            ranked=self.tunable.ranker().collection if self.tunable else None,
+        )
+        depth = MAX_CUTOFF if self.whole else depth_to_read(queries, measures, passages)
+        return results.judged_ranks(np.arange(len(ids)), offsets(sizes), depth)
 
     def scores(
         self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress = quiet
     ) -> Scores:
-        evaluator = Evaluator(queries, measures)
-        return evaluator.scores(
-            self.judged_ranks(queries, evaluator.depth, progress), whole=self.whole
-        )
+        ranks = self.judged_ranks(queries, measures, progress)
+        return Evaluator(queries, measures).scores(ranks, whole=self.whole)
 
     def check(self, queries: Sequence[Query]) -> list[str]:
         """Refuse queries that it cannot answer. Returns notes on a partial fit."""
@@ -106,9 +141,8 @@ class System(ABC):
         return sizes
 
 
-def judged_ranks_in(ranking: Ranking, query: Query) -> JudgedRanks:
-    ranks = np.array([ranking.ranks.get(doc_id, 0) for doc_id in query.grades], np.int64)
-    return JudgedRanks.at([query], ranks, np.array([len(ranking)]))
+def _has_passages(ranking: Ranking) -> bool:
+    return any(Span.parse(doc_id) for doc_id in ranking.doc_ids if "#" in doc_id)
 
 
 @dataclass(frozen=True)
@@ -150,8 +184,17 @@ class SettingSystem(System):
             return _without_own(rank(depth + 1), queries, own, depth)
         return rank(depth)
 
-    def judged_ranks(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
-        gathered = groups(self.ranker(progress), queries, Region(self.setting), depth, progress)
+    def corpus(self) -> Collection:
+        return self.collection
+
+    def returns_passages(self, queries: Sequence[Query]) -> bool:
+        return self.collection.ranks_passages(self.setting)
+
+    def judged_ranks(
+        self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress
+    ) -> JudgedRanks:
+        measures = _as_measures(measures)
+        gathered = groups(self.ranker(progress), queries, Region(self.setting), measures, progress)
         return JudgedRanks.joined([group.judged_ranks(self.setting) for group in gathered])
 
     def as_dict(self) -> dict[str, Any]:
@@ -193,7 +236,12 @@ class RunFile(System):
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
         return (Ranking.of(self.run.ranking(query.id, depth)) for query in queries)
 
-    def judged_ranks(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
+    def judged_ranks(
+        self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress
+    ) -> JudgedRanks:
+        measures = _as_measures(measures)
+        if not by_id(queries, measures, self.returns_passages(queries)):
+            return super().judged_ranks(queries, measures, progress)
         query_ids = [query.id for query in queries for _ in query.grades]
         ranks = self.run.ranks(query_ids, [doc_id for query in queries for doc_id in query.grades])
         return JudgedRanks.at(queries, ranks, np.array([self.run.retrieved(q.id) for q in queries]))
@@ -228,8 +276,8 @@ class WithoutOwnDocuments(System):
         rankings = self._system.rankings(queries, depth + 1)
         return _without_own(rankings, queries, self._query_ids, depth)
 
-    def judged_ranks(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
-        return super().judged_ranks(queries, MAX_CUTOFF if self.whole else depth, progress)
+    def corpus(self) -> Collection | None:
+        return self._system.corpus()
 
 
 class Function(System):
@@ -261,7 +309,9 @@ def _without_own(
 ) -> Iterator[Ranking]:
     for query, ranking in zip(queries, rankings, strict=True):
         if query.id in own:
-            ranking = Ranking.of([pair for pair in ranking.pairs() if pair[0] != query.id])
+            ranking = Ranking.of(
+                [pair for pair in ranking.pairs() if document_of(pair[0]) != query.id]
+            )
         yield ranking.top(depth)
 
 
@@ -299,3 +349,12 @@ def _holds_run(path: Path) -> bool:
     with suppress(WorkbenchError):
         return path.is_file() and bool(_RUN_START.match(TextFile(path.absolute()).head))
     return False
+
+
+def judged_ranks_in(ranking: Ranking, query: Query) -> JudgedRanks:
+    ranks = np.array([ranking.ranks.get(doc_id, 0) for doc_id in query.grades], np.int64)
+    return JudgedRanks.at([query], ranks, np.array([len(ranking)]))
+
+
+def _as_measures(given: Any) -> Sequence[Measure]:
+    return parse_measures(f"Judged@{given}") if isinstance(given, int) else given

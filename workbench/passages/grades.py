@@ -85,36 +85,34 @@ class Grades:
             return Grade(value, span.doc_id, inherited=value > 0)
         return None
 
-    def answers(self, result_ids: Sequence[str]) -> list[Stretch]:
-        """The relevant stretches that these results can earn, each of them once.
+    def ideal(self, result_ids: Sequence[str]) -> tuple[list[Stretch], list[float]]:
+        """What the best ranking of these results has: relevant stretches, and the other grades.
 
-        They are those that give a result its grade, and those that no result has. Of stretches
-        that overlap, only one counts.
+        The stretches are those that give a result its grade, and those that no result has. Of
+        stretches that overlap, only one counts.
         """
         spans = list(map(span_of, result_ids))
-        grades = [grade for grade in map(self.of, result_ids) if grade]
+        grades = [g for g in map(self.of, result_ids) if g and g.source in self.stretches]
         grades.sort(key=lambda grade: (grade.inherited, -grade.value, grade.source))
-        sources = [self.stretches.get(grade.source) for grade in grades]
         missed = [s for s in self.stretches.values() if not any(reaches(at, s) for at in spans)]
         missed.sort(key=lambda stretch: (-stretch.grade, stretch.target))
-        answers: list[Stretch] = []
-        for stretch in dict.fromkeys([*sources, *missed]):
-            if (
-                stretch
-                and stretch.grade > 0
-                and not any(reaches(stretch.spans[0], a) for a in answers)
-            ):
-                answers.append(stretch)
-        return answers
+        earned: list[Stretch] = []
+        others = []
+        for stretch in [*(self.stretches[grade.source] for grade in grades), *missed]:
+            if stretch.grade > 0 and not any(reaches(stretch.spans[0], s) for s in earned):
+                earned.append(stretch)
+            else:
+                others.append(min(stretch.grade, 0))
+        return earned, others
 
-    def relevant_text(self) -> list[tuple[Span, float]]:
-        """The relevant stretches, as pieces that do not overlap, each with its best grade.
+    def relevant_text(self, documents: Sequence[tuple[Span, float]]) -> list[tuple[Span, float]]:
+        """The stretches and these graded documents, as relevant pieces that do not overlap.
 
         A stretch that lies inside another was judged more closely, so it decides for its text.
         """
         by_document = defaultdict(list)
-        for stretch in self.stretches.values():
-            by_document[stretch.spans[0].doc_id].append((stretch.spans[0], stretch.grade))
+        for span, grade in [*documents, *((s.spans[0], s.grade) for s in self.stretches.values())]:
+            by_document[span.doc_id].append((span, grade))
         pieces = []
         for doc_id, graded in by_document.items():
             edges = sorted({edge for span, _ in graded for edge in (span.start, span.end)})

@@ -11,7 +11,8 @@ from workbench.formats.corpus import Corpus
 from workbench.progress import Progress
 from workbench.project.config import NAME
 from workbench.ranking.collection import Collection
-from workbench.ranking.local import Documents, LocalCollection
+from workbench.ranking.local import Documents
+from workbench.ranking.passages import CuttableCollection
 from workbench.settings.setting import Setting
 
 
@@ -23,6 +24,7 @@ class CorpusLocation:
     documents: Documents | None = None  # in memory, in place of a file
     typed: bool = False  # whether the user named it, and not a file that anyone may have written
     id_field: str | None = None
+    source_field: str | None = None  # names each record's document, if the records are chunks
     encoding: str = "utf-8"
     opensearch: Mapping[str, Any] = field(default_factory=dict)
     root: Path = Path()  # what the paths in `opensearch` start from
@@ -42,12 +44,11 @@ class CorpusLocation:
     def open(self, first: Setting, chosen: Sequence[str], progress: Progress) -> Collection:
         """`first` is the setting that it will be searched by, and `chosen` the fields in it that
         the user chose in place of the usual ones. They only save indexing twice."""
-        if self.documents is not None:
-            return LocalCollection.in_memory(self.documents, self.id_field, first)
-        place = self.required_place()
-        if isinstance(place, Path):
-            corpus = Corpus(place, self.id_field, encoding=self.encoding)
-            return LocalCollection.open(corpus, first, progress)
+        if self.documents is not None or isinstance(self.place, Path):
+            return self._open_local(first, progress)
+        place = str(self.required_place())
+        if self.source_field:
+            raise WorkbenchError("--source-field applies only to a local corpus. Leave it out.")
 
         from workbench.opensearch.cluster import Cluster
 
@@ -59,6 +60,21 @@ class CorpusLocation:
             root=self.root,
             typed=self.typed,
         )
+
+    def _open_local(self, first: Setting, progress: Progress) -> Collection:
+        # The records themselves are not searched if they are cut, or put together, first.
+        searched = None if first.passages or self.source_field else first
+        if self.documents is not None:
+            records = CuttableCollection.in_memory(self.documents, self.id_field, searched)
+        else:
+            corpus = Corpus(Path(self.required_place()), self.id_field, encoding=self.encoding)
+            records = CuttableCollection.open(corpus, searched, progress)
+        if not self.source_field:
+            return records
+
+        from workbench.ranking.chunks import ChunkedCollection
+
+        return ChunkedCollection(records, self.source_field, progress)
 
     def required_place(self) -> Path | str:
         if not self.place:

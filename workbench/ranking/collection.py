@@ -7,8 +7,10 @@ from functools import cached_property
 from workbench.errors import WorkbenchError, unknown
 from workbench.formats.names import alike
 from workbench.judgments.model import Query, query_key
+from workbench.passages.span import Span
 from workbench.progress import Progress
 from workbench.ranking.document import Document
+from workbench.ranking.places import Finder
 from workbench.ranking.ranker import Ranker
 from workbench.settings.parameter import Backend
 from workbench.settings.parameters import PARAMETERS, parameter_of
@@ -27,6 +29,12 @@ class Collection(ABC):
     fields: tuple[str, ...]  # all that a setting may name
     default: Setting  # plain BM25, with a weight of 1 for each field that is usually searched
     backend: Backend
+    has_passages = False  # whether its documents are passages of those of `whole`
+
+    @property
+    def whole(self) -> "Collection":
+        """The collection of whole documents."""
+        return self
 
     @property
     @abstractmethod
@@ -77,6 +85,36 @@ class Collection(ABC):
     def scan(self) -> Iterator[Document]:
         """Every document, where reading them all is reasonable."""
         return iter(())
+
+    def ids(self) -> Iterator[str]:
+        """The ids of the documents that `scan` gives."""
+        return (document.id for document in self.scan())
+
+    def ranks_passages(self, setting: Setting) -> bool:
+        return False
+
+    def passages_over(self, span: Span) -> list[str]:
+        """The ids of its passages that have any of this text."""
+        return []
+
+    def passage_ids(self, ids: Iterable[str]) -> dict[str, str]:
+        """`DOC#START-END` for each of these that is the user's own id for a chunk."""
+        return {}
+
+    def lengths(self, doc_ids: Sequence[str]) -> list[int]:
+        """The characters in each document's text, or 0 for one that it lacks."""
+        if new := set(doc_ids) - self._lengths.keys():
+            found = {doc_id: len(document.text) for doc_id, document in self.documents(new).items()}
+            self._lengths.update(dict.fromkeys(new, 0) | found)
+        return [self._lengths[doc_id] for doc_id in doc_ids]
+
+    @cached_property
+    def _lengths(self) -> dict[str, int]:
+        return {}
+
+    @cached_property
+    def finder(self) -> Finder:
+        return Finder(self)
 
     def stale(self) -> bool:
         """Whether the corpus has changed since it was opened."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from workbench.errors import WorkbenchError
 from workbench.formats.corpus import Corpus, read_documents
@@ -16,8 +16,8 @@ from workbench.progress import Progress
 from workbench.ranking.collection import Collection
 from workbench.ranking.document import Document
 from workbench.ranking.lexical.analysis import analyzer_of, stop_words_of, synonyms_of
-from workbench.ranking.lexical.ranker import LexicalRanker
 from workbench.ranking.lexical.query import Wording
+from workbench.ranking.lexical.ranker import LexicalRanker
 from workbench.ranking.lexical.values import FieldValues
 from workbench.settings.parameter import Backend
 from workbench.settings.setting import Setting
@@ -55,17 +55,15 @@ class LocalCollection(Collection):
         self._rankers = OncePerKey[LexicalRanker](limit=MAX_RANKERS)
 
     @classmethod
-    def open(cls, corpus: Corpus, first: Setting, progress: Progress) -> "LocalCollection":
+    def open(cls, corpus: Corpus, first: Setting | None, progress: Progress) -> Self:
         """If the corpus has to be read, that pass indexes it with the analysis of `first`."""
-        directory = Directory.of_corpus(corpus, analyzer_of(first), progress)
+        directory = Directory.of_corpus(corpus, analyzer_of(first) if first else None, progress)
         return cls(corpus.name, directory, lambda: corpus_key(corpus) != directory.key)
 
     @classmethod
-    def in_memory(
-        cls, documents: Documents, id_field: str | None, first: Setting
-    ) -> "LocalCollection":
+    def in_memory(cls, documents: Documents, id_field: str | None, first: Setting | None) -> Self:
         batches = partial(read_documents, documents, id_field)
-        return cls("documents", Directory(batches, analyzer_of(first)))
+        return cls("documents", Directory(batches, analyzer_of(first) if first else None))
 
     @property
     def fingerprint(self) -> str:
@@ -100,6 +98,9 @@ class LocalCollection(Collection):
     def scan(self) -> Iterator[Document]:
         return map(self._document, range(self.size))
 
+    def ids(self) -> Iterator[str]:
+        return map(self.store.ids.__getitem__, range(self.size))
+
     def stale(self) -> bool:
         with suppress(WorkbenchError, OSError):  # a corpus that is gone leaves its store usable
             return self._stale()
@@ -119,7 +120,11 @@ class LocalCollection(Collection):
         self.directory.check(searched)
         fields = tuple(name for name in self.fields if name in searched)
         if not fields:
-            cause = "no field is searched" if setting.weights else "cannot tell which fields hold the text"
+            cause = (
+                "no field is searched"
+                if setting.weights
+                else "cannot tell which fields hold the text"
+            )
             raise WorkbenchError(f"{cause}. Choose with --field from: {listed(self.fields)}.")
         analyzer = analyzer_of(setting)
         synonyms = synonyms_of(setting, analyzer)
@@ -130,6 +135,4 @@ class LocalCollection(Collection):
         # Rankers that differ only in their wording share the pages of one mapped index.
         build = partial(self.directory.index, key.analyzer, key.fields, progress)
         index = self._indexes.get((key.analyzer, key.fields), build)
-        return LexicalRanker(
-            self, self.directory, self._values, index, key.fields, key.wording
-        )
+        return LexicalRanker(self, self.directory, self._values, index, key.fields, key.wording)

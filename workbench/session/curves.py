@@ -28,10 +28,14 @@ def curves(
     evaluator = Evaluator(queries, parse_measures("IPrec"))
     precision = {}
     gain = {"ideal": _mean_gain(JudgedRanks.ideal(queries), depth)}
+    ideal: Floats = np.zeros(depth)  # where it depends on the passages, the highest is drawn
     for name, system in systems.items():
-        found = system.judged_ranks(queries, evaluator.depth, progress)
+        found = system.judged_ranks(queries, evaluator.measures, progress)
         precision[name] = evaluator.scores(found, whole=system.whole).values.mean(axis=1)
         gain[name] = _mean_gain(found, depth)
+        if found.own_ideal:
+            gain["ideal"] = np.maximum(ideal, _mean_gain(found.own_ideal, depth))
+            ideal = gain["ideal"]
     return Curves(precision, gain)
 
 

@@ -117,6 +117,7 @@ class Grading:
             doc_id,
             grade,
             fingerprint=seen.fingerprint if seen else "",
+            anchor=seen.anchor if seen else None,
             note=note or (old.note if old else ""),
             judge="" if file.judge in ("", self.judge) else self.judge,
             model=False if file.model else None,

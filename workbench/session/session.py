@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.formulas import ndcg
 from workbench.evaluation.measures import DEPTH, Measure, parse_measures
 from workbench.evaluation.scores import Evaluator
-from workbench.evaluation.systems import SettingSystem, System, judged_ranks_in
+from workbench.evaluation.systems import SettingSystem, System
 from workbench.judgments.model import Query, query_key
 from workbench.project import Project
 from workbench.ranking.collection import Collection
@@ -209,7 +209,7 @@ class Session:
         query = self.query
         if not (query.grades and self.ranked):
             return {}
-        ranks = judged_ranks_in(self.view.own, query)
+        ranks = self.view.search.system.judged_ranks_in([self.view.own], [query], self.measures)
         return Evaluator([query], self.measures).scores(ranks, whole=self.system.whole).mean
 
     def need_grades(self) -> None:

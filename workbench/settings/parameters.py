@@ -8,6 +8,7 @@ import Stemmer
 
 from workbench.bm25 import FORMULAS
 from workbench.errors import WorkbenchError, unknown
+from workbench.settings.chunking import Sizes
 from workbench.settings.kinds import Choice, File, Number, Text
 from workbench.settings.levers import FilterValue, MinMatch, StopWords
 from workbench.settings.parameter import Backend, Cost, Parameter, steps
@@ -162,6 +163,14 @@ _DECLARED = [
         default="plain",
         cost=Cost.INDEX,
         help="With split, C++, 3.11, XK-200 and fetchInvoice are found whole, joined and in parts.",
+    ),
+    Parameter(
+        "passages",
+        Sizes(),
+        default=None,
+        cost=Cost.INDEX,
+        help="Rank passages of at most this many characters. 1000:200 also overlaps them by 200.",
+        grid=(250, 500, 1000, 2000, 4000),
     ),
     Parameter(
         "embedder",

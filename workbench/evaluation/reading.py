@@ -1,0 +1,82 @@
+"""Measures that count characters, so that results of different sizes can be compared."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The results of some queries as text that is read in order, and the relevant text in it.
+
+    The relevant text is in pieces, each of which any result has either whole or not at all.
+    """
+
+    queries: int
+    # By result:
+    rows: Ints  # the query's number
+    ranks: Ints  # from 1
+    starts: Ints  # the characters that are read before it
+    lengths: Ints
+    judged: Bools
+    # By piece of relevant text:
+    piece_rows: Ints
+    piece_ranks: Floats  # of the first result that has it, or infinity
+    piece_starts: Floats  # the characters that are read before it, or infinity
+    piece_lengths: Ints
+    piece_grades: Floats
+
+    def read(self, k: int | None, chars: float | None, counted: Bools | bool = True) -> Floats:
+        """The characters in the top `k` results, or in the first `chars`."""
+        lengths = _within(self.ranks, self.starts, self.lengths, k, chars)
+        return self._total(self.rows, lengths * counted)
+
+    def found(self, k: int | None, chars: float | None, rel: float) -> Floats:
+        """The relevant characters among those. Each counts once, however often it is read."""
+        lengths = _within(self.piece_ranks, self.piece_starts, self.piece_lengths, k, chars)
+        return self._total(self.piece_rows, lengths * (self.piece_grades >= rel))
+
+    def relevant(self, rel: float) -> Floats:
+        return self._total(self.piece_rows, self.piece_lengths * (self.piece_grades >= rel))
+
+    def _total(self, rows: Ints, values: Floats | Ints) -> Floats:
+        return np.bincount(rows, values, self.queries).astype(float)
+
+
+def span_recall(text: Reading, k: int | None, chars: float | None = None, rel: float = 1) -> Floats:
+    return _share(text.found(k, chars, rel), text.relevant(rel))
+
+
+def span_precision(
+    text: Reading, k: int | None, chars: float | None = None, rel: float = 1
+) -> Floats:
+    return _share(text.found(k, chars, rel), text.read(k, chars))
+
+
+def span_iou(text: Reading, k: int | None, chars: float | None = None, rel: float = 1) -> Floats:
+    found = text.found(k, chars, rel)
+    missed = text.relevant(rel) - found
+    return _share(found, text.read(k, chars) + missed)
+
+
+def span_judged(text: Reading, k: int | None, chars: float | None = None) -> Floats:
+    return _share(text.read(k, chars, text.judged), text.read(k, chars))
+
+
+def span_unjudged(text: Reading, k: int | None, chars: float | None = None) -> Floats:
+    return _share(text.read(k, chars, ~text.judged), text.read(k, chars))
+
+
+def _within(
+    ranks: Ints | Floats, starts: Ints | Floats, lengths: Ints, k: int | None, chars: float | None
+) -> Floats:
+    """How much of each text is read."""
+    read = np.clip(chars - starts, 0, lengths) if chars else lengths
+    return np.where(ranks <= k, read, 0.0) if k else read.astype(float)
+
+
+def _share(part: Floats, whole: Floats) -> Floats:
+    result: Floats = np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
+    return result
