@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.formats.samples import documents, write
 from workbench.errors import WorkbenchError
 from workbench.formats import textfile
 from workbench.formats.beir import beir_files
@@ -18,20 +19,6 @@ from workbench.formats.options import ReadOptions
 
 EXPECTED = {"007": {"title": "Café", "text": "hot, black"}, "7": {"title": "", "text": "a < b"}}
 RECORDS = [{"id": doc_id, **fields} for doc_id, fields in EXPECTED.items()]
-
-
-def write(name, content):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return Path(name)
-
-
-def documents(batches):
-    return {
-        doc_id: {name: batch.fields[name][at] for name in batch.searched}
-        for batch in batches
-        for at, doc_id in enumerate(batch.ids)
-    }
 
 
 def read(name, content, id_field=None, **options):
