@@ -28,14 +28,30 @@ def read(name, content=None, **options):
     ("name", "content", "searched"),
     [
         ("c.jsonl", [{"id": "a", "title": "Guide", "chunk_text": PROSE}], ["title", "chunk_text"]),
-        ("c.csv", f"id,product_title,review_body\na,Guide,{PROSE}\n", ["product_title", "review_body"]),
-        ("c.jsonl", [{"id": "a", "title": "指南", "zhengwen": "斑马的条纹是什么"}], ["title", "zhengwen"]),
-        ("c.jsonl", [{"_id": "a", "_source": {"title": "A", "body": PROSE}}], ["_source.title", "_source.body"]),
+        (
+            "c.csv",
+            f"id,product_title,review_body\na,Guide,{PROSE}\n",
+            ["product_title", "review_body"],
+        ),
+        (
+            "c.jsonl",
+            [{"id": "a", "title": "指南", "zhengwen": "斑马的条纹是什么"}],
+            ["title", "zhengwen"],
+        ),
+        (
+            "c.jsonl",
+            [{"_id": "a", "_source": {"title": "A", "body": PROSE}}],
+            ["_source.title", "_source.body"],
+        ),
         ("c.jsonl", [{"id": "a", "text": PROSE, "html": f"<p>{PROSE} and so on</p>"}], ["text"]),
-        ("c.jsonl", [{"id": "a", "text": PROSE, "cast": ["Ann Lee", "Bo Diaz", "Cy Roy"]}], ["text"]),
+        (
+            "c.jsonl",
+            [{"id": "a", "text": PROSE, "cast": ["Ann Lee", "Bo Diaz", "Cy Roy"]}],
+            ["text"],
+        ),
         ("c.jsonl", [{"id": "a", "a": "x", "b": "y"}], []),
     ],
-)  # fmt: skip
+)
 def test_the_field_with_most_of_the_prose_is_searched(name, content, searched):
     assert list(read(name, content)["a"]) == searched
 
@@ -53,19 +69,27 @@ def test_the_summary_says_which_fields_are_searched():
     ("rows", "ids"),
     [
         ([{"chunk_id": "x1", "doc_id": "d"}, {"chunk_id": "x2", "doc_id": "d"}], ["x1", "x2"]),
-        ([{"chunk_id": n, "doc_id": d} for d in "de" for n in (0, 1)], ["d#0", "d#1", "e#0", "e#1"]),
+        (
+            [{"chunk_id": n, "doc_id": d} for d in "de" for n in (0, 1)],
+            ["d#0", "d#1", "e#0", "e#1"],
+        ),
         ([{"product_id": "p", "review_id": 1}, {"product_id": "p", "review_id": 2}], ["1", "2"]),
         ([{"code": "A1"}, {"code": "B2"}], ["A1", "B2"]),
         ([{"metadata": {"id": "m1"}}, {"metadata": {"id": "m2"}}], ["m1", "m2"]),
     ],
-)  # fmt: skip
+)
 def test_the_id_is_what_tells_records_apart(rows, ids):
     assert list(read("c.jsonl", [row | {"text": PROSE} for row in rows])) == ids
 
 
 def test_records_with_no_id_get_one_from_their_source_and_text():
     def chunk(source, text):
-        return {"id": None, "metadata": {"source": source}, "page_content": text, "type": "Document"}
+        return {
+            "id": None,
+            "metadata": {"source": source},
+            "page_content": text,
+            "type": "Document",
+        }
 
     chunks = [chunk("a.md", PROSE), chunk("a.md", "lion manes"), chunk("b.md", PROSE)]
     found = read("c.jsonl", [*chunks, chunks[0]])

@@ -13,11 +13,13 @@ from hypothesis import strategies as st
 from tests.formats.samples import documents, pdf, write
 from workbench.errors import WorkbenchError
 from workbench.files import cache_folder
-from workbench.formats import folder, markup
+from workbench.formats import folder, markup, pages
 from workbench.formats.corpus import Corpus
 from workbench.formats.options import ReadOptions
 
-LOCKED = f"/ID [(a) (a)] /Encrypt <</Filter /Standard /V 1 /R 2 /P -4 /O ({'o' * 32}) /U ({'u' * 32})>>"
+LOCKED = (
+    f"/ID [(a) (a)] /Encrypt <</Filter /Standard /V 1 /R 2 /P -4 /O ({'o' * 32}) /U ({'u' * 32})>>"
+)
 
 
 def read(**options):
@@ -34,9 +36,11 @@ def page(name, content):
 def test_only_the_prose_of_markdown_counts(kind):
     image = base64.b64encode(bytes(range(256)) * 90).decode()
     source = (
-        "---\ndraft: false\ntags: [a, b]\nid: other\n---\n# The [zebra](https://example.org) guide\n\n"
+        "---\ndraft: false\ntags: [a, b]\nid: other\n---\n"
+        "# The [zebra](https://example.org) guide\n\n"
         f"Its **stripes** &amp; `hooves`. ![A foal](data:image/{kind};base64,{image})\n\n"
-        "- [one][ref]\n\n| a | b |\n| - | - |\n| c | d |\n\n<!-- todo -->\n\n[ref]: https://example.org\n"
+        "- [one][ref]\n\n| a | b |\n| - | - |\n| c | d |\n\n<!-- todo -->\n\n"
+        "[ref]: https://example.org\n"
     )
     text = "Its stripes & hooves. A foal\n\n- one\n\na | b\n\nc | d"
     assert page("a.md", source) == {"title": "The zebra guide", "text": text}
@@ -70,11 +74,17 @@ def test_markdown_titles(source):
 )
 def test_only_a_pages_own_content_counts(body):
     content = "<p>Ze<b>bra</b>\nstripes</p><ul><li>one<li>two</ul><pre>a\nb</pre>"
-    assert page("a.html", body.format(content)) == {"title": "", "text": "Zebra stripes\none\ntwo\na\nb"}
+    assert page("a.html", body.format(content)) == {
+        "title": "",
+        "text": "Zebra stripes\none\ntwo\na\nb",
+    }
 
 
 def test_a_sites_name_is_no_part_of_a_title():
-    assert page("a.html", "<title>Eggs | Acme</title><h1>Eggs</h1>Body") == {"title": "Eggs", "text": "Body"}
+    assert page("a.html", "<title>Eggs | Acme</title><h1>Eggs</h1>Body") == {
+        "title": "Eggs",
+        "text": "Body",
+    }
 
 
 def test_pdf_word_notebooks_and_asciidoc():
@@ -83,7 +93,12 @@ def test_pdf_word_notebooks_and_asciidoc():
     word.add_paragraph("Zebra")
     word.add_table(1, 1).cell(0, 0).text = "stripes"
     word.save(write("d/a.docx", ""))
-    write("d/a.pdf", pdf("Zebra stripes", "/Info 5 0 R").replace(b"trailer", b"5 0 obj <</Title (Guide)>> endobj trailer"))
+    write(
+        "d/a.pdf",
+        pdf("Zebra stripes", "/Info 5 0 R").replace(
+            b"trailer", b"5 0 obj <</Title (Guide)>> endobj trailer"
+        ),
+    )
     write("d/a.adoc", "= Guide\n:toc: left\n\n// todo\nZebra stripes\n")
     cells = [
         {"cell_type": "markdown", "source": ["# Guide\n", "Zebra"]},
@@ -109,7 +124,7 @@ def test_a_file_that_cannot_be_read_is_named_and_stops_nothing():
     }
     for name, (content, _) in causes.items():
         write(f"d/{name}", content)
-    with pytest.raises(WorkbenchError, match="nothing could be indexed.*7 unreadable"):
+    with pytest.raises(WorkbenchError, match=r"nothing could be indexed.*7 unreadable"):
         read()
     write("d/new.txt", "thé")
     found, summary = read()
@@ -121,7 +136,15 @@ def test_a_file_that_cannot_be_read_is_named_and_stops_nothing():
 
 
 def test_what_is_passed_over_is_counted_by_reason_and_extension():
-    for name in "a.md node_modules/x/b.md env/pyvenv.cfg env/lib/c.txt d.py e.py f.png".split():
+    for name in [
+        "a.md",
+        "node_modules/x/b.md",
+        "env/pyvenv.cfg",
+        "env/lib/c.txt",
+        "d.py",
+        "e.py",
+        "f.png",
+    ]:
         write(f"d/{name}", "words")
     found, summary = read()
     assert list(found) == ["a.md"]
@@ -135,8 +158,8 @@ def test_what_is_passed_over_is_counted_by_reason_and_extension():
 
 def test_an_unchanged_pdf_is_parsed_once(monkeypatch):
     parsed = []
-    read_pdf = folder._BINARY[".pdf"]
-    monkeypatch.setitem(folder._BINARY, ".pdf", lambda data: parsed.append(data) or read_pdf(data))
+    read_pdf = pages.BINARY[".pdf"]
+    monkeypatch.setitem(pages.BINARY, ".pdf", lambda data: parsed.append(data) or read_pdf(data))
     write("d/a.pdf", pdf("one"))
     write("d/scan.pdf", pdf(""))
     write("d/b.md", "before")
@@ -147,6 +170,16 @@ def test_an_unchanged_pdf_is_parsed_once(monkeypatch):
     assert len(parsed) == 2
     write("d/moved.pdf", pdf("two"))
     assert read()[0]["moved.pdf"]["text"] == "two"
+
+
+def test_workers_give_what_one_process_gives(monkeypatch):
+    for number in range(9):
+        write(f"d/{number}.html", f"<p>page {number}")
+    write("d/scan.pdf", pdf(""))
+    monkeypatch.setattr(folder, "_BYTES_WORTH_WORKERS", 0)
+    found, summary = read()
+    assert [fields["text"] for fields in found.values()] == [f"page {n}" for n in range(9)]
+    assert list(summary.unreadable) == ["scan.pdf"]
 
 
 def test_a_damaged_cache_of_pages_does_no_harm():

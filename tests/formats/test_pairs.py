@@ -39,14 +39,46 @@ def advice(name, content):
     ("name", "content"),
     [
         ("j.jsonl", [{"query": "cat", "expected_ids": ["a", "b"]}]),
-        ("j.jsonl", [{"question": "cat", "ground_truth": "It is a small furry pet.", "expected_sources": ["a", "b"]}]),
-        ("j.json", [{"query": "cat", "relevant": ["a", "b"], "retrieved_ids": ["z"], "label": "easy"}]),
+        (
+            "j.jsonl",
+            [
+                {
+                    "question": "cat",
+                    "ground_truth": "It is a small furry pet.",
+                    "expected_sources": ["a", "b"],
+                }
+            ],
+        ),
+        (
+            "j.json",
+            [{"query": "cat", "relevant": ["a", "b"], "retrieved_ids": ["z"], "label": "easy"}],
+        ),
         ("j.json", [{"query": "cat", "expected_faq_id": d, "difficulty": 2} for d in "ab"]),
-        ("j.json", {"version": 1, "cases": [{"input": "cat", "expected": {"doc_ids": ["a", "b"]}}]}),
-        ("j.json", [{"query": "cat", "positive_passages": [{"docid": d, "text": "x"} for d in "ab"], "negative_passages": [{"docid": "z"}]}]),
+        (
+            "j.json",
+            {"version": 1, "cases": [{"input": "cat", "expected": {"doc_ids": ["a", "b"]}}]},
+        ),
+        (
+            "j.json",
+            [
+                {
+                    "query": "cat",
+                    "positive_passages": [{"docid": d, "text": "x"} for d in "ab"],
+                    "negative_passages": [{"docid": "z"}],
+                }
+            ],
+        ),
         ("j.json", {"cat": ["a", "b"]}),
         ("j.json", {"q1": {"question": "cat", "gold_docs": ["a", "b"]}}),
-        ("j.json", {"queries": {"u1": "cat"}, "corpus": {"a": "x y"}, "relevant_docs": {"u1": ["a", "b"]}, "mode": "text"}),
+        (
+            "j.json",
+            {
+                "queries": {"u1": "cat"},
+                "corpus": {"a": "x y"},
+                "relevant_docs": {"u1": ["a", "b"]},
+                "mode": "text",
+            },
+        ),
         ("j.json", {"question": ["cat", "cat"], "doc_id": ["a", "b"]}),
         ("j.yaml", "queries:\n- query: cat\n  relevant_ids: [a, b]\n"),
         ("j.csv", "query,doc_id\ncat,a\ncat,b\n"),
@@ -55,7 +87,7 @@ def advice(name, content):
         ("j.csv", "query,relevant_docs\ncat,['a' 'b']\n"),
         ("j.tsv", 'query\texpected\ncat\t["a","b"]\n'),
     ],
-)  # fmt: skip
+)
 def test_a_listed_id_is_grade_1(name, content):
     assert grades(name, content) == {"cat": {"a": 1, "b": 1}}
 
@@ -77,20 +109,74 @@ RANK_EVAL = [{"_index": "i", "_id": "a", "rating": 3}, {"_index": "i", "_id": "b
         [{"query": "cat", "relevant_ids": ["a", "b"], "relevance_scores": [3, 0]}],
         [{"query": "cat", "relevance": {"a": 3, "b": 0, "c": None}}],
         [{"query": "cat", "relevant_docs": [["a", 3], ["b", 0]]}],
-        [{"query": "cat", "judgments": [{"id": "a", "relevance_grade": 3}, {"id": "b", "relevance_grade": 0}]}],
+        [
+            {
+                "query": "cat",
+                "judgments": [{"id": "a", "relevance_grade": 3}, {"id": "b", "relevance_grade": 0}],
+            }
+        ],
         # Quepid's ratings, case, book and RRE exports.
         {"queries": [{"query": "cat", "ratings": {"a": 3.0, "b": 0.0}}]},
-        {"case_name": "c", "scorer": {"name": "P", "scale": [0, 1]}, "queries": [{"arranged_at": 0, "query_text": "cat", "options": {}, "ratings": RATINGS}], "try": {"query_params": "q=x"}},
-        {"name": "b", "scale": [0, 3], "query_doc_pairs": [
-            {"query_text": "cat", "doc_id": d, "position": 1, "document_fields": '{"title": "x"}', "judgements": [{"rating": g, "unrateable": g is None, "user_email": "a@example.org"}]}
-            for d, g in [("a", 3), ("b", 0), ("c", None)]]},
-        {"id_field": "id", "queries": [{"placeholders": {"$query": "cat"}, "relevant_documents": {"a": {"gain": 3}, "b": {"gain": 0}}}]},
+        {
+            "case_name": "c",
+            "scorer": {"name": "P", "scale": [0, 1]},
+            "queries": [{"arranged_at": 0, "query_text": "cat", "options": {}, "ratings": RATINGS}],
+            "try": {"query_params": "q=x"},
+        },
+        {
+            "name": "b",
+            "scale": [0, 3],
+            "query_doc_pairs": [
+                {
+                    "query_text": "cat",
+                    "doc_id": d,
+                    "position": 1,
+                    "document_fields": '{"title": "x"}',
+                    "judgements": [
+                        {"rating": g, "unrateable": g is None, "user_email": "a@example.org"}
+                    ],
+                }
+                for d, g in [("a", 3), ("b", 0), ("c", None)]
+            ],
+        },
+        {
+            "id_field": "id",
+            "queries": [
+                {
+                    "placeholders": {"$query": "cat"},
+                    "relevant_documents": {"a": {"gain": 3}, "b": {"gain": 0}},
+                }
+            ],
+        },
         # Requests to _rank_eval.
-        {"requests": [{"id": "q", "request": {"query": {"match": {"title": "cat"}}}, "ratings": RANK_EVAL}], "metric": {"dcg": {"k": 5}}},
-        {"requests": [{"id": "q", "request": {"query": {"multi_match": {"fields": ["t"], "query": "cat"}}}, "ratings": RANK_EVAL}]},
-        {"templates": [{"id": "t"}], "requests": [{"id": "q", "template_id": "t", "params": {"field": "t", "query_string": "cat"}, "ratings": RANK_EVAL}]},
+        {
+            "requests": [
+                {"id": "q", "request": {"query": {"match": {"title": "cat"}}}, "ratings": RANK_EVAL}
+            ],
+            "metric": {"dcg": {"k": 5}},
+        },
+        {
+            "requests": [
+                {
+                    "id": "q",
+                    "request": {"query": {"multi_match": {"fields": ["t"], "query": "cat"}}},
+                    "ratings": RANK_EVAL,
+                }
+            ]
+        },
+        {
+            "templates": [{"id": "t"}],
+            "requests": [
+                {
+                    "id": "q",
+                    "template_id": "t",
+                    "params": {"field": "t", "query_string": "cat"},
+                    "ratings": RANK_EVAL,
+                }
+            ],
+        },
     ],
-)  # fmt: skip
+)
 def test_grades_in_json(content):
     assert grades("j.json", content) == {"cat": {"a": 3, "b": 0}}
 
@@ -122,7 +208,9 @@ def test_options_name_the_roles_that_cannot_be_told():
     both = "relevant_doc_ids=2,relevant_chunk_ids=1"
     assert grades("j.jsonl", doc_field=both) == {"cat": {"d": 2, "d#1": 1}}
 
-    assert advice("j.json", {"dev": [{"q": "a", "docs": ["x"]}], "test": [{"q": "b", "docs": ["y"]}]}) == [("records", "dev"), ("records", "test")]
+    assert advice(
+        "j.json", {"dev": [{"q": "a", "docs": ["x"]}], "test": [{"q": "b", "docs": ["y"]}]}
+    ) == [("records", "dev"), ("records", "test")]
     assert grades("j.json", records=("test",)) == {"b": {"y": 1}}
 
     assert ("doc-field", "Treffer") in advice("j.csv", "Anfrage;Treffer\nrote Katze;a\nHund;b\n")
@@ -131,7 +219,9 @@ def test_options_name_the_roles_that_cannot_be_told():
 
 
 def test_grades_that_are_words():
-    assert grades("j.csv", "query,doc,relevant\ncat,a,TRUE\ncat,b,no\n") == {"cat": {"a": 1, "b": 0}}
+    assert grades("j.csv", "query,doc,relevant\ncat,a,TRUE\ncat,b,no\n") == {
+        "cat": {"a": 1, "b": 0}
+    }
     sheet = "id,query_id,product_id,label\n0,1,a,Exact\n1,1,b,Partial\n"
     assert advice("j.csv", sheet) == [("grade-values", "Exact=N,Partial=N")]
     assert grades("j.csv", grade_values="Exact=2,Partial=1") == {"1": {"a": 2, "b": 1}}
@@ -161,7 +251,8 @@ def test_a_field_may_name_each_rows_judge():
 
 def test_quepids_detailed_export():
     sheet = (
-        "Team Name,Case Name,Case ID,Query Text,Doc ID,Doc Position,Title,Rating,topic,rating,keywords\n"
+        "Team Name,Case Name,Case ID,Query Text,Doc ID,Doc Position,Title,Rating,"
+        "topic,rating,keywords\n"
         't,c,4,27"" monitor,a,1,""Big"" one,3,tv,4.5,"x, ""y"""\n'
         't,c,4,27"" monitor,b,2,Small,,pc,2.5,z\n'
         "t,c,4,nothing\n"
@@ -186,7 +277,14 @@ def test_parquet_and_excel():
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("q.json", {"name": "Pets", "description": "Ours", "querySetQueries": [{"queryText": t} for t in ("cats", "title", "dogs")]}),
+        (
+            "q.json",
+            {
+                "name": "Pets",
+                "description": "Ours",
+                "querySetQueries": [{"queryText": t} for t in ("cats", "title", "dogs")],
+            },
+        ),
         ("q.json", {"queries": ["cats", "title", "dogs"]}),
         ("q.json", ["cats", "title", "dogs"]),
         ("q.json", {"1": "cats", "2": "title", "3": "dogs"}),
@@ -195,9 +293,13 @@ def test_parquet_and_excel():
         ("q.tsv", "cats\ntitle\ndogs\n"),
         ("q.tsv", "a\tcats\nb\ttitle\nc\tdogs\n"),
     ],
-)  # fmt: skip
+)
 def test_no_query_is_dropped(name, content):
-    assert [query.text for query in read_queries(write(name, content)).values()] == ["cats", "title", "dogs"]
+    assert [query.text for query in read_queries(write(name, content)).values()] == [
+        "cats",
+        "title",
+        "dogs",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -233,13 +335,23 @@ def hits(*pairs):
         ("r.csv", "query,doc_id,distance\ncat,b,0.1\ncat,a,0.5\ncat,c,0.9\n"),
         ("r.csv", "1,b,1\n1,a,2\n1,c,3\n"),
         ("r.jsonl", [{"query": "cat", "results": hits(("b", 0.9), ("a", 0.5), ("c", 0.1))}]),
-        ("r.jsonl", [{"id": "other", "question": "cat", "expected_ids": ["z"], "retrieved_ids": list("bac")}]),
+        (
+            "r.jsonl",
+            [
+                {
+                    "id": "other",
+                    "question": "cat",
+                    "expected_ids": ["z"],
+                    "retrieved_ids": list("bac"),
+                }
+            ],
+        ),
         ("r.jsonl", [{"qid": 1, "doc_ids": list("bac"), "distances": [0.1, 0.5, 0.9]}]),
     ],
-)  # fmt: skip
+)
 def test_runs(name, content):
-    run = read_run(write(name, content)).keyed_like([Query("1", "cat")])
-    assert [doc_id for doc_id, _ in run.ranking("1")] == ["b", "a", "c"]
+    run = read_run(write(name, content))
+    assert [doc_id for doc_id, _ in run.ranking(run.id_of(Query("1", "cat")))] == ["b", "a", "c"]
 
 
 def test_listed_results_whose_scores_rise_need_an_order():
@@ -253,5 +365,5 @@ def test_listed_results_whose_scores_rise_need_an_order():
     ("name", "content"), [("r", "1 0 a 1\n1 0 b 2\n"), ("r.csv", "qid,docid,grade\n1,a,1\n")]
 )
 def test_judgments_are_not_taken_for_a_run(name, content):
-    with pytest.raises(WorkbenchError, match="six fields|--judgments"):
+    with pytest.raises(WorkbenchError, match=r"six fields|--judgments"):
         read_run(write(name, content))

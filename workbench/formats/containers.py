@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
@@ -74,18 +73,7 @@ def open_shards(
                 records.done = (number + records.done) / len(names)
                 yield records
 
-    return Table(str(folder), _merged(groups()))
-
-
-def _merged(groups: Iterator[Records]) -> Iterator[Records]:
-    """Join the first groups if they are small, since roles cannot be told from one record."""
-    first = next(groups, None)
-    if first is None:
-        return
-    while len(first.rows) < 100 and (following := next(groups, None)):
-        first = Records([*first.rows, *following.rows], done=following.done)
-    yield first
-    yield from groups
+    return Table(str(folder), groups())
 
 
 def _open_folder(folder: Path, options: ReadOptions, expected: Expected) -> Table:
@@ -105,8 +93,6 @@ def _objects(
     if len(table.sample) != 1:
         return table
     first = next(table.groups)
-    if second := next(table.groups, None):
-        return Table(file.name, chain([first, second], table.groups))
     tables = [Table(file.name, [first])]
     if VALUE not in first.rows[0]:
         for name, rows in tables_within(first.rows[0]):

@@ -3,35 +3,22 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.formats import markup, office
 from workbench.formats.containers import choose_shards
-from workbench.formats.limits import MAX_DOCUMENT, MAX_FILE
+from workbench.formats.limits import MAX_FILE
 from workbench.formats.markup import Page
 from workbench.formats.options import ReadOptions
+from workbench.formats.pages import BINARY, MARKED_UP, NOT_TEXT, PLAIN, Source, Workers, read_page
 from workbench.formats.records import Record, encodable
 from workbench.formats.sgml import is_sgml, read_sgml
 from workbench.formats.summary import Summary
 from workbench.formats.textfile import BinaryFileError, TextFile, suffix_of
 from workbench.threads import in_threads
-
-# These are read as fast as they could be fetched from a cache.
-_PLAIN: dict[str, Callable[[str], Page]] = {
-    ".txt": markup.read_plain,
-    ".text": markup.read_plain,
-    ".rst": markup.read_rst,
-    **dict.fromkeys([".adoc", ".asciidoc"], markup.read_asciidoc),
-}
-_MARKED_UP: dict[str, Callable[[str], Page]] = {
-    **dict.fromkeys([".md", ".markdown", ".mdx"], markup.read_markdown),
-    **dict.fromkeys([".html", ".htm", ".xhtml"], markup.read_html),
-    ".ipynb": markup.read_notebook,
-}
-_BINARY: dict[str, Callable[[bytes], Page]] = {".pdf": office.read_pdf, ".docx": office.read_docx}
 
 _INSTALLED = ("node_modules", "__pycache__", "site-packages", "bower_components")
 _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
@@ -39,8 +26,8 @@ _ABOUT_THE_DATA = re.compile(r"(?i)(^|/)(readme|licen[sc]e|notice|citation|chang
 _NOT_THE_CORPUS = re.compile(r"(?i)(^|/)(queries|qrels|topics|top_ranked)")
 _THE_CORPUS = re.compile(r"(?i)(^|/)(corpus|documents|passages|collection)")
 _OTHER_TYPES = "other file types"
-_NOT_TEXT = "binary"
 _FILES_A_TASK = 32
+_BYTES_WORTH_WORKERS = 2_000_000
 
 
 class File(NamedTuple):
@@ -72,7 +59,7 @@ class Folder:
         more = (
             f".{end.strip(' *.').lower()}" for ends in options.extensions for end in ends.split(",")
         )
-        suffixes = {*_PLAIN, *_MARKED_UP, *_BINARY, *more}
+        suffixes = {*PLAIN, *MARKED_UP, *BINARY, *more}
         # TREC's files have any names, and come with notes and DTDs that are not documents.
         largest = max(found, key=lambda file: file.stat.st_size, default=None)
         self._is_trec = largest is not None and self._holds_sgml(largest.name)
@@ -99,37 +86,46 @@ class Folder:
     def _documents(self) -> Iterator[tuple[File, list[Record]]]:
         from workbench.formats.parsed import parsed_pages
 
-        with parsed_pages(self._path) as cache:
+        with parsed_pages(self._path) as cache, Workers() as workers:
+            keys = {file.name: self._cache_key(file) for file in self.files}
+            new = [f for f in self.files if keys[f.name] and keys[f.name] not in cache]
+            is_much = sum(file.stat.st_size for file in new) > _BYTES_WORTH_WORKERS
 
-            def tasks() -> Iterator[list[tuple[File, str, Page | str | None]]]:
-                for start in range(0, len(self.files), _FILES_A_TASK):
-                    files = self.files[start : start + _FILES_A_TASK]
-                    keys = map(self._cache_key, files)
-                    yield [
-                        (f, k, cache.get(k) if k else None)
-                        for f, k in zip(files, keys, strict=True)
-                    ]
+            def parse(start: int) -> list[Page | str]:
+                return workers.read_pages(list(map(self._source, new[start : start + per_task])))
 
-            def parse(
-                task: list[tuple[File, str, Page | str | None]],
-            ) -> list[tuple[File, str, Page | str]]:
-                return [(f, "", kept) if kept else (f, key, self._page(f)) for f, key, kept in task]
+            per_task = max(1, min(_FILES_A_TASK, len(new) // (4 * workers.count)))
+            parsed: Iterator[Page | str]
+            if is_much and workers.count > 1:
+                tasks = in_threads(parse, range(0, len(new), per_task), workers.count)
+                parsed = chain.from_iterable(tasks)
+            else:
+                parsed = map(read_page, map(self._source, new))
 
-            for task in in_threads(parse, tasks()):
-                for file, new_key, page in task:
-                    # A file that could not be opened may open next time.
-                    if new_key and (isinstance(page, dict) or suffix_of(file.name) in _BINARY):
-                        cache.put(new_key, page)
-                    yield file, self._record(file, page)
-            cache.drop_unused()
+            new_names = {file.name for file in new}
+            for file in self.files:
+                key = keys[file.name]
+                if file.name in new_names:
+                    page = next(parsed)
+                    # A text file that could not be read may only have been busy.
+                    if isinstance(page, dict) or suffix_of(file.name) in BINARY:
+                        cache.put(key, page)
+                else:
+                    page = (key and cache.get(key)) or read_page(self._source(file))
+                yield file, self._record(file, page)
+            cache.keep_only(set(keys.values()))
+
+    def _source(self, file: File) -> Source:
+        path = self._root + file.name
+        return Source(path, file.stat.st_size, self._options.encoding_of(path))
 
     def _record(self, file: File, page: Page | str) -> list[Record]:
         if file.name != encodable(file.name):
             page = "its name is not valid Unicode. Rename it."
         if isinstance(page, dict):
             return [{"id": file.name, **page}]
-        if page == _NOT_TEXT:
-            self._summary.skip(_NOT_TEXT, _kind(file.name))
+        if page == NOT_TEXT:
+            self._summary.skip(NOT_TEXT, _kind(file.name))
         else:
             self._summary.skip("unreadable", _kind(file.name))
             self._summary.unreadable[encodable(file.name)] = encodable(page)
@@ -138,9 +134,9 @@ class Folder:
     def _cache_key(self, file: File) -> str:
         """ "" for a file that is not worth keeping."""
         suffix = suffix_of(file.name)
-        if suffix in _MARKED_UP:
+        if suffix in MARKED_UP:
             return f"{file.stamp} {self._options.encoding_of(self._root + file.name)}"
-        if suffix in _BINARY and file.stat.st_size <= MAX_FILE:
+        if suffix in BINARY and file.stat.st_size <= MAX_FILE:
             # By content, so that a file is not parsed again after a checkout or a move.
             try:
                 with (self._path / file.name).open("rb") as stream:
@@ -148,33 +144,6 @@ class Folder:
             except OSError:
                 return ""
         return ""
-
-    def _page(self, file: File) -> Page | str:
-        """A file's fields, or the reason why it has none."""
-        suffix = suffix_of(file.name)
-        path = self._root + file.name
-        try:
-            if file.stat.st_size > MAX_FILE:
-                return f"is larger than the limit of {MAX_FILE:,} bytes. Split it."
-            if suffix in _BINARY:
-                page = _BINARY[suffix](Path(path).read_bytes())
-            else:
-                # A notebook's outputs, which are left out, may be most of it.
-                source = self._options.open(path).text(
-                    MAX_FILE if suffix == ".ipynb" else MAX_DOCUMENT
-                )
-                page = (_MARKED_UP.get(suffix) or _PLAIN.get(suffix, markup.read_plain))(source)
-        except BinaryFileError:
-            return _NOT_TEXT
-        except OSError as error:
-            return f"{error.strerror}."
-        except WorkbenchError as error:
-            return re.sub(rf"^{re.escape(path)}(, line \d+)?: ", "", str(error))
-        except ValueError as error:
-            return f"is damaged ({error})."
-        if len(page["title"]) + len(page["text"]) > MAX_DOCUMENT:
-            return f"is longer than the limit of {MAX_DOCUMENT:,} characters. Split it."
-        return page
 
     def _trec_files(self) -> Iterator[tuple[File, Iterator[Record]]]:
         for file in self.files:
@@ -185,7 +154,7 @@ class Folder:
                 else:
                     self._summary.skip(_OTHER_TYPES, _kind(file.name))
             except BinaryFileError:
-                self._summary.skip(_NOT_TEXT, _kind(file.name))
+                self._summary.skip(NOT_TEXT, _kind(file.name))
 
     def _walk(self) -> Iterator[File]:
         skip = self._summary.skip

@@ -87,6 +87,7 @@ _BLOCKS = frozenset(
         "ul",
     ]
 )
+_AFTER_THE_HEADING = re.compile("(?: [-–—|·:»]+ .*)?")
 _BREAK = "\u2029"  # marks the end of a block, since a newline in HTML is only a space
 
 
@@ -165,19 +166,20 @@ def read_html(source: str) -> Page:
         return {"title": "", "text": ""}
     named = tree.head and tree.head.css_first("title")
     title = " ".join(named.text().split()) if named else ""
-    content = _own_content(tree.body)
+    # A search that finds nothing costs a third of the parsing, so the likely one comes first.
+    main = tree.body.css_first("main" if "<main" in source else "[role=main]")
+    content = _own_content(tree.body, main or tree.body.css_first("main, [role=main]"))
     heading = content.css_first("h1")
     words = " ".join(heading.text().split()) if heading else ""
     # A site's name often follows the heading in the title, after a dash or a bar.
-    is_title = not title or re.fullmatch(rf"{re.escape(words)}(?: [-–—|·:»]+ .*)?", title)
+    is_title = not title or _AFTER_THE_HEADING.fullmatch(title.removeprefix(words))
     if heading and words and is_title:
         title = words
         heading.decompose()
     return {"title": title, "text": _html_text(content)}
 
 
-def _own_content(body: "LexborNode") -> "LexborNode":
-    main = body.css_first("main:not([hidden]), [role=main]")
+def _own_content(body: "LexborNode", main: "LexborNode | None") -> "LexborNode":
     content = main or body
     unwanted = content.css(f"{_UNSEEN}, {_NAVIGATION}")
     if main:
@@ -199,13 +201,14 @@ def _holds_page(node: "LexborNode") -> bool:
 
 
 def _html_text(root: "LexborNode") -> str:
-    for code in root.css("pre"):
-        lines = code.text().replace("\n", _BREAK)
-        code.replace_with(f"{_BREAK}{lines}{_BREAK}")
     blocks = [node for node in root.traverse() if node.tag in _BLOCKS]
-    for node in blocks[1:] if root.tag in _BLOCKS else blocks:
-        node.insert_before(_BREAK)
-        node.insert_after(_BREAK)
+    # Inner blocks come first, since a piece of code is replaced with all that it holds.
+    for node in reversed(blocks[1:] if root.tag in _BLOCKS else blocks):
+        if node.tag == "pre":
+            node.replace_with(_BREAK + node.text().replace("\n", _BREAK) + _BREAK)
+        else:
+            node.insert_before(_BREAK)
+            node.insert_after(_BREAK)
     texts = (" ".join(line.split()) for line in root.text().split(_BREAK))
     return "\n".join(filter(None, texts))
 

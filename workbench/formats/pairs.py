@@ -245,7 +245,7 @@ def expected_pairs(options: ReadOptions, *, is_run: bool) -> Expected:
             return 3 + is_announced if KEY not in pairs.fields else 2 + is_announced
         if table.name:
             return 2.5 if is_announced else 0
-        return 0 if any(map(_is_part_of_a_file, pairs.fields.get(KEY, ()))) else 1
+        return 0 if any(map(_is_field_name, pairs.fields.get(KEY, ()))) else 1
 
     return Expected(roles_named, name_columns, fit, least_cells=2, reads_lines=True)
 
@@ -273,8 +273,10 @@ def run_columns(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["query_id", "doc_id", *last]
 
 
-def _is_part_of_a_file(key: str) -> bool:
-    return names.plain(key) in ("queries", "corpus", "documents", "metadata", "meta", "version")
+def _is_field_name(key: str) -> bool:
+    """Whether a key shows that its object is a record or a whole file, and no map of queries."""
+    parts = "id corpus documents metadata meta version"
+    return bool(best([key], [parts, names.QUERY_ID, *names.QUERY_TEXTS[:2]]))
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -27,12 +27,16 @@ class ParsedPages:
 
     def __init__(self, connection: sqlite3.Connection):
         self._connection = connection
-        self._used: set[str] = set()
+        self._keys: set[str] = set()
+        with suppress(sqlite3.Error):
+            self._keys = {key for (key,) in connection.execute("SELECT key FROM pages")}
         self._unsaved: list[tuple[str, bytes]] = []
         self._saved_at = time.monotonic()
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._keys
+
     def get(self, key: str) -> Page | str | None:
-        self._used.add(key)
         with suppress(sqlite3.Error, msgspec.DecodeError):
             for (data,) in self._connection.execute("SELECT data FROM pages WHERE key = ?", [key]):
                 page: Page | str = msgspec.msgpack.decode(data)
@@ -51,11 +55,10 @@ class ParsedPages:
         self._unsaved = []
         self._saved_at = time.monotonic()
 
-    def drop_unused(self) -> None:
-        """Call this after the whole folder has been read, to forget its old files."""
+    def keep_only(self, keys: set[str]) -> None:
+        """Forget the files that the folder no longer has."""
+        unused = [(key,) for key in self._keys - keys]
         with suppress(sqlite3.Error), self._connection:
-            keys = self._connection.execute("SELECT key FROM pages").fetchall()
-            unused = [row for row in keys if row[0] not in self._used]
             self._connection.executemany("DELETE FROM pages WHERE key = ?", unused)
 
 

@@ -12,6 +12,7 @@ from workbench.errors import WorkbenchError
 Record = Mapping[str, Any]
 
 _GROUP_CHARACTERS = 1_000_000
+_FEWEST_IN_A_SAMPLE = 20
 # `1,000` is no number, since it may be one or a thousand.
 _NUMBER = re.compile(r"[+-]?(\d+,\d\d?|(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -42,6 +43,11 @@ class Table:
         self.is_named = False  # whether the user chose it by its name
         rest = (records for records in groups if records.rows)
         first = next(rest, None)
+        # Roles cannot be told from a few records, such as those of a small first shard.
+        while first and len(first.rows) < _FEWEST_IN_A_SAMPLE and (second := next(rest, None)):
+            lines = chain(first.lines, second.lines) if first.source == second.source else ()
+            source = first.source if first.source == second.source else None
+            first = Records([*first.rows, *second.rows], lines, second.done, source)
         self.sample = first.rows if first else []  # to tell the roles by
         self.groups = chain([first] if first else [], rest)
 

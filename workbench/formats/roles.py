@@ -229,7 +229,7 @@ def could_be_ids(name: str, values: list[Any]) -> bool:
         return False
     if any(isinstance(value, list | dict) for value in values):
         return True
-    is_count = words(name) & _DOCUMENTS and all(map(is_number, values))
+    is_count = name.endswith("s") and all(map(is_number, values))
     # A few values that recur are kinds of query.
     return not is_count and len(set(map(text_of, values))) > min(5, len(values) // 2)
 

@@ -1,7 +1,7 @@
 """A run in memory: each query's documents in order, held in columns."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from copy import copy
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -23,25 +23,17 @@ class Run:
         self._scores = scores
         self.query_texts: Mapping[str, str] = {}  # by id, where the file has them
 
-    def keyed_like(self, queries: Iterable[Query]) -> "Run":
-        """This run under the ids of these queries, where it has their text in place of their id."""
-        queries = list(queries)
-        ids = {query.id for query in queries}
-        lacking = [query for query in queries if query.id not in self._numbers]
-        if not lacking:
-            return self
-        # What was taken for a query's text may be its id.
-        by_text = {query_key(query.id): query.id for query in lacking if self.query_texts}
-        by_text |= {query_key(query.text): query.id for query in lacking if query.text}
-        renamed = []
-        for own in self.query_ids:
-            text = self.query_texts.get(own, own)
-            found = None if own in ids else by_text.pop(query_key(text), None)
-            renamed.append(found or own)
-        run = copy(self)
-        run.query_ids = renamed
-        run._numbers = self._numbers | {name: number for number, name in enumerate(renamed)}
-        return run
+    def id_of(self, query: Query) -> str:
+        """What the run calls a query: its id, or else the id under which it has that text."""
+        if query.id in self._numbers:
+            return query.id
+        # What was taken for a query's text in the run may be its id.
+        keys = [query_key(query.text), *([query_key(query.id)] if self.query_texts else [])]
+        return next((self._ids_by_text[key] for key in keys if key in self._ids_by_text), query.id)
+
+    @cached_property
+    def _ids_by_text(self) -> dict[str, str]:
+        return {query_key(self.query_texts.get(own, own)): own for own in self.query_ids}
 
     def retrieved(self, query_id: str) -> int:
         number = self._numbers.get(query_id)

@@ -83,9 +83,14 @@ def unnamed_header(candidates: Sequence[Candidate]) -> Candidate | None:
     [(shape, _)] = widths.most_common(1)
     rows = [row for row in candidates if (row.separator, len(row.cells)) == shape]
     top = next(row for row in rows if row.width > 1)
-    # A bare TSV is usual and a bare CSV is not, so there a few words are taken for a value.
-    is_prose = top.separator == "\t" and any(" " in c or not c.isascii() for c in top.cells)
-    return top if _could_be_names(top.cells) and not is_prose else None
+    if not _could_be_names(top.cells):
+        return None
+    # A CSV nearly always has a header. In a TSV, some column must set the first row apart.
+    below = [row.cells for row in rows if row.line > top.line]
+    columns = zip(*below, strict=True)
+    stands_out = any(not any(_could_be_names([cell]) for cell in cells) for cells in columns)
+    is_prose = any(len(cell.split()) > 2 or not cell.isascii() for cell in top.cells)
+    return top if top.separator != "\t" or (stands_out and not is_prose) else None
 
 
 def under_header(

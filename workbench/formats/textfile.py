@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import BinaryIO
 
@@ -70,7 +70,10 @@ class TextFile:
     def blocks(self) -> Iterator[tuple[int, str]]:
         """Runs of whole lines, each with the number of its first line."""
         begun: list[str] = []
-        for line, piece in self.pieces():
+        # A last line with no newline belongs with the others, since readers look at a first block.
+        for (line, piece), following in pairwise(chain(self.pieces(), [(0, "")])):
+            if piece and not following[1] and not piece.endswith("\n"):
+                piece += "\n"
             rest_of_line = piece.find("\n") if "\n" in piece else len(piece)
             if sum(map(len, begun)) + rest_of_line > MAX_LINE:
                 raise self.error(
@@ -83,8 +86,6 @@ class TextFile:
                 yield line, block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
                 begun.clear()
             begun.append(piece[end:])
-        if last := "".join(begun):
-            yield self._line, last + "\n"
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines, without their endings. Only a newline ends one: U+2028 does not."""
