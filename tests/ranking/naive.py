@@ -12,7 +12,21 @@ from workbench.ranking.local import LocalCollection
 from workbench.settings.setting import Setting
 
 RANKERS = ["bm25", "robertson", "tfidf", "atire", "bm25l", "bm25plus"]
-WORDS = "alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima november".split()
+WORDS = [
+    "alpha",
+    "bravo",
+    "charlie",
+    "delta",
+    "echo",
+    "foxtrot",
+    "golf",
+    "hotel",
+    "india",
+    "juliet",
+    "kilo",
+    "lima",
+    "november",
+]
 # Words that no document holds, and what each should be searched as.
 SLIPS = {"alpah": ["alpha"], "charli": ["charlie"], "bravodelta": ["bravo", "delta"], "zzz": []}
 SYNONYMS_FILE = "echo, golf, bravo alpha\nhotel => india, alpha\n"
@@ -80,7 +94,9 @@ def naive_scores(documents, query, setting):
     for first, last in pairwise(searched):
         choices = product(*(clause for clause, _ in sequence[first : last + 1]))
         slip = sequence[first][1] or sequence[last][1]
-        add([sum(choice, ()) for choice in choices], setting.phrase * (setting.fuzzy if slip else 1))
+        add(
+            [sum(choice, ()) for choice in choices], setting.phrase * (setting.fuzzy if slip else 1)
+        )
 
     held = Counter()
     for clauses in terms.values():
@@ -89,7 +105,7 @@ def naive_scores(documents, query, setting):
     asked = Counter(word for clause, _ in sequence for word in set(sum(clause, ())))
     logs = {i: log1p(d["votes"]) for i, d in documents.items() if d.get("votes") is not None}
     spread = max(logs.values(), default=0) - min(logs.values(), default=0)
-    levels = {i: (value - min(logs.values())) / (spread or 1) for i, value in logs.items()}
+    levels = {i: ((value - min(logs.values())) / (spread or 1)) ** 2 for i, value in logs.items()}
     for i in scores:
         scores[i] *= 1 + setting.coverage * held[i] / len(terms)
         for field, weight in setting.exact.items():

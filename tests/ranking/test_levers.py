@@ -80,6 +80,8 @@ def test_a_hit(text, query, changes):
         ("Pokémon", "pokemon", "accents=keep"),
         ("école", "ecole", "language=french"),
         ("Spider-Man", "spiderman", ""),
+        ("N. S.", "nissan", "fuzzy=1"),
+        ("display", "cosplay", "fuzzy=1"),
         ("2018", "2019", "fuzzy=1"),
         ("xk200", "xk201", "fuzzy=1"),
         ("cart", "cost", "fuzzy=1"),
@@ -328,6 +330,6 @@ def test_the_fields_that_suit_each_lever():
         i: film | {"url": f"https://example.org/{i}", "imdb_id": 7} for i, film in FILMS.items()
     }
     subjects = source_of(documents).subjects
-    assert subjects("fields") == ["title", "text", "genres"]
+    assert subjects("fields") == ["title", "text", "genres", "year"]
     assert subjects("boost") == ["year", "votes"]
     assert subjects("exact")[0] == "title"

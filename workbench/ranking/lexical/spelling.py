@@ -1,7 +1,7 @@
 """What to search for in place of a word that no document holds."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from workbench.ranking.lexical.clauses import Terms
@@ -9,7 +9,9 @@ from workbench.ranking.lexical.postings import Reader
 
 LONGEST_WORD = 40
 MOST_PARTS = 4
-SHORTEST_LOOSE_PART = 3
+LONG_PART = 3
+ONE_EDIT_FROM = 4  # letters
+TWO_EDITS_FROM = 7
 
 
 class Speller:
@@ -32,53 +34,73 @@ class Speller:
         return self._joined(word) or self._nearest(word) or self._two_words(word)
 
     def _joined(self, word: str) -> Terms:
-        splits = [(parts, terms) for parts, terms in self._splits(word, (), 0) if len(terms) > 1]
-        if not splits:
-            return ()
-        return min(splits, key=lambda split: (split[0], -self._df(split[1])))[1]
+        """The split into fewest parts that some document has side by side."""
+        ranked = []
+        for parts in self._splits(word, (), ()):
+            terms = self._terms(parts)
+            if len(terms) > 1 and self._is_telling(parts):
+                ranked.append((len(parts), -self._df(terms), terms))
+        return min(ranked)[2] if ranked else ()
 
-    def _splits(self, rest: str, terms: Terms, parts: int) -> Iterator[tuple[int, Terms]]:
+    def _splits(self, rest: str, parts: Terms, terms: Terms) -> Iterator[Terms]:
         """The ways to cut `rest` into words that go on from `terms` in some document."""
         if not rest:
-            yield parts, terms
-        elif parts < MOST_PARTS:
+            yield parts
+        elif len(parts) < MOST_PARTS:
             for size in range(1, len(rest) + 1):
-                term = self._analyzer.term(rest[:size])
-                longer = (*terms, term) if term else terms
-                if not term or self._df(longer):
-                    yield from self._splits(rest[size:], longer, parts + 1)
+                longer = terms + self._terms([rest[:size]])
+                if longer == terms or self._df(longer):
+                    yield from self._splits(rest[size:], (*parts, rest[:size]), longer)
+
+    def _is_telling(self, parts: Terms) -> bool:
+        """Almost any word can be cut into initials and stop words, as `nissan` into n is s an."""
+        searched = [part for part in parts if self._analyzer.term(part)]
+        short = [part for part in searched if not _is_long(part)]
+        return not short or (len(short) == 1 and len(searched) == len(parts))
 
     def _nearest(self, word: str) -> Terms:
-        """Within one edit, or two from six letters on. A swap of neighbours is one edit."""
+        """Within one edit, or two in a long word. A swap of neighbours is one edit."""
         from rapidfuzz.distance import OSA
         from rapidfuzz.process import extract
 
         # A changed digit makes another number or model, and not a slip.
-        if len(word) < 3 or any(map(str.isdigit, word)):
+        if len(word) < ONE_EDIT_FROM or any(map(str.isdigit, word)):
             return ()
-        edits = 1 if len(word) < 6 else 2
+        edits = 1 if len(word) < TWO_EDITS_FROM else 2
         words = self._reader.positions().words
         first = bisect_left(words, len(word) - edits, key=len)
         end = bisect_left(words, len(word) + edits + 1, key=len)
         near = extract(word, words[first:end], scorer=OSA.distance, score_cutoff=edits, limit=None)
         ranked = []
         for other, distance, _ in near:
+            other_start = other[0] != word[0]  # people seldom get the first letter wrong
             term = self._analyzer.term(other)
-            if df := self._df((term,)):
-                ranked.append((distance, -df, term))
-        return (min(ranked)[2],) if ranked else ()
+            if not (other_start and distance > 1) and (df := self._df((term,))):
+                ranked.append((distance, other_start, -df, term))
+        return (min(ranked)[-1],) if ranked else ()
 
     def _two_words(self, word: str) -> Terms:
-        """The split whose rarer word is commonest. Beside a stop word, as in `themask`, one term."""
+        """The split whose rarer word is commonest. One may be a stop word, as in `themask`."""
         ranked = []
         for size in range(1, len(word)):
             parts = (word[:size], word[size:])
-            terms = tuple(filter(None, map(self._analyzer.term, parts)))
-            telling = all(len(part) >= SHORTEST_LOOSE_PART or part.isdigit() for part in parts)
-            if terms and telling and (df := min(self._df((term,)) for term in terms)):
+            terms = self._terms(parts)
+            if (
+                terms
+                and all(map(_is_long, parts))
+                and (df := min(self._df((term,)) for term in terms))
+            ):
                 ranked.append((-df, terms))
         return min(ranked)[1] if ranked else ()
+
+    def _terms(self, words: Iterable[str]) -> Terms:
+        return tuple(filter(None, map(self._analyzer.term, words)))
 
     def _df(self, terms: Terms) -> int:
         postings = self._reader.phrases([terms]) if len(terms) > 1 else self._reader.terms(terms)[0]
         return len(postings.docs)
+
+
+def _is_long(part: str) -> bool:
+    """Whether it is unlikely to be part of a word by chance."""
+    return len(part) >= LONG_PART or part.isdigit()

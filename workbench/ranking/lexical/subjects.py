@@ -12,6 +12,7 @@ SAMPLE = 500  # documents
 MOST_TITLE_WORDS = 20  # on average
 
 _NAMES_AN_ID = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|isbn|zip|phone))$|[a-z]I[dD]$")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 # One word that has a digit or a slash in it, such as a URL, a path or a hash; or a boolean.
 _CODE = re.compile(r"(?=[!-~]*[\d/\\@])[!-~]+|true|false", re.IGNORECASE)
 
@@ -33,7 +34,9 @@ def suited_fields(store: Store, fields: Sequence[str]) -> dict[str, list[str]]:
         or (name in others and name not in numeric and not _is_codes(samples[name]))
     ]
     return {
-        "fields": words,
+        # A year is the one number that people type into a query.
+        "fields": words
+        + [name for name in numeric if name not in words and _is_years(samples[name])],
         "exact": [name for name in words if _is_title(samples[name])],
         "boost": numeric,
         "filter": list(fields),
@@ -50,6 +53,10 @@ def _is_id(name: str, store: Store) -> bool:
 
 def _is_codes(texts: Sequence[str]) -> bool:
     return _mostly([_CODE.fullmatch(text) is not None for text in texts])
+
+
+def _is_years(texts: Sequence[str]) -> bool:
+    return _mostly([_YEAR.fullmatch(text) is not None for text in texts])
 
 
 def _is_title(texts: Sequence[str]) -> bool:

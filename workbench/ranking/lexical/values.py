@@ -59,7 +59,8 @@ class FieldValues:
         missing = np.isnan(column.numbers)
         numbers = column.numbers[~missing]
         logs = np.sign(numbers) * np.log1p(np.abs(numbers))
-        scaled = (logs - logs.min()) / (np.ptp(logs) or 1)
+        # Logarithms tame counts such as votes, and squaring keeps the highest of them apart.
+        scaled = ((logs - logs.min()) / (np.ptp(logs) or 1)) ** 2
         neutral = float(scaled.mean())
         levels = np.full(len(missing), neutral)
         levels[~missing] = scaled
@@ -72,7 +73,9 @@ class FieldValues:
         if not column.is_numeric:
             # A colon may be part of a value, such as a URL or a subtitle.
             if not equal.any() and ":" in wanted and _range_of(wanted, dates=False):
-                raise WorkbenchError(f"filter.{field}={wanted} is a range, but {self._holds(field)}.")
+                raise WorkbenchError(
+                    f"filter.{field}={wanted} is a range, but {self._holds(field)}."
+                )
             return equal
         limits = _range_of(wanted, dates=column.has_dates)
         if limits is None and not equal.any():
