@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.index.analysis import ENGLISH_STOP_WORDS
+from workbench.index.stopwords import ENGLISH_STOP_WORDS
 
 QUERIES = 200
 JUDGED = 100  # documents a query

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
@@ -20,13 +19,16 @@ def timed(work, passes=PASSES):
     return min(times)
 
 
-def opened(folder):
-    from workbench.evaluation.systems import Ranker
+def project_of(folder):
     from workbench.project import Project
 
-    project = Project(corpus=Path(folder))
-    source = project.open_source()
-    return Ranker(source, project.setting(source)), project.read_judgments().judged
+    return Project.load(None, corpus=Path(folder))
+
+
+def opened(folder):
+    """The collection's default system, and its judged queries."""
+    project = project_of(folder)
+    return project.current(), project.judgments.read().judged
 
 
 def make(function, *arguments):
@@ -44,22 +46,22 @@ def build(peer, folder, path):
 def search(engine, folder, path):
     """Seconds for the judged queries, one at a time and all at once, by depth."""
     from benchmarks.peers import PEERS
-    from workbench.project import Project
 
-    texts = [query.text for query in Project(corpus=Path(folder)).read_judgments().judged]
     if engine in PEERS:
+        queries = [query.text for query in project_of(folder).judgments.read().judged]
         ways = list(PEERS[engine](Path(path)).searchers())
     else:
-        ranker, _ = opened(folder)
-        ways = [lambda texts, depth: list(ranker.source.rankings(texts, ranker.setting, depth))]
+        system, queries = opened(folder)
+        ranker = system.ranker()
+        ways = [lambda batch, depth: list(ranker.rankings(batch, system.setting, depth))]
     return {
         f"{name} {depth}": min(
             timed(lambda: [way(batch, depth) for batch in batches])  # noqa: B023
             for way in ways
         )
-        for name, batches in [("each", [[text] for text in texts]), ("all", [texts])]
+        for name, batches in [("each", [[query] for query in queries]), ("all", [queries])]
         for depth in DEPTHS
-    } | {"queries": len(texts)}
+    } | {"queries": len(queries)}
 
 
 def step(folder, measures):
@@ -67,12 +69,12 @@ def step(folder, measures):
     from workbench.evaluation.measures import parse_measures
     from workbench.evaluation.scoreboard import Scoreboard
 
-    ranker, queries = opened(folder)
+    system, queries = opened(folder)
     board = Scoreboard(parse_measures(measures))
-    set_up = timed(lambda: board.prepare(ranker, queries), 1)
+    set_up = timed(lambda: board.prepare(system, queries), 1)
     path = [(k1 / 10, 0.75) for k1 in range(13, 23)] + [(2.2, b / 20) for b in range(14, 4, -1)]
-    rankers = [replace(ranker, setting=replace(ranker.setting, k1=k1, b=b)) for k1, b in path]
-    walk = timed(lambda: [board.scores(ranker, queries).mean for ranker in rankers])
+    systems = [system.changed({"k1": k1, "b": b}) for k1, b in path]
+    walk = timed(lambda: [board.scores(each, queries).mean for each in systems])
     return {"step": walk / len(path), "set-up": set_up}
 
 
@@ -82,9 +84,9 @@ def sweep(folder):
     from workbench.evaluation.measures import parse_measure
     from workbench.progress import quiet
 
-    ranker, queries = opened(folder)
+    system, queries = opened(folder)
     measure = parse_measure("nDCG@10")
-    return timed(lambda: list(tuning.sweep(ranker, queries, measure, tuning.Grid(), quiet)), 3)
+    return timed(lambda: list(tuning.sweep(system, queries, measure, tuning.Grid(), quiet)), 3)
 
 
 def app(folder=None):
@@ -93,11 +95,10 @@ def app(folder=None):
 
     from benchmarks import screen
     from workbench.formats.export import write_judgments
-    from workbench.project import Project
 
     if not folder:
         return screen.bare()
-    judgments = Project(corpus=Path(folder)).read_judgments()
+    judgments = project_of(folder).judgments.read()
     with TemporaryDirectory() as scratch:
         write_judgments(judgments, copy := Path(scratch, "copy.toml"), overwrite=False)
         texts = [query.text for query in judgments.judged]

@@ -8,7 +8,7 @@ import json
 
 import Stemmer
 
-from workbench.index.analysis import ENGLISH_STOP_WORDS
+from workbench.index.stopwords import ENGLISH_STOP_WORDS
 
 THREADS = 2
 STOP_WORDS = sorted(ENGLISH_STOP_WORDS)
