@@ -26,6 +26,7 @@ COMMANDS = {
     "snapshot": "keep today's ranking",
     "history": "measure the kept rankings by today's judgments",
     "judge": "grade the pooled results of systems, most telling first",
+    "pregrade": "have a chat model grade the pooled results",
     "agree": "measure agreement between judges",
     "merge": "merge judges' files into one",
     "check": "report what is wrong with the judgments",

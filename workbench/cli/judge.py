@@ -6,7 +6,7 @@ With one system, the gaps in its ranking are filled from the top down.
 
 from argparse import ArgumentParser, Namespace
 
-from workbench.cli import options
+from workbench.cli import handout, options
 from workbench.cli.open import add_shared, open_session, show
 from workbench.cli.output import warn
 from workbench.errors import WorkbenchError
@@ -18,11 +18,22 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("systems", metavar="SYSTEM", nargs="*", help="default: current")
     parser.add_argument("--depth", type=options.positive, help="results pooled (default: 10)")
     parser.add_argument("--changed", action="store_true", help="judge changed documents again")
+    parser.add_argument(
+        "--sample", type=options.positive, metavar="N", help="draw N pairs at random"
+    )
+    handout.add_arguments(parser)
     add_shared(parser)
 
 
 def main(args: Namespace) -> int:
-    session = open_session(options.load_project(args))
+    project = options.load_project(args)
+    if args.export:
+        return handout.export(project, args)
+    if args.returned:
+        return handout.take_back(project, args)
+    if args.sample:
+        raise WorkbenchError("--sample needs --export.")
+    session = open_session(project)
     found = audit(session.grading.store.judgments, session.collection)
     session.grading.follow(found)
     listing = session.grading.listing

@@ -58,7 +58,7 @@ class Endpoint:
         self._seconds = seconds or READ_SECONDS
         self.credentials = _credentials(origin, owner)
         remedies = Remedies(
-            too_slow="Send it less at once.",
+            too_slow="Send it less at once, or allow it more time.",
             untrusted_certificate="If the server has its own CA, name it in SSL_CERT_FILE.",
         )
         self._connection = Connection(
@@ -112,6 +112,11 @@ class Endpoint:
         else:
             message = f"the server refused the request, HTTP {status}{because}."
         return RejectedError(message, self.url, self.credentials.redacted(reason))
+
+
+def is_named(url: str | None) -> bool:
+    """Whether `Endpoint(url)` has a server to go to."""
+    return bool(url or os.environ.get(URL_VARIABLE, "").strip())
 
 
 def _origin(url: str, what: str) -> Origin:

@@ -96,9 +96,19 @@ class Grading:
         return known or Query(new_query_id(text, listing.by_id), text.strip())
 
     def grade(
-        self, query: Query, doc_id: str, grade: float | None, seen: Document | None, note: str = ""
+        self,
+        query: Query,
+        doc_id: str,
+        grade: float | None,
+        seen: Document | None,
+        note: str = "",
+        *,
+        confirmed: bool = False,
     ) -> None:
-        """Give a grade, or clear one with None. `seen` is the text that the judge was shown."""
+        """Give a grade, or clear one with None. `seen` is the text that the judge was shown.
+
+        Another person's grade is replaced only when this is asked twice, or is `confirmed`.
+        """
         file = self.store.judgments
         if file.prompt:
             raise WorkbenchError(
@@ -112,7 +122,9 @@ class Grading:
         if old and is_new_text and not self._texts.still_count_for(doc_id, old.fingerprint):
             # The audit has not finished, and may yet find the old grade's text under another id.
             raise WorkbenchError("This document has just changed. Try again in a moment.")
-        replaced = self._replaced(query, old, grade, ask=not is_new_text) if old else ""
+        replaced = (
+            self._replaced(query, old, grade, ask=not (is_new_text or confirmed)) if old else ""
+        )
         graded = query.graded(
             doc_id,
             grade,

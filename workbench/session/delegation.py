@@ -1,0 +1,166 @@
+"""Judging away from the app: the pairs for a colleague or a model, and the grades that return."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.audit import audit
+from workbench.evaluation.pool import Pair, Pool
+from workbench.evaluation.systems import System
+from workbench.formats.handout import Row
+from workbench.formats.names import shown
+from workbench.judgments.change import same_query
+from workbench.judgments.model import Query, new_query_id
+from workbench.project import Project
+from workbench.project.experiments import draw_sample, open_experiment, read_model_judgments
+from workbench.ranking.document import Document
+from workbench.session.grading import Grading
+
+
+@dataclass
+class Imported:
+    """What became of the grades in a file that came back."""
+
+    saved: int = 0
+    known: int = 0  # they were there already
+    left_out: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))  # by reason
+
+
+class Delegation:
+    """A project's queries, grades and documents, with no terminal. It needs no corpus for runs."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._collection = project.engine().collection if project.corpus.given else None
+        self.grading = Grading(project)
+        self.changed: Sequence[Pair] = ()  # pairs whose text has changed since they were graded
+        if self._collection:
+            found = audit(self.grading.store.judgments, self._collection)
+            self.grading.follow(found)
+            self.changed = found.changed
+        self.queries = self.grading.listing.by_id
+
+    def pool(self, systems: Sequence[System], depth: int) -> Pool:
+        """The systems' top results for every query that has its text."""
+        queries = [query for query in self.queries.values() if query.text.strip()]
+        if not queries:
+            raise WorkbenchError(
+                "there are no queries with their text. Name a file of them with --queries."
+            )
+        experiment = open_experiment(self._project, self.grading.listing.judgments)
+        results = []
+        for system in systems:
+            if system.whole:
+                system.check(queries)
+            rankings = experiment.fitted(system).rankings(queries, depth)
+            results.append([ranking.doc_ids for ranking in rankings])
+        return Pool(queries, depth, results)
+
+    def sample(self, systems: Sequence[System], size: int, depth: int) -> list[Pair]:
+        """Draw and record a random sample. Returns its pairs that lack a grade, query by query."""
+        judgments = replace(self.grading.listing.judgments, queries=self.queries)
+        by_model = read_model_judgments(self._project, judgments)
+        experiment = open_experiment(self._project, judgments, by_model)
+        order = {query_id: place for place, query_id in enumerate(self.queries)}
+        pairs = draw_sample(self._project, experiment, systems, size, depth)
+        return sorted(pairs, key=lambda pair: order.get(pair.query_id, len(order)))
+
+    def documents(self, doc_ids: Iterable[str]) -> dict[str, Document]:
+        return self._collection.documents(set(doc_ids)) if self._collection else {}
+
+    def rows(self, pairs: Sequence[Pair]) -> list[Row]:
+        documents = self.documents(pair.doc_id for pair in pairs)
+        rows = []
+        for query_id, doc_id in pairs:
+            query = self.queries.get(query_id) or Query(query_id)
+            document = documents.get(doc_id)
+            text = readable(document) if document else ""
+            fingerprint = document.fingerprint if document else ""
+            rows.append(
+                Row(query_id, query.text, query.note, doc_id, text, fingerprint=fingerprint)
+            )
+        return rows
+
+    def take_back(self, rows: Sequence[tuple[int, Row]], path: Path, *, force: bool) -> Imported:
+        """Save the rows' grades. A fault in any row refuses them all.
+
+        A person's other grade for the same text is replaced only by `force`.
+        """
+        checked = self._checked(rows, path)
+        documents = self.documents(row.doc_id for _, row in checked)
+        outcome = Imported()
+        importer = self.grading.judge
+        for query, row in checked:
+            document = documents.get(row.doc_id)
+            old = query.judgment(row.doc_id)
+            by_person = old and not self.grading.store.judgments.by_model(query, row.doc_id)
+            stands = old and by_person and not (document and document.differs_from(old.fingerprint))
+            # A row with no fingerprint was exported with no text, and may be of a run's own ids.
+            if row.fingerprint and self._collection and not document:
+                outcome.left_out["the corpus has no document with that id"].append(row)
+            elif document and document.differs_from(row.fingerprint):
+                outcome.left_out["the text has changed since it was exported"].append(row)
+            elif old and stands and old.grade == row.grade:
+                outcome.known += 1
+            elif stands and not force:
+                outcome.left_out["another grade is there already; --force replaces it"].append(row)
+            else:
+                self.grading.judge = row.judge or importer
+                self.grading.grade(query, row.doc_id, row.grade, document, row.note, confirmed=True)
+                outcome.saved += 1
+        self.grading.judge = importer
+        return outcome
+
+    def _checked(self, rows: Sequence[tuple[int, Row]], path: Path) -> list[tuple[Query, Row]]:
+        """Each pair once, with the query that it is for."""
+        lowest = min(self.grading.scale)
+        highest = max(self.grading.scale)
+        checked: dict[Pair, tuple[Query, Row]] = {}
+        for line, row in rows:
+            try:
+                query = self._query_of(row)
+                if not row.doc_id:
+                    raise WorkbenchError("the row has a grade and no doc_id. Put it back.")
+                if row.grade is None or not lowest <= row.grade <= highest:
+                    raise WorkbenchError(
+                        f"the grade {row.grade} is not from {lowest} to {highest}. "
+                        "Mend it, or give another [scale] in workbench.toml."
+                    )
+                _, first = checked.setdefault(Pair(query.id, row.doc_id), (query, row))
+                if first.grade != row.grade:
+                    raise WorkbenchError(
+                        f"{shown(row.doc_id)!r} is graded both {first.grade} and {row.grade} for "
+                        "one query. Keep one of them."
+                    )
+            except WorkbenchError as error:
+                raise WorkbenchError(str(error), path, line) from None
+        return list(checked.values())
+
+    def _query_of(self, row: Row) -> Query:
+        """The text decides where the two disagree, since a spreadsheet may change an id."""
+        given = Query(row.query_id or new_query_id(row.query), row.query, row.query_note)
+        by_id = self.queries.get(row.query_id)
+        if by_id and same_query(by_id, given):
+            return by_id if by_id.text else replace(by_id, text=row.query)
+        by_text = self.grading.query(row.query)
+        if by_text.id in self.queries:
+            return by_text
+        if by_id:
+            raise WorkbenchError(
+                f"the query {shown(row.query_id)!r} is {shown(by_id.text)!r} in the project, and "
+                f"{shown(row.query)!r} here. Put the text back as it was."
+            )
+        if not row.query.strip():
+            raise WorkbenchError(f"the project has no query {shown(row.query_id)!r}. Add its text.")
+        return given
+
+
+def readable(document: Document) -> str:
+    """A document as one text. Several fields are named, and the longest comes last."""
+    title = document.title_field
+    parts = {name: text for name, text in document.prose.items() if text.strip() and name != title}
+    names = sorted(parts, key=lambda name: len(parts[name]))
+    texts = [f"{name}: {parts[name]}" if len(names) > 1 else parts[name] for name in names]
+    return "\n\n".join([document.fields[title], *texts] if title else texts)
