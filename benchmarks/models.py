@@ -28,7 +28,7 @@ from workbench.models.embedder import Embedder, LocalEmbedder
 from workbench.models.store import Output
 from workbench.progress import quiet
 from workbench.project import Project
-from workbench.ranking.dense import DenseRanker
+from workbench.ranking.dense import DenseRanker, document_vectors
 from workbench.settings.region import Region
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -151,7 +151,8 @@ def search(_):
         system = Project.load(None, corpus=corpus).setting_system("embedder=random")
         embedder = RandomEmbedder("random", model_folder("random"))
         lexical = system.collection.ranker(system.setting, quiet)
-        ranker = DenseRanker(lexical, embedder, system.setting, quiet)
+        vectors = document_vectors(system.collection, embedder, system.setting, quiet)
+        ranker = DenseRanker(lexical, embedder, vectors)
         [vector] = embedder.vectors(["query"], "query", None)
         matrix = np.array(embedder.stores["document"].values())
         ours = seconds(lambda: ranker.rank(Query("q", "query"), system.setting, 100).doc_ids, 15)

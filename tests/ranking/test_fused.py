@@ -11,6 +11,8 @@ from workbench import Grid, Setting, Workbench, WorkbenchError, load_judgments
 from workbench.models.cross_encoder import CrossEncoder
 from workbench.models.store import Output
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*has no results")
+
 WORDS = [f"w{n}" for n in range(40)]
 _random = random.Random(7)
 TEXTS = {f"d{n}": " ".join(_random.choices(WORDS, k=_random.randint(2, 25))) for n in range(320)}
@@ -114,6 +116,20 @@ def test_a_run_that_does_not_fit_is_refused(bench, line, message):
     Path("other.run").write_text(line + "\n")
     with pytest.raises(WorkbenchError, match=message):
         bench.evaluate("fuse=other.run")
+
+
+@pytest.mark.filterwarnings("ignore:Sending")
+@pytest.mark.parametrize("second", [{"embedder": "api:m"}, {"fuse": other}])
+@pytest.mark.parametrize("alpha", [0.5, 1])
+def test_a_filter_holds_for_both_sides_before_their_tops_are_taken(server, second, alpha):
+    shelved = {d: {"text": text, "shelf": "ab"[int(d[1:]) % 2]} for d, text in TEXTS.items()}
+    bench = Workbench(shelved, fields=["text"])
+    query = QUERIES[0]
+    first = pairs(bench, query, Setting(filter={"shelf": "a"}))
+    unfiltered = pairs(bench, query, Setting(alpha=1, **second))
+    passing = [(d, score) for d, score in unfiltered if shelved[d]["shelf"] == "a"]
+    found = pairs(bench, query, Setting(alpha=alpha, filter={"shelf": "a"}, **second))
+    assert found == (passing if alpha == 1 else mixed(first, passing, alpha, "minmax"))
 
 
 def test_there_is_only_one_second_ranking(bench):

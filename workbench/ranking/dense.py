@@ -12,6 +12,7 @@ from workbench.models.embedder import Embedder, Role
 from workbench.models.nearest import MAX_VECTORS, Vectors
 from workbench.models.store import digest
 from workbench.progress import Progress
+from workbench.ranking.collection import Collection
 from workbench.ranking.explanation import Explanation, Side
 from workbench.ranking.lexical.ranker import LexicalRanker
 from workbench.ranking.listed import ListRanker, model_text, short_model_name
@@ -19,24 +20,44 @@ from workbench.ranking.ranker import Ranker, Ranking
 from workbench.settings.setting import Setting
 
 
+def document_vectors(
+    collection: Collection, embedder: Embedder, setting: Setting, progress: Progress
+) -> Vectors:
+    """A vector for every document, after embedding those that the cache lacks."""
+    if collection.size > MAX_VECTORS:
+        raise WorkbenchError(
+            f"there are {collection.size:,} texts to embed, and past {MAX_VECTORS:,} exact search "
+            "in memory is the wrong tool. Use a k-NN index in OpenSearch, or search a vector "
+            "database in a function of your own: fuse=FILE.py:FUNCTION."
+        )
+    prefix = _prefix(embedder, setting, "document")
+    store = embedder.stores["document"]
+    name = digest(collection.fingerprint, setting.model_fields, prefix)
+    rows = store.saved_rows(name)
+    if rows is None:
+        texts = [model_text(document, setting.model_fields) for document in collection.scan()]
+        has_text = [bool(text) for text in texts]
+        rows = np.full(collection.size, -1)
+        rows[has_text] = embedder.embed(list(filter(None, texts)), "document", prefix, progress)
+        store.save_rows(name, rows)
+    return Vectors(store.values(), rows)
+
+
 class DenseRanker(ListRanker):
     """Ranks every document that has text. It exists only once all of them are embedded."""
 
     wrapped: LexicalRanker
 
-    def __init__(
-        self, lexical: Ranker, embedder: Embedder, setting: Setting, progress: Progress
-    ) -> None:
-        """Embeds the documents that the cache lacks, which may take minutes."""
+    def __init__(self, lexical: Ranker, embedder: Embedder, vectors: Vectors) -> None:
         super().__init__(lexical, short_model_name(embedder.name))
         self._embedder = embedder
-        self._vectors = self._document_vectors(setting, progress)
+        self._vectors = vectors
 
     def rankings(self, queries: Sequence[Query], setting: Setting, depth: int) -> Iterator[Ranking]:
         store = self.wrapped.store
         asked = [query for query in queries if query.text.strip()]
         vectors = self._query_vectors(asked, setting)
-        nearest = self._vectors.nearest(vectors, depth)
+        nearest = self._vectors.nearest(vectors, depth, self.wrapped.passing(setting))
         for query in queries:
             if not query.text.strip():
                 yield Ranking.of([])
@@ -63,11 +84,10 @@ class DenseRanker(ListRanker):
     def caveats(self, queries: Sequence[Query]) -> list[str]:
         if not self._truncated:
             return []
-        share = self._truncated / len(self._vectors.rows)
+        size = self.collection.size
         return [
-            f"{self.name} reads only the start of {self._truncated:,} of the "
-            f"{len(self._vectors.rows):,} texts ({share:.0%}). "
-            "To have it read them whole, set passages=SIZE, or a smaller size."
+            f"{self.name} reads only the start of {self._truncated:,} of the {size:,} texts "
+            f"({self._truncated / size:.0%}). Shorter passages=SIZE would be read whole."
         ]
 
     @cached_property
@@ -76,34 +96,13 @@ class DenseRanker(ListRanker):
         return int(self._embedder.stores["document"].truncated(rows[rows >= 0]).sum())
 
     def _query_vectors(self, queries: Sequence[Query], setting: Setting) -> Floats:
-        prefix = self._prefix(setting, "query")
+        prefix = _prefix(self._embedder, setting, "query")
         return self._embedder.vectors([query.text.strip() for query in queries], "query", prefix)
 
-    def _document_vectors(self, setting: Setting, progress: Progress) -> Vectors:
-        size = self.wrapped.index.size
-        if size > MAX_VECTORS:
-            raise WorkbenchError(
-                f"there are {size:,} texts to embed, and past {MAX_VECTORS:,} exact search in "
-                "memory is the wrong tool. Use a k-NN index in OpenSearch, or search a vector "
-                "database in a function of your own: fuse=FILE.py:FUNCTION."
-            )
-        prefix = self._prefix(setting, "document")
-        store = self._embedder.stores["document"]
-        name = digest(self.collection.fingerprint, setting.model_fields, prefix)
-        rows = store.saved_rows(name)
-        if rows is None:
-            texts = [model_text(doc, setting.model_fields) for doc in self.collection.scan()]
-            written = [doc for doc, text in enumerate(texts) if text]
-            rows = np.full(size, -1)
-            rows[written] = self._embedder.embed(
-                list(filter(None, texts)), "document", prefix, progress
-            )
-            store.save_rows(name, rows)
-        return Vectors(store.values(), rows)
 
-    def _prefix(self, setting: Setting, role: Role) -> str | None:
-        """What is put before a text. None leaves that to the model's own files."""
-        given: str | None = setting[f"{role}_prefix"]
-        if given is None:
-            return self._embedder.usual_prefix(role)
-        return "" if given == "none" else given
+def _prefix(embedder: Embedder, setting: Setting, role: Role) -> str | None:
+    """What is put before a text. None leaves that to the model's own files."""
+    given: str | None = setting[f"{role}_prefix"]
+    if given is None:
+        return embedder.usual_prefix(role)
+    return "" if given == "none" else given

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from workbench.ranking.functions.retriever import Retriever
     from workbench.ranking.listed import ListRanker
 
+_KEPT_WRAPPERS = 32  # each holds a lexical ranker, with its open files
+
 
 def _read_run(path: Path) -> "Run":
     from workbench.formats.runs import read_run
@@ -35,6 +38,8 @@ class Access:
     # Told how much text is about to go to an endpoint. It may raise, and then nothing is sent.
     notice: Callable[[str], None] = lambda text: None
     read_run: Callable[[Path], "Run"] = _read_run
+    # The id that the judgments give a query with this text, or "". A run knows only ids.
+    query_id: Callable[[str], str] = lambda text: ""
 
 
 class Engine:
@@ -47,17 +52,20 @@ class Engine:
     def __init__(self, collection: Collection, access: Access | None = None) -> None:
         self.collection = collection
         self.access = access or Access()
-        self._kept = OncePerKey[Any]()
-        self._retrievers: list[Retriever] = []
+        self._sources = OncePerKey[Any]()  # models, vectors, runs and functions
+        self._wrappers = OncePerKey[Ranker](limit=_KEPT_WRAPPERS)
+        self._retrievers: set[Retriever] = set()
 
     def ranker(self, setting: Setting, progress: Progress = quiet) -> Ranker:
         """Settings that can share a ranker get the same one. Only the first call is slow."""
         setting = self.completed(setting)
         ranker = self.collection.ranker(setting, progress)
         if setting.embedder or setting.fuse:
-            ranker = self._fused(ranker, setting, progress)
+            key = ranker, _second_key(ranker, setting)
+            ranker = self._wrappers.get(key, partial(self._fused, ranker, setting, progress))
         if setting.reranker:
-            ranker = self._reranked(ranker, setting)
+            key = ranker, setting.reranker
+            ranker = self._wrappers.get(key, partial(self._reranked, ranker, str(setting.reranker)))
         return ranker
 
     def ready(self, setting: Setting) -> bool:
@@ -67,7 +75,7 @@ class Engine:
         if not (setting.embedder or setting.fuse):
             return True
         lexical = self.collection.ranker(setting, quiet)
-        return (lexical, _second_key(self.completed(setting))) in self._kept
+        return _second_key(lexical, self.completed(setting)) in self._sources
 
     def completed(self, setting: Setting) -> Setting:
         """The setting with the fields that its models read. One that cannot rank is refused.
@@ -87,9 +95,9 @@ class Engine:
             named = setting.model_fields or setting.searched
             keys = (self.collection.key(f"fields.{name}") for name in named)
             fields = tuple(key.removeprefix("fields.") for key in keys)
-        return (
-            setting if fields == setting.model_fields else setting.changed({"model_fields": fields})
-        )
+        if fields == setting.model_fields:
+            return setting
+        return setting.changed({"model_fields": fields})
 
     def forget_results(self) -> None:
         """Have each function asked again, since what it searches may have changed."""
@@ -97,22 +105,23 @@ class Engine:
             retriever.hits.cache_clear()
 
     def _fused(self, lexical: Ranker, setting: Setting, progress: Progress) -> Ranker:
+        from workbench.ranking.dense import DenseRanker, document_vectors
+        from workbench.ranking.external import FunctionRanker, RunRanker
         from workbench.ranking.fused import FusedRanker
 
-        def build() -> Ranker:
-            if setting.embedder:
-                return FusedRanker(lexical, self._dense(lexical, setting, progress))
-            return FusedRanker(lexical, self._external(lexical, setting.fuse))
-
-        ranker: Ranker = self._kept.get((lexical, _second_key(setting)), build)
-        return ranker
-
-    def _dense(self, lexical: Ranker, setting: Setting, progress: Progress) -> "ListRanker":
-        from workbench.ranking.dense import DenseRanker
-
-        model = setting.embedder
-        embedder = self._kept.get(("embedder", model), lambda: self._embedder(str(model)))
-        return DenseRanker(lexical, embedder, setting, progress)
+        key = _second_key(lexical, setting)
+        second: ListRanker
+        if model := setting.embedder:
+            embedder = self._sources.get(("embedder", model), partial(self._embedder, str(model)))
+            embed = partial(document_vectors, lexical.collection, embedder, setting, progress)
+            second = DenseRanker(lexical, embedder, self._sources.get(key, embed))
+        elif isinstance(path := setting.fuse, Path):
+            run = self._sources.get(key, partial(self.access.read_run, path))
+            second = RunRanker(lexical, run, path.name, lambda text: self.access.query_id(text))
+        else:
+            retriever = self._sources.get(key, partial(self._retriever, setting.fuse))
+            second = FunctionRanker(lexical, retriever)
+        return FusedRanker(lexical, second)
 
     def _embedder(self, model: str) -> "Embedder":
         if is_api(model):
@@ -126,41 +135,26 @@ class Engine:
 
         return LocalEmbedder(model)
 
-    def _external(self, lexical: Ranker, source: Any) -> "ListRanker":
-        from workbench.ranking.external import FunctionRanker, RunRanker
-
-        if isinstance(source, Path):
-            run = self._kept.get(_stamped(source), lambda: self.access.read_run(source))
-            return RunRanker(lexical, run, source.name)
-
+    def _retriever(self, function: Any) -> "Retriever":
         from workbench.ranking.functions.retriever import Retriever
 
-        def build() -> Retriever:
-            retriever = Retriever(source)
-            self._retrievers.append(retriever)
-            return retriever
+        retriever = Retriever(function)
+        self._retrievers.add(retriever)
+        return retriever
 
-        return FunctionRanker(lexical, self._kept.get(_stamped(source), build))
-
-    def _reranked(self, wrapped: Ranker, setting: Setting) -> Ranker:
+    def _reranked(self, wrapped: Ranker, name: str) -> Ranker:
         from workbench.models.cross_encoder import CrossEncoder
         from workbench.ranking.reranked import RerankedRanker
 
-        name = str(setting.reranker)
-        model = self._kept.get(("reranker", name), lambda: CrossEncoder(name))
-        ranker: Ranker = self._kept.get((wrapped, model), lambda: RerankedRanker(wrapped, model))
-        return ranker
+        model = self._sources.get(("reranker", name), partial(CrossEncoder, name))
+        return RerankedRanker(wrapped, model)
 
 
-def _second_key(setting: Setting) -> Hashable:
-    """All that a second ranking is built from."""
+def _second_key(lexical: Ranker, setting: Setting) -> Hashable:
+    """All that the source of a second ranking depends on. A file that is saved again is new."""
     if setting.embedder:
-        return setting.embedder, setting.model_fields, setting.document_prefix
-    return _stamped(setting.fuse)
-
-
-def _stamped(source: Hashable) -> Hashable:
-    """A run or a function with its file's time, so that a file which is saved again is reread."""
+        return lexical.collection, setting.embedder, setting.model_fields, setting.document_prefix
+    source = setting.fuse
     path = source.path if isinstance(source, FunctionName) else source
     with suppress(OSError):
         if isinstance(path, Path) and path.is_file():

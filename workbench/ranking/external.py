@@ -1,11 +1,12 @@
 """Rankings that come from outside, a run file's or a function's, as one side of a fusion."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
-from workbench.judgments.model import Query
+from workbench.judgments.model import Query, new_query_id
+from workbench.ranking.lexical.ranker import LexicalRanker
 from workbench.ranking.listed import ListRanker
 from workbench.ranking.ranker import Ranker, Ranking
 from workbench.settings.setting import Setting
@@ -26,14 +27,23 @@ class ExternalRanker(ListRanker):
         # One query's results may all have left the corpus, but not those of every query.
         fits = len(queries) == 1
         example = None
+        filtered = bool(setting.filter)
         for number, query in enumerate(queries, 1):
-            ranking = self.results(query, depth)
+            ranking = self.results(query, None if filtered else depth)
             if len(ranking) and not fits:
                 fits = len(self.collection.absent(ranking.doc_ids)) < len(ranking)
                 example = ranking.doc_ids[0]
             if number == len(queries) and example and not fits:
                 raise self._misfit(example)
-            yield ranking.top(depth)
+            yield (self._passing(ranking, setting) if filtered else ranking).top(depth)
+
+    def _passing(self, ranking: Ranking, setting: Setting) -> Ranking:
+        """A document that the corpus lacks has no fields, so it passes no filter."""
+        assert isinstance(self.wrapped, LexicalRanker)  # only a local corpus has filters
+        passing = self.wrapped.passing(setting)
+        assert passing is not None
+        found = zip(ranking.pairs(), self.wrapped.store.ids.find(ranking.doc_ids), strict=True)
+        return Ranking.of([pair for pair, doc in found if doc >= 0 and passing[doc]])
 
     def _misfit(self, example: str) -> WorkbenchError:
         own = next(self.collection.scan(), None)
@@ -46,8 +56,12 @@ class ExternalRanker(ListRanker):
 class RunRanker(ExternalRanker):
     """A run file, whose queries are known by their ids."""
 
-    def __init__(self, wrapped: Ranker, run: "Run", name: str) -> None:
+    def __init__(
+        self, wrapped: Ranker, run: "Run", name: str, query_id: Callable[[str], str]
+    ) -> None:
+        """`query_id` gives the id of a query that is known only by its text, or ""."""
         super().__init__(wrapped, name)
+        self._query_id = query_id
         self._run = run
 
     def rankings(self, queries: Sequence[Query], setting: Setting, depth: int) -> Iterator[Ranking]:
@@ -70,7 +84,11 @@ class RunRanker(ExternalRanker):
 
     def _id_of(self, query: Query) -> str:
         """What the run calls the query, or "" if it lacks it."""
-        return next((name for name in (query.id, query.text) if self._run.retrieved(name)), "")
+        for name in query.id, query.text:
+            if self._run.retrieved(name):
+                return name
+        name = self._query_id(query.text) if query.id == new_query_id(query.text) else ""
+        return name if self._run.retrieved(name) else ""
 
 
 class FunctionRanker(ExternalRanker):

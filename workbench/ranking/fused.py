@@ -1,6 +1,6 @@
 """The ranker that mixes BM25 with a second ranking."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -10,7 +10,7 @@ from workbench.arrays import offsets
 from workbench.judgments.model import Query
 from workbench.ranking.candidates import Candidates
 from workbench.ranking.explanation import Explanation, Side, Sum
-from workbench.ranking.fusion import FUSED_DEPTH, Fused, scaled
+from workbench.ranking.fusion import FUSED_DEPTH, Fused, reaching, scaled
 from workbench.ranking.listed import Listed, ListRanker
 from workbench.ranking.ranker import Ranker, Ranking, Word
 from workbench.settings.region import Region
@@ -32,15 +32,12 @@ class FusedRanker(Ranker):
     def candidates(
         self, queries: Sequence[Query], region: Region, depth: int
     ) -> Iterator[Candidates]:
-        low, high = region.range("alpha")
-        own = Region(region.setting, {k: r for k, r in region.ranges.items() if k != "alpha"})
-        if high == 0:
-            return self.first.candidates(queries, own, depth)
-        if low == 1:
-            return self.second.candidates(queries, own, depth)
-        first_depth = max(depth, FUSED_DEPTH) if low == 0 else FUSED_DEPTH
-        second_depth = max(depth, FUSED_DEPTH) if high == 1 else FUSED_DEPTH
-        return self._fused(queries, own, first_depth, second_depth)
+        return self._gathered(self.first.candidates, queries, region, depth)
+
+    def shortlist(
+        self, queries: Sequence[Query], region: Region, depth: int
+    ) -> Iterator[Candidates]:
+        return self._gathered(self.first.shortlist, queries, region, depth)
 
     def explain(self, query: Query, setting: Setting, doc_ids: Sequence[str]) -> list[Explanation]:
         if setting.alpha == 0:
@@ -72,13 +69,26 @@ class FusedRanker(Ranker):
     def caveats(self, queries: Sequence[Query]) -> list[str]:
         return [*self.first.caveats(queries), *self.second.caveats(queries)]
 
-    def _fused(
-        self, queries: Sequence[Query], region: Region, first_depth: int, second_depth: int
-    ) -> Iterator[Fused]:
-        seconds = self.second.rankings(queries, region.setting, second_depth)
-        for first in self.first.candidates(queries, region, first_depth):
-            first, _ = first.narrowed(region, first_depth, np.ones(len(first.rows), bool))
-            yield Fused(first, Listed(list(islice(seconds, len(first.starts) - 1))))
+    def _gathered(
+        self,
+        gather_first: Callable[[Sequence[Query], Region, int], Iterator[Candidates]],
+        queries: Sequence[Query],
+        region: Region,
+        depth: int,
+    ) -> Iterator[Candidates]:
+        low, high = region.range("alpha")
+        own = Region(region.setting, {k: r for k, r in region.ranges.items() if k != "alpha"})
+        if high == 0:
+            yield from gather_first(queries, own, depth)
+        elif low == 1:
+            yield from self.second.candidates(queries, own, depth)
+        else:
+            first_depth = max(depth, FUSED_DEPTH) if low == 0 else FUSED_DEPTH
+            second_depth = max(depth, FUSED_DEPTH) if high == 1 else FUSED_DEPTH
+            seconds = self.second.rankings(queries, own.setting, second_depth)
+            for first in gather_first(queries, own, first_depth):
+                second = Listed.of(list(islice(seconds, len(first.starts) - 1)))
+                yield Fused(reaching(first, own, first_depth)[0], second, own, depth)
 
 
 def _sides(

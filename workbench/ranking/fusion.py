@@ -11,15 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints, changes, offsets
+from workbench.arrays import Floats, Ints, changes
 from workbench.ranking.candidates import Candidates, best_first
-from workbench.ranking.listed import by_descending_id
+from workbench.ranking.listed import by_descending_id, top_exactly
+from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 
 FUSED_DEPTH = 100  # the results of each side that take part
 RRF_CONSTANT = 60
 
-_KEPT_COLUMNS = 32  # enough for a row of a heat map
+_KEPT_MIXTURES = 32  # enough for a row of a heat map
 
 
 def scaled(scores: Floats, starts: Ints, fusion: str) -> Floats:
@@ -36,37 +37,59 @@ def scaled(scores: Floats, starts: Ints, fusion: str) -> Floats:
     return worth
 
 
-class Column(NamedTuple):
-    """One side's top results among the fused candidates, and what each is worth."""
+def reaching(candidates: Candidates, region: Region, depth: int) -> tuple[Candidates, Ints]:
+    """Just those that can reach the top `depth` somewhere in the region, and their cells."""
+    return candidates.narrowed(region, depth, np.ones(candidates.starts[-1], bool))
+
+
+class Mixture(NamedTuple):
+    """The results of a fusion under any alpha. The arrays of numbers have a row for each side."""
 
     cells: Ints
     worth: Floats
+    sizes: Ints  # by query
+    least: Floats  # by query, what the side's result at the wanted depth is worth, or else 0
+
+    def scored(self, alpha: float) -> tuple[Ints, Floats]:
+        """The cells that may reach the wanted depth, and their scores."""
+        first, second = self.worth
+        scores = (1 - alpha) * first + alpha * second
+        if not self.least.any():
+            return self.cells, scores
+        # That many results have this much from one side alone.
+        bar = np.maximum((1 - alpha) * self.least[0], alpha * self.least[1])
+        kept = np.flatnonzero(scores >= bar.repeat(self.sizes))
+        return self.cells.take(kept), scores.take(kept)
 
 
 class Fused(Candidates):
     """The candidates of two sides for the same queries, with a cell for each document of either.
 
-    A document that is in neither side's top has a score of minus infinity, and is no result.
+    A document that is no result, or is sure to rank below `depth`, has a score of minus infinity.
     """
 
-    def __init__(self, first: Candidates, second: Candidates) -> None:
-        """`first` is rescored for each setting, and `second` has fixed scores."""
+    def __init__(self, first: Candidates, second: Candidates, region: Region, depth: int) -> None:
+        """`first` is rescored for each setting in the region, and `second` has fixed scores."""
         self._sides = (first, second)
         self.starts, self._cells = _united(first, second)
         self._size = int(self.starts[-1])
-        self._columns: dict[object, Column] = {}
+        self._depth = depth
+        # A side may go deeper than a fusion does, for the end of alpha at which it stands alone.
+        self._tops = list(zip(self._sides, self._cells, strict=True))
+        if depth > FUSED_DEPTH:
+            narrowed = (reaching(side, region, FUSED_DEPTH) for side in self._sides)
+            self._tops = [(top, self._cells[n][kept]) for n, (top, kept) in enumerate(narrowed)]
+        self._mixtures: dict[object, Mixture] = {}
 
     def scores(self, setting: Setting) -> Floats:
+        alpha = setting["alpha"]
         scores = np.full(self._size, -np.inf)
-        if setting.alpha in (0, 1):
-            side = int(setting.alpha)
+        if alpha in (0, 1):
+            side = int(alpha)
             scores[self._cells[side]] = self._sides[side].scores(setting)
             return scores
-        first = self._column(0, setting, _without_alpha(setting))
-        second = self._column(1, setting, setting.fusion)
-        scores[second.cells] = 0
-        scores[first.cells] = (1 - setting.alpha) * first.worth
-        scores[second.cells] += setting.alpha * second.worth
+        cells, mixed = self._mixture(setting).scored(alpha)
+        scores[cells] = mixed
         return scores
 
     def top(self, scores: Floats, depth: int) -> tuple[Ints, Ints]:
@@ -90,30 +113,37 @@ class Fused(Candidates):
                 grades[cells] = side.grades(judged)
         return grades
 
-    def _column(self, side: int, setting: Setting, key: object) -> Column:
-        """It is kept under `key`, so that a step of alpha only mixes two columns again."""
-        column = self._columns.get(key)
-        if column is None:
-            candidates = self._sides[side]
+    def _mixture(self, setting: Setting) -> Mixture:
+        """It is kept, so that a step of alpha only mixes its two columns again."""
+        key = _without_alpha(setting)
+        mixture = self._mixtures.get(key)
+        if mixture is None:
+            if len(self._mixtures) >= _KEPT_MIXTURES:
+                self._mixtures.clear()
+            mixture = self._mixtures[key] = self._mixed(setting)
+        return mixture
+
+    def _mixed(self, setting: Setting) -> Mixture:
+        columns = np.zeros((2, self._size))
+        least = np.zeros((2, len(self.starts) - 1))
+        is_result = np.zeros(self._size, bool)
+        for side, (candidates, united_cells) in enumerate(self._tops):
             scores = candidates.scores(setting)
-            cells, starts = _top_exactly(candidates, scores, FUSED_DEPTH)
-            column = Column(self._cells[side][cells], scaled(scores[cells], starts, setting.fusion))
-            if len(self._columns) >= _KEPT_COLUMNS:
-                self._columns.clear()
-            self._columns[key] = column
-        return column
+            top, starts = top_exactly(candidates, scores, FUSED_DEPTH)
+            worth = scaled(scores[top], starts, setting["fusion"])
+            cells = united_cells[top]
+            columns[side, cells] = worth
+            is_result[cells] = True
+            deep_enough = np.diff(starts) >= self._depth
+            least[side, deep_enough] = worth[starts[:-1][deep_enough] + self._depth - 1]
+        cells = np.flatnonzero(is_result)
+        sizes = np.diff(cells.searchsorted(self.starts))
+        return Mixture(cells, columns.take(cells, axis=1), sizes, least)
 
 
 @lru_cache(maxsize=4)  # every group of queries asks for it in turn
 def _without_alpha(setting: Setting) -> frozenset[object]:
     return frozenset(item for item in setting.values.items() if item[0] != "alpha")
-
-
-def _top_exactly(candidates: Candidates, scores: Floats, depth: int) -> tuple[Ints, Ints]:
-    order, starts = candidates.top(scores, depth)
-    sizes = np.diff(starts)
-    places = np.arange(len(order)) - starts[:-1].repeat(sizes)
-    return order[places < depth], offsets(np.minimum(sizes, depth))
 
 
 def _united(first: Candidates, second: Candidates) -> tuple[Ints, tuple[Ints, Ints]]:

@@ -2,11 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from workbench.arrays import Floats, Ints, offsets
+from workbench.arrays import Bools, Floats, Ints, offsets, ranges
 from workbench.judgments.model import Query
 from workbench.ranking.candidates import Candidates
 from workbench.ranking.document import Document
@@ -16,22 +18,33 @@ from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 
 
+@dataclass
 class Listed(Candidates):
     """The results of some queries, with the scores that they have under one setting."""
 
-    def __init__(self, rankings: Sequence[Ranking]) -> None:
-        self.starts = offsets(np.array([len(ranking) for ranking in rankings], np.int64))
+    starts: Ints
+    ids: NDArray[np.object_]
+    fixed_scores: Floats
+
+    @classmethod
+    def of(cls, rankings: Sequence[Ranking]) -> "Listed":
+        starts = offsets(np.array([len(ranking) for ranking in rankings], np.int64))
         doc_ids = list(chain.from_iterable(ranking.doc_ids for ranking in rankings))
-        order = by_descending_id(doc_ids, self.starts)
-        self._doc_ids = np.array(doc_ids, object)[order]
-        self._scores = np.concatenate([ranking.scores for ranking in rankings], dtype=float)[order]
+        scores = np.concatenate([ranking.scores for ranking in rankings], dtype=float)
+        order = by_descending_id(doc_ids, starts)
+        return cls(starts, np.array(doc_ids, object)[order], scores[order])
 
     def scores(self, setting: Setting) -> Floats:
-        return self._scores
+        return self.fixed_scores
 
     def doc_ids(self, cells: Ints) -> list[str]:
-        doc_ids: list[str] = self._doc_ids[cells].tolist()
+        doc_ids: list[str] = self.ids[cells].tolist()
         return doc_ids
+
+    def narrowed(self, region: Region, depth: int, wanted: Bools) -> tuple["Listed", Ints]:
+        cells = np.sort(top_exactly(self, self.fixed_scores, depth)[0])
+        starts = cells.searchsorted(self.starts)
+        return Listed(starts, self.ids[cells], self.fixed_scores[cells]), cells
 
 
 class ListRanker(Ranker):
@@ -53,7 +66,7 @@ class ListRanker(Ranker):
     def candidates(self, queries: Sequence[Query], region: Region, depth: int) -> Iterator[Listed]:
         rankings = self.rankings(queries, region.setting, depth)
         while group := list(islice(rankings, self.group_size)):
-            yield Listed(group)
+            yield Listed.of(group)
 
     def explain(self, query: Query, setting: Setting, doc_ids: Sequence[str]) -> list[Explanation]:
         ranking = self.rank(query, setting, self.explained_depth)
@@ -68,6 +81,13 @@ class ListRanker(Ranker):
 
     def rescores(self, key: str) -> bool:
         return False
+
+
+def top_exactly(candidates: Candidates, scores: Floats, depth: int) -> tuple[Ints, Ints]:
+    """Like `Candidates.top`, but with no more than `depth` cells for a query."""
+    order, starts = candidates.top(scores, depth)
+    sizes = np.minimum(np.diff(starts), depth)
+    return order[ranges(starts[:-1], sizes)], offsets(sizes)
 
 
 def by_descending_id(doc_ids: Sequence[str], starts: Ints) -> Ints:
