@@ -11,11 +11,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.cli import options
-from workbench.cli.output import warn
+from workbench.cli.output import progress, warn
 from workbench.errors import WorkbenchError
 from workbench.evaluation.systems import System
 from workbench.judgments.merge import Disagreement
 from workbench.project import Project
+from workbench.session import unsaved
+from workbench.session.building import without_models
 from workbench.session.grading import Grading
 from workbench.session.judging_tasks import JudgingTask, disputes
 from workbench.session.session import Session
@@ -56,7 +58,9 @@ def open_session(project: Project) -> Session:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise WorkbenchError("the app needs a terminal. For scripts, see `workbench --help`.")
     grading = Grading(project)
-    options.open_current(project)
+    engine = options.open_engine(project)
+    with progress("Preparing") as report:
+        engine.ranker(without_models(project.current().setting), report)
     return Session(project, grading)
 
 
@@ -65,9 +69,14 @@ def show(
 ) -> int:
     from workbench.tui.running import run
 
+    if not judging:
+        unsaved.announce(session)
+    before = session.system, session.baseline
     try:
         status = run(session, judging, tips=tips)
     finally:
+        if (session.system, session.baseline) != before and (left := unsaved.keep(session)):
+            warn(f"You left off at {left.summary}. Next time, L in the app brings it back.")
         if trouble := session.grading.close():
             for line in trouble.splitlines():
                 warn(line)

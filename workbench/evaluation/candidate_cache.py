@@ -159,6 +159,7 @@ class CandidateCache:
         self._evaluator = Evaluator(queries, measures)
         gathered = groups(ranker, queries, region, measures, progress)
         self._shares = _by_thread([group.narrowed(region) for group in gathered])
+        self.cells = sum(len(group.grades) for share in self._shares for group in share)
 
     def scores(self, setting: Setting) -> Scores:
         def judged_ranks(share: list[Group | PassageGroup]) -> JudgedRanks:

@@ -1,6 +1,8 @@
 """Scores that keep up with a user who grades and tunes, by redoing as little as possible."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,65 +13,97 @@ from workbench.evaluation.systems import SettingSystem, System
 from workbench.evaluation.tuning import USUAL_KEYS
 from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
+from workbench.ranking.ranker import Ranker
 from workbench.settings.region import Region
 
-MAX_CACHES = 8
+MAX_CELLS = 2_500_000  # candidates kept, at about 50 bytes each; other queries are searched again
+BATCH = 250  # queries in a cache, which is the most that an interruption can lose
+_MAX_SMALL_CACHES = 8
+
+
+@dataclass(eq=False)
+class Neighbourhood:
+    """The settings that a user is likely to try next, and the candidates gathered for them."""
+
+    ranker: Ranker
+    region: Region
+    caches: tuple[CandidateCache, ...] = ()  # replaced whole, so that another thread can read it
 
 
 class Scoreboard:
     """Measures one system after another, and reuses what the last one left.
 
-    It is for one thread. A query counts as unchanged for as long as it is the same object.
+    One thread may `gather` while another asks for `scores`. A query counts as unchanged for as
+    long as it is the same object.
     """
 
     def __init__(self, measures: Sequence[Measure]) -> None:
         self.measures = measures
-        self._last: tuple[System, Scores] | None = None
-        self._caches: list[CandidateCache] = []
+        self.neighbourhood: Neighbourhood | None = None  # of the last setting
+        self.tuning = False  # whether the setting has been changed at all
+        self._last: tuple[System, Ranker | None, Scores] | None = None
         self._moved: Iterable[str] = ()  # the keys that the user changed last, besides the usual
 
     def scores(
         self, system: System, queries: Sequence[Query], progress: Progress = quiet
     ) -> Scores:
-        last, known = self._last or (None, None)
+        last, last_ranker, known = self._last or (None, None, None)
+        tunable = system.tunable
+        # An edit to a file of synonyms gives the same setting another ranker.
+        ranker = tunable.ranker(progress) if tunable else None
         parts = []
-        if known and last == system:
+        if known and last == system and last_ranker is ranker:
             parts = [known]
-        elif tunable := system.tunable:
+        elif tunable:
             if last and last.tunable:
                 changed = tunable.setting.changes_from(last.tunable.setting).keys()
                 self._moved = changed - set(USUAL_KEYS) or self._moved
-            if self._fitting(tunable, progress):
-                self.prepare(tunable, queries, progress)
-                parts = [cache.scores(tunable.setting) for cache in self._caches]
+                self.tuning = True
+            for cache in self._around(tunable).caches:
+                parts.append(cache.scores(tunable.setting))
+                progress(sum(len(part.queries) for part in parts) / max(len(queries), 1))
         if missing := _uncovered(queries, (part.queries for part in parts)):
-            parts.append(system.scores(missing, self.measures, progress))
-        self._last = system, self._assembled(queries, parts)
-        return self._last[1]
-
-    def region(self, system: SettingSystem) -> Region:
-        """Where the user is likely to go next. Each key that it spans makes pruning weaker."""
-        ranker = system.ranker()
-        keys = (key for key in (*USUAL_KEYS, *self._moved) if ranker.rescores(key))
-        return Region.around(system.setting, keys)
+            rest = partial(
+                _share, progress, len(queries) - len(missing), len(missing), len(queries)
+            )
+            parts.append(system.scores(missing, self.measures, rest))
+        scores = self._assembled(queries, parts)
+        self._last = system, ranker, scores
+        return scores
 
     def prepare(
         self, system: SettingSystem, queries: Sequence[Query], progress: Progress = quiet
     ) -> None:
         """Gather candidates, so that the next steps of a slider are quick."""
-        current = set(map(id, queries))
-        fitting = self._fitting(system, progress)
-        caches = [cache for cache in fitting if not current.isdisjoint(map(id, cache.queries))]
-        # Each graded query adds a small cache, and now and then those are gathered into one.
-        self._caches = caches[:1] if len(caches) >= MAX_CACHES else caches
-        if missing := _uncovered(queries, (cache.queries for cache in self._caches)):
-            region = self._caches[0].region if self._caches else self.region(system)
-            cache = CandidateCache(system.ranker(), missing, self.measures, region, progress)
-            self._caches.append(cache)
+        self.gather(self._around(system), queries, progress)
 
-    def _fitting(self, system: SettingSystem, progress: Progress) -> list[CandidateCache]:
-        ranker = system.ranker(progress)
-        return [c for c in self._caches if c.ranker is ranker and system.setting in c.region]
+    def gather(self, near: Neighbourhood, queries: Sequence[Query], progress: Progress) -> None:
+        """Add caches for the queries that have none, as far as the memory for that goes."""
+        current = set(map(id, queries))
+        caches = [cache for cache in near.caches if not current.isdisjoint(map(id, cache.queries))]
+        # Each graded query adds a small cache, and now and then those are gathered into one.
+        large = [cache for cache in caches if len(cache.queries) >= min(BATCH, len(queries)) / 2]
+        if len(caches) - len(large) >= _MAX_SMALL_CACHES:
+            caches = large
+        missing = _uncovered(queries, (cache.queries for cache in caches))
+        for start in range(0, len(missing), BATCH):
+            if sum(cache.cells for cache in caches) >= MAX_CELLS:
+                break
+            batch = missing[start : start + BATCH]
+            report = partial(_share, progress, start, len(batch), len(missing))
+            caches.append(CandidateCache(near.ranker, batch, self.measures, near.region, report))
+            near.caches = tuple(caches)
+        near.caches = tuple(caches)
+
+    def _around(self, system: SettingSystem) -> Neighbourhood:
+        """Each key that a region spans makes pruning weaker, so it spans only the likely ones."""
+        ranker = system.ranker()
+        near = self.neighbourhood
+        if not (near and near.ranker is ranker and system.setting in near.region):
+            keys = (key for key in (*USUAL_KEYS, *self._moved) if ranker.rescores(key))
+            near = Neighbourhood(ranker, Region.around(system.setting, keys))
+            self.neighbourhood = near
+        return near
 
     def _assembled(self, queries: Sequence[Query], parts: Sequence[Scores]) -> Scores:
         if len(parts) == 1 and parts[0].queries is queries:
@@ -78,6 +112,11 @@ class Scoreboard:
         column = {id(query): number for number, query in enumerate(measured)}
         values = np.hstack([np.zeros((len(self.measures), 0)), *(part.values for part in parts)])
         return Scores(queries, self.measures, values[:, [column[id(query)] for query in queries]])
+
+
+def _share(progress: Progress, before: int, size: int, total: int, done: float) -> None:
+    """Report the progress of a part that has `size` of the `total` queries."""
+    progress((before + done * size) / total)
 
 
 def _uncovered(queries: Sequence[Query], covered: Iterable[Sequence[Query]]) -> Sequence[Query]:

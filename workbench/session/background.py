@@ -7,18 +7,14 @@ from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.audit import Audit, audit
-from workbench.evaluation.measures import Measure
 from workbench.evaluation.systems import System
-from workbench.evaluation.tuning import USUAL_KEYS
 from workbench.judgments.model import Judgments
 from workbench.progress import Progress
 from workbench.ranking.engine import Engine
 from workbench.session.building import carried_over
-from workbench.session.evaluation import Evaluation, Evaluations
-from workbench.session.grading import Listing
 from workbench.session.jobs import QUICK, Job
+from workbench.session.scoring import Scoring
 from workbench.session.view import Search, View
-from workbench.settings.region import Region
 from workbench.text import count
 
 if TYPE_CHECKING:
@@ -33,7 +29,6 @@ class Background:
     def __init__(self, session: "Session") -> None:
         self.page_size = 10  # how many results are on screen
         self._session = session
-        self._evaluations = Evaluations(session.measures)
         self._wanted: tuple[View, frozenset[str]] = session.view, frozenset()
 
         jobs = session.jobs
@@ -45,8 +40,7 @@ class Background:
         # The selected document is fetched alone, so that it can be graded if a neighbour fails.
         self.fetching = jobs.derive("Fetching the document", self._missing_selection, _load)
         self.fetching_page = jobs.derive("Fetching documents", self._missing_page, _load)
-        self.scoring = jobs.derive("Scoring", self._scoring_inputs, self._score)
-        self.gathering = jobs.derive("Gathering candidates", self._gathering_inputs, self._gather)
+        self.scoring = Scoring(session)
         self.saving = jobs.derive(
             "Saving", lambda: (session.grading.store.judgments,), self._save, every=1
         )
@@ -62,7 +56,7 @@ class Background:
         jobs = self._session.jobs
         jobs.update()
         opening = self.opening_system, self.opening_baseline, *self._session.builder.jobs
-        for job in *opening, self.searching, self.fetching, self.scoring:
+        for job in *opening, self.searching, self.fetching, self.scoring.lead, self.scoring.deep:
             if job.seconds < QUICK and not job.slow and job.collect(QUICK):
                 jobs.update()
 
@@ -116,38 +110,6 @@ class Background:
 
     def _missing_page(self) -> tuple[View, frozenset[str]] | None:
         return self._wanted if self._wanted[0] is self._session.view else None
-
-    def _scoring_inputs(self) -> tuple[System, System | None, Sequence[Measure], Listing]:
-        session = self._session
-        return session.system, session.baseline, session.measures, session.grading.listing
-
-    def _score(
-        self,
-        system: System,
-        baseline: System | None,
-        measures: Sequence[Measure],
-        listing: Listing,
-        progress: Progress,
-    ) -> Evaluation:
-        if self._evaluations.measures != measures:
-            self._evaluations = Evaluations(measures)
-        return self._evaluations.of(system, baseline, listing.judged, progress)
-
-    def _gathering_inputs(self) -> tuple[Evaluations, Engine, Region] | None:
-        """A grade, or a step within the region, is no reason to start again."""
-        session = self._session
-        if self.scoring.value is None or session.other:
-            return None
-        if session.collection.remote and session.setting == session.collection.default:
-            return None  # Spare a cluster until its setting is tuned.
-        region = Region.around(session.setting, USUAL_KEYS)
-        lowest = {key: low for key, (low, _) in region.ranges.items()}
-        return self._evaluations, session.engine, Region(session.setting.changed(lowest))
-
-    def _gather(
-        self, evaluations: Evaluations, engine: Engine, region: Region, progress: Progress
-    ) -> None:
-        evaluations.prepare(self._session.tuned, self._session.grading.listing.judged, progress)
 
     def _save(self, judgments: Judgments, progress: Progress) -> None:
         """Also picks up changes that were made to the file from outside."""

@@ -1,9 +1,11 @@
 """Building a setting's ranker in the background, while the last one goes on serving."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, Literal
 
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.systems import SettingSystem, System
 from workbench.ranking.engine import Engine
 from workbench.session.jobs import Job, Jobs
 from workbench.settings.parameter import Cost
@@ -68,6 +70,11 @@ def _needs(system: SettingSystem) -> Hashable:
     return system.engine, setting.costing(Cost.INDEX), levers, frozenset(setting.searched)
 
 
+def without_models(setting: Setting) -> Setting:
+    """What is shown at the start, while a corpus is being embedded."""
+    return setting.changed({"embedder": None, "reranker": None}) if setting.embedder else setting
+
+
 def carried_over(setting: Setting, engine: Engine, called: str = "") -> SettingSystem:
     """The setting on a new version of the corpus, without any fields that are gone."""
     collection = engine.collection
@@ -78,3 +85,17 @@ def carried_over(setting: Setting, engine: Engine, called: str = "") -> SettingS
     ]
     kept = setting.changed(dict.fromkeys(gone))
     return SettingSystem(engine, collection.changed(kept, {}), called)
+
+
+def file_versions(*systems: System | None) -> Hashable:
+    """Changes when a file that one of the settings names does, such as its synonyms."""
+    versions = []
+    for system in systems:
+        values = system.tunable.setting.values.values() if system and system.tunable else ()
+        for value in values:
+            path = getattr(value, "path", value)  # a function's name holds its file's path
+            if isinstance(path, Path):
+                with suppress(OSError):
+                    status = path.stat()
+                    versions.append((status.st_mtime_ns, status.st_size))
+    return tuple(versions)

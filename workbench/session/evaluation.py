@@ -1,16 +1,16 @@
 """How the system does over all judged queries, and against the baseline."""
 
-import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+
+import numpy as np
 
 from workbench.evaluation.comparison import Comparison, compare, holm
 from workbench.evaluation.coverage import with_coverage
 from workbench.evaluation.measures import Measure
-from workbench.evaluation.scoreboard import Scoreboard
 from workbench.evaluation.scores import Evaluator, Scores
-from workbench.evaluation.systems import SettingSystem, System, judged_ranks_in
+from workbench.evaluation.systems import System
 from workbench.judgments.model import Query
 from workbench.progress import Progress
 from workbench.ranking.ranker import Ranking
@@ -18,9 +18,13 @@ from workbench.ranking.ranker import Ranking
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The system's scores, and if there is a baseline, its scores and the comparisons."""
+
     scores: Scores
     baseline: Scores | None = None
     comparisons: Mapping[str, Comparison] = field(default_factory=dict)  # by measure
+    notes: Sequence[str] = ()  # what qualifies all of its figures
+    model_labelled: bool = False
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -32,30 +36,23 @@ class Evaluation:
             return None
         column = self.columns[query_id]
         value = float(self.scores.of(measure)[column])
-        return value, value - self.baseline.of(measure)[column] if self.baseline else None
+        gain = value - self.baseline.of(measure)[column] if self.baseline else None
+        return value, gain
+
+    def joined(self, other: "Evaluation") -> "Evaluation":
+        """With the measures of another evaluation of the same systems and queries."""
+        baseline = None
+        if self.baseline and other.baseline:
+            baseline = _joined(self.baseline, other.baseline)
+        scores = _joined(self.scores, other.scores)
+        comparisons = {**self.comparisons, **other.comparisons}
+        return replace(self, scores=scores, baseline=baseline, comparisons=comparisons)
 
 
-class Evaluations:
-    def __init__(self, measures: Sequence[Measure]) -> None:
-        self.measures = measures
-        self._board = Scoreboard(with_coverage(measures))
-        self._lock = threading.Lock()
-        self._baseline_board = Scoreboard(with_coverage(measures))
-
-    def prepare(self, system: SettingSystem, queries: Sequence[Query], progress: Progress) -> None:
-        with self._lock:
-            self._board.prepare(system, queries, progress)
-
-    def of(
-        self, system: System, baseline: System | None, queries: Sequence[Query], progress: Progress
-    ) -> Evaluation:
-        with self._lock:
-            scores = self._board.scores(system, queries, progress)
-        if not (baseline and queries):
-            return Evaluation(scores)
-        before = self._baseline_board.scores(baseline, queries, progress)
-        comparisons = {m.name: compare(before, scores, m, system.name) for m in self.measures}
-        return Evaluation(scores, before, comparisons)
+def _joined(first: Scores, second: Scores) -> Scores:
+    new = [row for row, measure in enumerate(second.measures) if measure not in first.measures]
+    measures = [*first.measures, *(second.measures[row] for row in new)]
+    return replace(first, measures=measures, values=np.vstack([first.values, second.values[new]]))
 
 
 def verdicts(
@@ -72,8 +69,8 @@ def verdicts(
 
 
 def query_scores(
-    query: Query, ranking: Ranking, measures: Sequence[Measure], whole: bool
+    system: System, query: Query, ranking: Ranking, measures: Sequence[Measure]
 ) -> dict[str, float]:
-    """One query's value under each measure."""
-    ranks = judged_ranks_in(ranking, query)
-    return Evaluator([query], measures).scores(ranks, whole=whole).mean
+    """One query's value under each measure, for a ranking that the system gave."""
+    ranks = system.judged_ranks_in([ranking], [query], measures)
+    return Evaluator([query], measures).scores(ranks, whole=system.whole).mean

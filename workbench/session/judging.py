@@ -127,7 +127,7 @@ class Judging:
         def fetch(progress: Progress) -> Question:
             ranker = search.tuned.ranker()
             document = ranker.collection.document(pair.doc_id)
-            return Question(pair, document, View(search, ranker.words(text)))
+            return Question(pair, document, View(search, ranker, ranker.words(text)))
 
         self._pair = pair
         self.note = ""

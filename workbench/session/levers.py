@@ -1,7 +1,6 @@
 """The levers that can be added to a setting, taken from the parameters' declarations."""
 
 from workbench.session.session import Session
-from workbench.session.sliders import has_slider
 from workbench.settings.parameter import Parameter
 from workbench.settings.parameters import PARAMETERS, parameter_of
 
@@ -15,6 +14,12 @@ def levers(session: Session) -> list[Parameter]:
         and session.collection.backend in parameter.backends
         and parameter.active(session.setting)
     ]
+
+
+def subjects(session: Session, parameter: Parameter) -> list[str]:
+    """The fields or variables that suit the parameter, and any others that the setting names."""
+    in_use = getattr(session.setting, parameter.name)
+    return list(dict.fromkeys([*session.collection.subjects(parameter.name), *in_use]))
 
 
 def value_text(session: Session, key: str) -> str:
@@ -34,6 +39,5 @@ def set_from_text(session: Session, key: str, text: str) -> None:
 
 def add_slider(session: Session, key: str) -> None:
     """The value stays as it is until the slider is moved."""
-    assert has_slider(key)
     if key not in session.slider_keys:
         session.slider_keys.append(key)

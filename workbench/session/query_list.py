@@ -42,7 +42,7 @@ class QueryList:
     @property
     def settled(self) -> bool:
         """Whether the order is not about to change."""
-        return self.order is Order.FILE or not self._session.background.scoring.imminent
+        return self.order is Order.FILE or not self._session.background.scoring.lead.imminent
 
     def next_order(self) -> None:
         orders = list(Order)

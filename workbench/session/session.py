@@ -8,7 +8,6 @@ from math import inf
 from workbench.errors import WorkbenchError
 from workbench.evaluation.formulas import ndcg
 from workbench.evaluation.measures import DEPTH, Measure, parse_measures
-from workbench.evaluation.scores import Evaluator
 from workbench.evaluation.systems import SettingSystem, System
 from workbench.judgments.model import Query, query_key
 from workbench.project import Project
@@ -16,8 +15,9 @@ from workbench.ranking.collection import Collection
 from workbench.ranking.document import Document
 from workbench.ranking.engine import Engine
 from workbench.session.background import Background
-from workbench.session.building import Builder, carried_over
-from workbench.session.evaluation import Evaluation
+from workbench.session.building import Builder, carried_over, file_versions, without_models
+from workbench.session.evaluation import Evaluation, query_scores
+from workbench.session.experiments import Experiments
 from workbench.session.grading import Grading, Step
 from workbench.session.jobs import Jobs
 from workbench.session.query_list import Order, QueryList
@@ -37,10 +37,12 @@ class Session:
         self.project = project
         self.grading = grading
         self.jobs = Jobs()
+        project.access.notice = self.jobs.notify  # what is about to be sent to an endpoint
+        self.experiments = Experiments(project, grading)
 
         self.engine = project.engine()
         self.saved = project.current().setting
-        self.setting = self.saved  # its ranker is always built
+        self.setting = without_models(self.saved)  # never one whose ranker is still being built
         self.other: System | None = None  # shown in place of the setting, such as a run file
         self.baseline: System | None = None
         self.slider_keys: list[str] = []  # levers that keep a slider even while they are off
@@ -55,8 +57,10 @@ class Session:
         self._selection = Selection()
         self._judged_rows: list[str] = []
 
-        self.view = View(self.search)
+        self.view = View(self.search, self.tuned.ranker())
         self.background = Background(self)
+        self._own_scores: tuple[object, dict[str, float]] = None, {}
+        self.tune(self.saved)
 
     # The query
 
@@ -123,7 +127,10 @@ class Session:
 
     def name_of(self, system: System) -> str:
         """For the screen: a setting's name, or else how it differs from the project's own."""
-        return self.project.name_of(system.tunable.setting) if system.tunable else system.name
+        if not system.tunable:
+            return system.name
+        setting = system.tunable.setting
+        return "the saved setting" if setting == self.saved else self.project.name_of(setting)
 
     def change(self, changes: Changes) -> None:
         self.tune(self.collection.changed(self.setting, changes))
@@ -174,7 +181,10 @@ class Session:
         depth = max(DEPTH, *(measure.depth for measure in self.measures))
         if self.system.whole:
             depth = _WHOLE
-        return Search(self.text, query.id, own_text, self.tuned, self.system, reference, depth)
+        files = file_versions(self.tuned, reference)
+        return Search(
+            self.text, query.id, own_text, self.tuned, self.system, reference, depth, files
+        )
 
     # The measures
 
@@ -201,16 +211,19 @@ class Session:
 
     @property
     def evaluation(self) -> Evaluation | None:
-        """The latest. It is of an earlier state while `background.scoring` is busy."""
-        return self.background.scoring.value
+        """The latest. It is of an earlier state while `background.scoring.lead` is busy."""
+        return self.background.scoring.evaluation
 
     def own_scores(self) -> dict[str, float]:
         """The query's value under each measure."""
         query = self.query
         if not (query.grades and self.ranked):
             return {}
-        ranks = self.view.search.system.judged_ranks_in([self.view.own], [query], self.measures)
-        return Evaluator([query], self.measures).scores(ranks, whole=self.system.whole).mean
+        state = self.view, query, self.measures
+        if state != self._own_scores[0]:
+            scores = query_scores(self.view.search.system, query, self.view.own, self.measures)
+            self._own_scores = state, scores
+        return self._own_scores[1]
 
     def need_grades(self) -> None:
         if not self.grading.listing.judged:

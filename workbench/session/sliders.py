@@ -7,7 +7,8 @@ from typing import NamedTuple
 from workbench.errors import WorkbenchError
 from workbench.evaluation.measures import DEPTH
 from workbench.session.session import Session
-from workbench.settings.parameters import parameter_of
+from workbench.settings.parameters import PARAMETERS, parameter_of
+from workbench.settings.setting import Setting
 from workbench.settings.syntax import short_name
 
 CUTOFF = "k"  # the one slider that belongs to the measures and not to the setting
@@ -47,7 +48,12 @@ def neighbour(stops: Sequence[float], value: float, direction: int) -> float:
 def sliders(session: Session) -> list[Slider]:
     """k1 and b, then k, then the fields' weights and the levers that are or have been in use."""
     setting = session.setting
-    keys = [key for key in setting.values if has_slider(key)]
+    # A lever such as alpha has an effect at its default, once another has switched it on.
+    switched_on = [
+        name for name, parameter in PARAMETERS.items() if not parameter.per and parameter.default
+    ]
+    in_use = dict.fromkeys([*setting.values, *filter(setting.is_active, switched_on)])
+    keys = [key for key in in_use if has_slider(setting, key)]
     plain = [key for key in keys if parameter_of(key).basic and not parameter_of(key).per]
     usual_weights = [f"fields.{name}" for name in session.collection.default.weights]
     for key in keys:
@@ -63,9 +69,10 @@ def sliders(session: Session) -> list[Slider]:
     ]
 
 
-def has_slider(key: str) -> bool:
+def has_slider(setting: Setting, key: str) -> bool:
+    """A template's variable has none while its value is text."""
     parameter = parameter_of(key)
-    return parameter.numeric and bool(parameter.stops)
+    return parameter.numeric and bool(parameter.stops) and not isinstance(setting[key], str)
 
 
 def slider(session: Session, key: str) -> Slider:
@@ -94,5 +101,11 @@ def _cutoff(session: Session) -> Slider:
 
 
 def _applies(session: Session, key: str) -> bool:
-    """A field may have left the corpus since its slider was added."""
-    return parameter_of(key).per != "field" or key.partition(".")[2] in session.collection.fields
+    """Its field, its variable or the lever that it serves may have gone since it was added."""
+    setting = session.setting
+    per = parameter_of(key).per
+    if per == "field":
+        return key.partition(".")[2] in session.collection.fields
+    if per == "variable" and key not in setting.values:
+        return False
+    return has_slider(setting, key) and setting.is_active(key)

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -26,10 +26,11 @@ class Search:
     text: str
     query_id: str
     own_text: str  # the query's, which differs from `text` while finding more for it
-    tuned: SettingSystem  # finds the words to highlight, even when a run file ranks
+    tuned: SettingSystem  # the setting, even while a run file ranks
     system: System
     reference: System  # what moves are counted from
     depth: int = DEPTH
+    files: Hashable = ()  # the versions of the files that the systems read
 
     @property
     def query(self) -> Query:
@@ -50,6 +51,7 @@ class View:
     """A search's results. Their documents and explanations are added as they come on screen."""
 
     search: Search
+    ranker: Ranker  # the setting's, which finds the words to highlight
     words: Sequence[Word] = ()
     ranking: Ranking = _NOTHING
     own: Ranking = _NOTHING  # the ranking that is measured
@@ -90,17 +92,17 @@ class View:
             caveats = ["Searched as plain words.", *caveats]
         same_highlights = last.words == words and last.ranker is ranker
         previews = last.previews if same_highlights else {}
-        return cls(search, words, ranking, own, reference, seconds, caveats, previews)
-
-    @cached_property
-    def ranker(self) -> Ranker:
-        return self.search.tuned.ranker()
+        return cls(search, ranker, words, ranking, own, reference, seconds, caveats, previews)
 
     @cached_property
     def terms(self) -> dict[str, int]:
-        """The query's terms, numbered in order."""
-        terms = dict.fromkeys(word.term for word in self.words if word.term)
-        return {term: number for number, term in enumerate(terms)}
+        """The query's terms, numbered in order. A synonym or a correction has its word's number."""
+        own = dict.fromkeys(word.term for word in self.words if word.term)
+        numbers = {term: number for number, term in enumerate(own)}
+        for word in self.words:
+            for term in word.searched_as:
+                numbers.setdefault(term, numbers.get(word.term, len(own)))
+        return numbers
 
     @property
     def why_empty(self) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 
 from workbench.session.session import Session
 from workbench.tui.action import Action, Offer, nothing, opens, query, query_order
-from workbench.tui.actions import general, grades, queries, setting, systems
+from workbench.tui.actions import general, grades, levers, queries, setting, systems
 from workbench.tui.base import SessionScreen
 from workbench.tui.screens.above import AboveScreen
 from workbench.tui.screens.check import CheckScreen
@@ -23,6 +23,7 @@ from workbench.tui.screens.help import HelpScreen
 from workbench.tui.screens.judge import JudgeScreen
 from workbench.tui.screens.main import MainScreen
 from workbench.tui.screens.missing import MissingScreen
+from workbench.tui.screens.restore import RestoreScreen
 from workbench.tui.screens.sides import SidesScreen
 from workbench.tui.widgets.pane import Page, Pane, Rows
 from workbench.tui.widgets.sliders import Sliders
@@ -70,6 +71,10 @@ TABLE: dict[str, list[Action]] = {
         Action("r", setting.next_ranker, "Switch to the next ranker", "", query),
         Action("d", setting.reset, "Reset the setting to the defaults", "", query),
     ],
+    "Levers": [
+        Action("A", levers.list_levers, "Add a lever, such as phrase, boost or a model", "Levers"),
+        Action("E", levers.edit_word, "Make a query's word a stop word, or give it a synonym"),
+    ],
     "Choosing a query": [
         Action("n", _with(queries.step, 1), "Next query", "Next", query_order),
         Action("p", _with(queries.step, -1), "Previous query", "", query_order),
@@ -96,6 +101,7 @@ TABLE: dict[str, list[Action]] = {
         Action("m", opens(MissingScreen), "Why is a document missing?"),
         Action("v", opens(CurvesScreen), "Precision-recall and gain curves"),
         Action("J", opens(JudgeScreen), "Judge blind, the grades that matter most first", "Judge"),
+        Action("R", opens(RestoreScreen), "Restore grades that git or an editor took away"),
         Action("C", opens(CheckScreen), "Check for documents that are gone, changed or renamed"),
     ],
     "Getting around": [
@@ -151,6 +157,10 @@ TABLE: dict[str, list[Action]] = {
     "Checking the judgments": [
         Action("J", CheckScreen.judge_changed, "Judge changed documents again", "Judge changed"),
         Action("m", CheckScreen.move_renamed, "Move grades to the new ids", "Move renamed"),
+    ],
+    "Lost grades": [
+        Action("enter R", RestoreScreen.restore, "Put them back in the file", "Restore"),
+        Action("F", RestoreScreen.forget, "Forget them, and leave the file as it is", "Forget"),
     ],
     "Answering": [
         Action("enter", Prompt.accept, "Accept", "OK", nothing),

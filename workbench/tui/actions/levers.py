@@ -2,8 +2,10 @@
 
 from functools import partial
 
-from workbench.session.levers import add_slider, levers, set_from_text, value_text
+from workbench.errors import WorkbenchError
+from workbench.session.levers import add_slider, levers, set_from_text, subjects, value_text
 from workbench.session.sliders import has_slider
+from workbench.session.word_lists import add_stop_word, add_synonyms, query_words
 from workbench.settings import kinds
 from workbench.settings.parameter import Parameter
 from workbench.settings.parameters import parameter_of
@@ -11,6 +13,8 @@ from workbench.settings.syntax import short_name
 from workbench.tui.base import SessionScreen
 from workbench.tui.screens.dialogs import Choice, Option, Prompt
 from workbench.tui.widgets.sliders import Sliders
+
+_MOST_WORDS = 100
 
 
 async def list_levers(screen: SessionScreen) -> None:
@@ -30,28 +34,23 @@ async def list_levers(screen: SessionScreen) -> None:
 async def _ask_subject(screen: SessionScreen, parameter: Parameter) -> None:
     """Ask for the field or the variable. The selected document shows what each field holds."""
     session = screen.session
-    if parameter.per == "variable":
-
-        def accept(text: str) -> None:
-            name, _, value = text.partition("=")
-            set_from_text(session, f"{parameter.name}.{name.strip()}", value.strip())
-
-        hint = f"{parameter.help} Type NAME=VALUE."
-        await screen.app.push_screen(Prompt(session, parameter.name, hint, "", accept))
-        return
     document = session.document(session.selected or "")
     options = []
-    for field in session.collection.fields:
-        key = f"{parameter.name}.{field}"
-        example = " ".join(document.fields.get(field, "")[:60].split()) if document else ""
+    for subject in subjects(session, parameter):
+        key = f"{parameter.name}.{subject}"
+        example = " ".join(document.fields.get(subject, "")[:60].split()) if document else ""
         options.append(Option(_with_value(screen, key), partial(_add, screen, key), example))
-    await screen.app.push_screen(Choice(session, "Which field?", options, searchable=True))
+    if not options:
+        raise WorkbenchError(f"No {parameter.per} here suits {parameter.name}.")
+    await screen.app.push_screen(
+        Choice(session, f"Which {parameter.per}?", options, searchable=True)
+    )
 
 
 async def _add(screen: SessionScreen, key: str) -> None:
     session = screen.session
     parameter = parameter_of(key)
-    if has_slider(key):
+    if has_slider(session.setting, key):
         add_slider(session, key)
         screen.query_one(Sliders).select(key)
     elif isinstance(parameter.kind, kinds.Choice):
@@ -67,3 +66,24 @@ async def _add(screen: SessionScreen, key: str) -> None:
 def _with_value(screen: SessionScreen, key: str) -> str:
     value = value_text(screen.session, key)
     return f"{short_name(key)}={value[:24]}" if value else short_name(key)
+
+
+async def edit_word(screen: SessionScreen) -> None:
+    """Offer to make each of the query's words a stop word, or to give it a synonym."""
+    session = screen.session
+    if not {"stop", "synonyms"} <= {parameter.name for parameter in levers(session)}:
+        raise WorkbenchError("A cluster keeps its stop words and synonyms in its analysers.")
+    words = query_words(session)[:_MOST_WORDS]
+    if not words:
+        raise WorkbenchError("Type or choose a query first.")
+    options = []
+    for word in words:
+        options.append(Option(word, partial(add_stop_word, session, word), "make it a stop word"))
+        options.append(Option(word, partial(_ask_synonyms, screen, word), "give it a synonym"))
+    await screen.app.push_screen(Choice(session, "The query's words", options, searchable=True))
+
+
+async def _ask_synonyms(screen: SessionScreen, word: str) -> None:
+    hint = "Put commas between several. Start with => to search for them in its place."
+    accept = partial(add_synonyms, screen.session, word)
+    await screen.app.push_screen(Prompt(screen.session, f"Synonyms of {word}", hint, "", accept))

@@ -3,6 +3,7 @@
 from functools import partial
 
 from workbench.errors import WorkbenchError
+from workbench.session import unsaved
 from workbench.settings.syntax import CURRENT, to_text
 from workbench.tui.base import SessionScreen
 from workbench.tui.screens.dialogs import Choice, Option, Prompt
@@ -34,6 +35,10 @@ def toggle_baseline(screen: SessionScreen) -> None:
 async def load(screen: SessionScreen) -> None:
     session = screen.session
     options = [Option("the project's own", partial(session.use, session.project.current()))]
+    if left := unsaved.kept(session):
+        options.append(
+            Option("where you left off", partial(unsaved.restore, session, left), left.summary)
+        )
     for name in session.project.settings.named:
         options.append(Option(name, partial(session.background.open_system, name)))
     await screen.app.push_screen(Choice(session, "Load a setting", options))

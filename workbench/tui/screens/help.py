@@ -32,6 +32,10 @@ class HelpScreen(Sheet):
         if self._about:
             yield from wrapped(self._about, width)
             yield []
+        evaluation = self.session.evaluation
+        if evaluation and evaluation.notes:
+            yield from wrapped(f"About the measures: {' '.join(evaluation.notes)}", width)
+            yield []
         for heading, offers in groupby(self._offers, key=lambda offer: offer.heading):
             yield [Segment(heading, BOLD)]
             for _, action, _ in offers:

@@ -28,6 +28,7 @@ class MainScreen(SessionScreen):
         "Choosing a query",
         "Queries",
         "Systems and measures",
+        "Levers",
         "Looking closer",
         "Getting around",
     )

@@ -111,7 +111,7 @@ class SidesScreen(SessionScreen):
             return [Segment(f"  {role}  ", self.palette.accent), Segment(session.name_of(system))]
 
         def value(system: System, ranking: Ranking) -> float:
-            scores = query_scores(session.query, ranking, [session.lead], system.whole)
+            scores = query_scores(system, session.query, ranking, [session.lead])
             return scores[session.lead.name]
 
         def figure(value: float) -> Line:

@@ -67,16 +67,11 @@ class Breakdown:
             self._score(term),
             self._palette.bar(number, round(self._bar_width * abs(term.score) / (highest or 1))),
         ]
-        setting = self._view.search.tuned.setting
-        weighted = any(setting.weight(field) not in (0, 1) for field in term.fields)
-        if term.fields and (weighted or (self._roomy and len(setting.searched) > 1)):
-            counts = []
-            for field, tf in term.fields.items():
-                weight = setting.weight(field)
-                counts.append(
-                    f"{tf:g} in {field}" + (f" × {weight:g}" if weight not in (0, 1) else "")
-                )
-            yield from self._remark(name, f"tf = {' + '.join(counts)}")
+        if term.note:
+            yield from self._remark(name, term.note)
+        elif self._roomy and term.fields and len(self._view.search.tuned.setting.searched) > 1:
+            counts = (f"{tf:g} in {field}" for field, tf in term.fields.items())
+            yield from self._remark(name, ", ".join(counts))
 
     def _other(self, name: str, node: Node) -> Iterator[Line]:
         room = self._name_width + len(_HEADINGS)

@@ -79,6 +79,7 @@ class Hints(Pane):
             return [Segment(f" ✗ {failed[0].name[:30]} failed · ^r retries ", self.palette.bad)]
         background = self.session.background
         watched = [*jobs.long_running, background.opening_system, background.opening_baseline]
+        watched.append(background.scoring.deep)
         for job in *watched, *cast("SessionScreen", self.screen).jobs:
             if job.slow:
                 done = f" {job.progress:.0%}" if job.progress else "…"

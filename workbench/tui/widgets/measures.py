@@ -25,21 +25,27 @@ class Measures(Pane):
 
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
         session = self.session
-        scoring = session.background.scoring
+        scoring = session.background.scoring.lead
         evaluation = session.evaluation
-        judged = len(session.grading.listing.judged)
+        judged = len(evaluation.scores.queries if evaluation else session.grading.listing.judged)
         lead = session.lead.name
         self._widths = self._columns(width, judged)
 
         names = (Segment(n, self.palette.accent if n == lead else DIM) for n in self._widths)
-        yield self._row("", names)
-        yield self._row("this query", self._figures(session.own_scores()))
+        yield self._row("model grades" if evaluation and evaluation.model_labelled else "", names)
+        yield self._row("this query", self._figures(session.own_scores(), {}, "–"))
         if scoring.error:
             yield [Segment(f" {scoring.error}", self.palette.bad)]
             return
         means = evaluation.scores.mean if evaluation and judged else {}
-        label = f"scoring {scoring.progress:.0%}" if scoring.slow else f"all {judged:,}"
-        yield self._row(label, self._figures(means, "…" if judged else "–", stale=scoring.slow))
+        earlier = session.background.scoring.earlier
+        stale = earlier.scores.mean if earlier and judged else {}
+        if scoring.slow:
+            yield self._row(
+                f"scoring {scoring.progress:.0%}", self._figures({}, stale | means, "…")
+            )
+        else:
+            yield self._row(f"all {judged:,}", self._figures(means, stale, "…" if judged else "–"))
         if not session.baseline:
             return
         baseline = session.name_of(session.baseline)
@@ -86,16 +92,15 @@ class Measures(Pane):
         return [fit(f" {label}", _LABEL_WIDTH, DIM), *padded]
 
     def _figures(
-        self, values: Mapping[str, float], absent: str = "–", *, stale: bool = False
+        self, values: Mapping[str, float], stale: Mapping[str, float], absent: str
     ) -> Iterator[Segment]:
+        """A value that is being worked out again is shown faintly."""
         lead = self.session.lead.name
         for name in self._widths:
-            if name not in values:
-                yield Segment(absent, DIM)
+            if name in values:
+                yield Segment(number(values[name]), BOLD if name == lead else PLAIN)
             else:
-                yield Segment(
-                    number(values[name]), DIM if stale else BOLD if name == lead else PLAIN
-                )
+                yield Segment(number(stale[name]) if name in stale else absent, DIM)
 
 
 def _margin(comparison: Comparison) -> str:

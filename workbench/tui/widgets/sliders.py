@@ -8,6 +8,7 @@ from textual import events
 
 from workbench.session.sliders import CUTOFF, Slider, has_slider, sliders
 from workbench.settings.parameters import parameter_of
+from workbench.settings.setting import Setting
 from workbench.settings.syntax import short_name
 from workbench.tui.palette import BOLD, DIM, PLAIN, Line, fit
 from workbench.tui.widgets.pane import Rows
@@ -42,8 +43,10 @@ class Sliders(Rows):
         self._row = max(0, min(row, len(sliders(self.session)) - 1))
 
     def select(self, key: str) -> None:
-        self.go([slider.key for slider in sliders(self.session)].index(key))
-        self.screen.set_focus(self)
+        keys = [slider.key for slider in sliders(self.session)]
+        if key in keys:
+            self.go(keys.index(key))
+            self.screen.set_focus(self)
 
     def turn(self, direction: int) -> None:
         self.selected.turn(direction)
@@ -99,7 +102,9 @@ class Sliders(Rows):
             parts.append(f"{hidden} more" if self.has_focus else f"{hidden} more: tab")
         if not session.other and session.setting != session.saved:
             parts.append("S saves" if len(parts) == 0 or self.width > 26 else "S")
-        others = [short_name(key) for key in session.setting.values if _unseen(key)]
+        others = [
+            short_name(key) for key in session.setting.values if _unseen(session.setting, key)
+        ]
         self.label(" + ".join([session.setting.ranker, *others]), " · ".join(parts))
 
     def _name_width(self, listed: list[Slider]) -> int:
@@ -114,6 +119,6 @@ class Sliders(Rows):
         self.workbench.attempt(lambda: self.selected.slide(x / (self._track_width(listed) - 1)))
 
 
-def _unseen(key: str) -> bool:
+def _unseen(setting: Setting, key: str) -> bool:
     """Whether this is a lever with no slider, which the title must then name."""
-    return not (parameter_of(key).basic or has_slider(key))
+    return not (parameter_of(key).basic or has_slider(setting, key))

@@ -44,6 +44,12 @@ class WordsLine(Pane):
             text = view.search.text[word.start : word.end]
             if not word.term:
                 line.append(Segment(f"{text} (stop word)  ", DIM))
+            elif word.searched_as:
+                number = view.terms[word.term]
+                others = ", ".join(term for term in word.searched_as if term != word.term)
+                sign = "→" if word.df == 0 else "+"
+                legend = f" {text} {sign} {others}  " if others else f" {text}  "
+                line += [palette.bar(number, 1), Segment(legend, palette.term(number))]
             elif word.df == 0:
                 line.append(Segment(f"{text} (unknown)  ", palette.bad))
             else:
