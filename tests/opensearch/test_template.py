@@ -121,6 +121,17 @@ def test_each_template_keeps_its_own_defaults(fake, project):
         assert Project.load().system(str(system.setting)).setting == system.setting
 
 
+def test_each_variable_gets_values_that_its_option_takes(fake):
+    options = {"tie_breaker": "{{tie}}", "slop": "{{slop}}", "minimum_should_match": "{{mm}}%"}
+    options |= {"operator": "{{op}}", "boost": "{{tiny}}"}
+    params = {"w": 2, "tie": 0.3, "slop": 0, "mm": 50, "op": "or", "tiny": 0.001}
+    body = {"multi_match": BOOSTED["multi_match"] | options, "params": params}
+    source = connect(fake.url, template=template(body))
+    stops = {name: source.parameter(source.default, f"var.{name}").stops for name in params}
+    assert [max(stops[name]) for name in ("tie", "mm", "tiny", "w")] == [1, 100, 0.01, 100]
+    assert all(stop % 1 == 0 for stop in stops["slop"]) and not stops["op"]
+
+
 def test_compare_two_templates_and_tune_a_variable(project, cli):
     template(BOOSTED)
     template({"multi_match": {"query": Q, "fields": ["title^4", "text"]}}, "plain.json")

@@ -22,11 +22,12 @@ from workbench.opensearch.searcher import Searcher
 from workbench.opensearch.similarity import Similarity
 from workbench.opensearch.storage import Storage
 from workbench.opensearch.template import Template
+from workbench.opensearch.variables import fitted
 from workbench.opensearch.window import Scoring
 from workbench.progress import Progress
 from workbench.ranking.collection import Collection
 from workbench.ranking.document import Document
-from workbench.settings.parameter import Backend
+from workbench.settings.parameter import Backend, Parameter
 from workbench.settings.setting import Setting
 from workbench.settings.syntax import Changes
 from workbench.threads import OncePerKey
@@ -104,6 +105,12 @@ class Cluster(Collection):
 
         version = template and (template.path, template.text)
         return self._rankers.get((setting.language, version), build)
+
+    def parameter(self, setting: Setting, key: str) -> Parameter:
+        declared = super().parameter(setting, key)
+        if declared.name == "var" and (template := self._readable_template(setting)):
+            return fitted(declared, template, key.partition(".")[2], setting[key])
+        return declared
 
     def key(self, key: str) -> str:
         keys = self._keys(key)

@@ -36,10 +36,11 @@ class Template:
         self._body = content if "query" in content or len(content) > 1 else {"query": content}
         self._check()
 
-        self.variables: dict[str, str] = {}  # each with the key that it first stands under
+        self.variables: dict[str, tuple[str, str]] = {}  # the key and text of each one's first use
         for key, value in entries(self._body):
-            for name in _VARIABLE.findall(f"{key} {value}" if isinstance(value, str) else key):
-                self.variables.setdefault(name, key)
+            string = value if isinstance(value, str) else ""
+            for name in _VARIABLE.findall(f"{key} {string}"):
+                self.variables.setdefault(name, (key, string))
         del self.variables["query"]
         self.defaults = {name: params[name] for name in self.variables if name in params}
         for name, value in self.defaults.items():

@@ -12,7 +12,7 @@ from workbench.progress import Progress
 from workbench.ranking.document import Document
 from workbench.ranking.places import Finder
 from workbench.ranking.ranker import Ranker
-from workbench.settings.parameter import Backend
+from workbench.settings.parameter import Backend, Parameter
 from workbench.settings.parameters import PARAMETERS, parameter_of
 from workbench.settings.setting import Setting
 from workbench.settings.syntax import Changes
@@ -127,6 +127,10 @@ class Collection(ABC):
     def subjects(self, name: str) -> Sequence[str]:
         """The fields or variables that suit a parameter such as `boost`. Others may be named."""
         return self.fields if PARAMETERS[name].per == "field" else ()
+
+    def parameter(self, setting: Setting, key: str) -> Parameter:
+        """The key's declaration, with a slider's stops and tuning's values that suit it here."""
+        return parameter_of(key)
 
     def key(self, key: str) -> str:
         """The key, with any field in it spelt as the collection spells it."""

@@ -39,7 +39,7 @@ class Delegation:
         if self._collection:
             found = audit(self.grading.store.judgments, self._collection)
             self.grading.follow(found)
-            self.changed = found.changed
+            self.changed = [Pair(*pair) for pair in found.changed]
         self.queries = self.grading.listing.by_id
 
     def pool(self, systems: Sequence[System], depth: int) -> Pool:
