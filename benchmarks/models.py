@@ -110,7 +110,7 @@ def step(scifact):
 
 
 def tune(scifact):
-    """Both try 11 weights on the top 100 of each side. Ours also searches, and cross-validates."""
+    """Both try 21 weights on the top 100 of each side. Ours also searches, and cross-validates."""
     import ranx
 
     bench = Workbench(scifact)
@@ -118,7 +118,7 @@ def tune(scifact):
         paths = [f"{folder}/bm25.run", f"{folder}/dense.run"]
         bench.write_run(paths[0], depth=100)
         bench.write_run(paths[1], f"embedder={MODEL},alpha=1", depth=100)
-        grid = Grid.over({"alpha": np.linspace(0, 1, 11).tolist()})
+        grid = Grid.over({"alpha": np.linspace(0, 1, 21).tolist()})
         best = bench.tune("nDCG@10", grid, start=f"fuse={paths[1]}").best
         ours = seconds(lambda: bench.tune("nDCG@10", grid, start=f"fuse={paths[1]}"), 5)
         runs = [ranx.Run.from_file(path, "trec") for path in paths]
@@ -126,7 +126,7 @@ def tune(scifact):
     qrels = ranx.Qrels(grades)
 
     def optimize():
-        options = {"norm": "min-max", "method": "wsum", "metric": "ndcg@10"}
+        options = {"norm": "min-max", "method": "wsum", "metric": "ndcg@10", "step": 0.05}
         return ranx.optimize_fusion(qrels, runs, show_progress=False, **options)
 
     weights = optimize()["weights"]  # the first call compiles

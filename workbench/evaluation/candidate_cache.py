@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
+from functools import cached_property
 from math import ceil
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,10 @@ from workbench.ranking.collection import Collection
 from workbench.ranking.ranker import Ranker
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
-from workbench.threads import THREADS, in_threads
+from workbench.threads import THREADS
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 THREAD_CELLS = 20_000  # a group this large is worth handing to a thread
 _OWN = -np.inf  # in place of a grade, marks the document that is the query itself
@@ -165,8 +169,17 @@ class CandidateCache:
         def judged_ranks(share: list[Group | PassageGroup]) -> JudgedRanks:
             return JudgedRanks.joined([group.judged_ranks(setting) for group in share])
 
-        each = in_threads if len(self._shares) > 1 else map
-        return self._evaluator.scores(JudgedRanks.joined(list(each(judged_ranks, self._shares))))
+        own, *others = self._shares
+        pending = [self._helpers.submit(judged_ranks, share) for share in others]
+        parts = [judged_ranks(own), *(future.result() for future in pending)]
+        return self._evaluator.scores(JudgedRanks.joined(parts))
+
+    @cached_property
+    def _helpers(self) -> "Executor":
+        """Starting threads for each step would take as long as a small step does."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        return ThreadPoolExecutor(THREADS - 1)
 
 
 def _by_thread(kept: list[Group | PassageGroup]) -> list[list[Group | PassageGroup]]:
