@@ -97,6 +97,10 @@ def test_records_with_no_id_get_one_from_their_source_and_text():
     assert read("c.jsonl", [chunk("c.md", "new text"), *chunks]).items() > found.items()
 
 
+def test_an_option_keeps_the_first_of_documents_that_share_an_id():
+    assert read("c.jsonl", [*RECORDS, {"id": "a", "text": "later"}], duplicates="first") == EXPECTED
+
+
 def test_a_tsv_as_ir_datasets_exports_it():
     found = read("c.tsv", f"D1\t{PROSE}\tGuide\thttps://example.org/a/very/long/path/to/a/page\n")
     assert found == {"D1": {"title": "Guide", "text": PROSE}}

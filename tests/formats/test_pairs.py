@@ -148,6 +148,19 @@ RANK_EVAL = [{"_index": "i", "_id": "a", "rating": 3}, {"_index": "i", "_id": "b
                 }
             ],
         },
+        {
+            "index": "i",
+            "topics": [
+                {
+                    "query_groups": [
+                        {
+                            "queries": [{"placeholders": {"$query": "cat"}}],
+                            "relevant_documents": {"a": {"gain": 3}, "b": {"gain": 0}},
+                        }
+                    ]
+                }
+            ],
+        },
         # Requests to _rank_eval.
         {
             "requests": [
@@ -314,6 +327,12 @@ def test_no_query_is_dropped(name, content):
 def test_one_rule_for_a_tsvs_quotes(rows, texts):
     queries = read_queries(write("q.tsv", f"id\tquery\n{rows}"))
     assert [query.text for query in queries.values()] == texts
+
+
+@pytest.mark.parametrize("keys", [("u-1", "u-2"), ("query_1", "query_2")])
+def test_a_map_of_questions_is_not_one_record(keys):
+    texts = dict(zip(keys, ["Why cats?", "Name a dog."], strict=True))
+    assert {q.id: q.text for q in read_queries(write("q.json", texts)).values()} == texts
 
 
 def hits(*pairs):

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.formats.jsonfiles import is_json, read_json, read_yaml, tables_within
+from workbench.formats.jsonfiles import is_json, lists_within, read_json, read_yaml, tables_within
 from workbench.formats.names import KEY, VALUE, alike, choices
 from workbench.formats.options import ReadOptions
-from workbench.formats.records import Expected, Records, Table, grouped
+from workbench.formats.records import Expected, Record, Records, Table, grouped
 from workbench.formats.tables import read_delimited
 from workbench.formats.textfile import TextFile, suffix_of
 
@@ -93,11 +93,19 @@ def _objects(
     if len(table.sample) != 1:
         return table
     first = next(table.groups)
-    tables = [Table(file.name, [first])]
-    if VALUE not in first.rows[0]:
-        for name, rows in tables_within(first.rows[0]):
-            tables.append(Table(file.name, grouped((0, row) for row in rows), name))
-    return _best_table(tables, options, expected)
+
+    def tables(found: list[tuple[str, list[Record]]]) -> list[Table]:
+        return [Table(file.name, grouped((0, row) for row in rows), name) for name, rows in found]
+
+    found = [] if VALUE in first.rows[0] else list(tables_within(first.rows[0]))
+    candidates = [Table(file.name, [first]), *tables(found)]
+    # The records may lie deeper still, as questions within groups within topics.
+    for _ in range(2):
+        if any(map(expected.fit, candidates)):
+            break
+        found = [inner for name, rows in found if name for inner in lists_within(name, rows)][:20]
+        candidates += tables(found)
+    return _best_table(candidates, options, expected)
 
 
 def _best_table(tables: list[Table], options: ReadOptions, expected: Expected) -> Table:
@@ -110,9 +118,13 @@ def _best_table(tables: list[Table], options: ReadOptions, expected: Expected) -
     best = [table for table, fit in zip(candidates, fits, strict=True) if fit == max(fits)]
     if not max(fits):
         # The reader will say what it misses, in the table most likely to be meant.
-        best.sort(key=lambda table: (any(KEY in row for row in table.sample), -len(table.sample)))
+        best.sort(key=lambda table: (_is_made_of_entries(table), -len(table.sample)))
     elif len(names := dict.fromkeys(table.name for table in best if table.name)) > 1:
         advice = choices("--records", names)
         raise best[0].error(f"has several sets of records. Add {advice}.")
     best[0].others = [table for table in tables if table.name != best[0].name]
     return best[0]
+
+
+def _is_made_of_entries(table: Table) -> bool:
+    return any(KEY in row or VALUE in row for row in table.sample[:1])

@@ -89,8 +89,10 @@ class Corpus:
         path = self._source()
         summary = self.summary
         groups = self._folder(path) if path.is_dir() else self._file(path)
+        keeps_first = self.options.duplicates == "first"
+        documents = Documents(str(path), self.id_field, summary, keeps_first=keeps_first)
         is_empty = True
-        for batch in _batches(groups, Documents(str(path), self.id_field, summary), summary):
+        for batch in _batches(groups, documents, summary):
             is_empty = False
             yield batch
         if is_empty and summary.unreadable:

@@ -13,6 +13,7 @@ from workbench.formats.records import Records
 from workbench.formats.summary import Summary
 
 _USUAL = (*names.TITLES, *names.TEXTS)
+_QUESTION_AND_ANSWER = ("question", "answer")
 _SAMPLE_ROWS = 200
 
 
@@ -22,14 +23,22 @@ class Documents:
     The roles are told from the first group, and looked at again when new fields turn up.
     """
 
-    def __init__(self, source: str | None, id_field: str | None, summary: Summary):
+    def __init__(
+        self,
+        source: str | None,
+        id_field: str | None,
+        summary: Summary,
+        *,
+        keeps_first: bool = False,
+    ):
         self._source = source
         self._id_field = id_field
         self._summary = summary
+        self._keeps_first = keeps_first
         self._flattener = Flattener()
         self._id_fields: list[str] | None = None  # joined by "#"
         self._digested: list[str] = []  # fields whose digest ends the id, where records have none
-        self._made_ids: set[str] = set()
+        self._seen_ids: set[str] = set()
 
     def read(self, records: Records) -> tuple[list[str], Columns]:
         columns = self._flattener.columns(records.rows)
@@ -44,7 +53,9 @@ class Documents:
             self._summary.fields += new
             self._summary.searched = self._choose_searched(content)
         self._check_lengths(records, content)
-        return self._without_repeats(ids, columns) if self._digested else (ids, columns)
+        if self._digested or self._keeps_first:
+            return self._without_repeats(ids, columns)
+        return ids, columns
 
     def _choose_id(self, columns: Columns) -> list[str]:
         candidates = {n: texts for n, texts in columns.items() if n not in self._flattener.lists}
@@ -89,11 +100,14 @@ class Documents:
         if not chosen and not self._summary.searched:
             # An export from a search engine has everything inside one object, such as `_source`.
             chosen = [name for name in candidates if last_part(name) in _USUAL]
+            chosen = chosen or [name for name in candidates if plain(name) in _QUESTION_AND_ANSWER]
         prose = {
             name: _prose(columns[name])
             for name in candidates
             if name in chosen or name not in self._flattener.lists
         }
+        # A field that is about as long as `text` is likely to be another form of it.
+        prose = {name: n * (1.2 if plain(name) in names.BODIES else 1) for name, n in prose.items()}
         if any(prose.values()):
             chosen.append(max([*chosen, *prose], key=prose.__getitem__))
         elif not chosen and len(candidates) == 1:
@@ -102,11 +116,11 @@ class Documents:
         return list(dict.fromkeys([*self._summary.searched, *chosen]))
 
     def _without_repeats(self, ids: list[str], columns: Columns) -> tuple[list[str], Columns]:
-        """Records with the same source and text are one document, since nothing parts them."""
+        """The first record for each id. Made ids repeat only where source and text do."""
         kept = []
         for index, doc_id in enumerate(ids):
-            if doc_id not in self._made_ids:
-                self._made_ids.add(doc_id)
+            if doc_id not in self._seen_ids:
+                self._seen_ids.add(doc_id)
                 kept.append(index)
         if repeats := len(ids) - len(kept):
             self._summary.skip("repeated records", count=repeats)

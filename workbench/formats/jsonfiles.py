@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from workbench.errors import WorkbenchError
@@ -11,6 +11,7 @@ from workbench.formats.limits import (
     LONG_DOCUMENT,
     MAX_DOCUMENT,
     MAX_JSON_OBJECT,
+    MAX_NESTED_FIELDS,
     MAX_YAML,
 )
 from workbench.formats.names import KEY, VALUE
@@ -88,7 +89,9 @@ def tables_within(content: Record, name: str = "") -> Iterator[tuple[str, list[R
         yield name, columns
     if kinds == {dict}:
         yield name, [{**value, KEY: key} for key, value in entries.items()]
-    if len(kinds) == 1 or not kinds & {dict}:
+    # One query may have a bare id where the others have lists.
+    has_objects = any(isinstance(v, list) and dict in map(type, v) for v in entries.values())
+    if len(kinds) == 1 or not (dict in kinds or has_objects):
         yield name, [{KEY: key, VALUE: value} for key, value in entries.items()]
     if len(entries) > 30 or name.count(".") > 2:
         return  # these are records, and not the parts of a file
@@ -98,6 +101,21 @@ def tables_within(content: Record, name: str = "") -> Iterator[tuple[str, list[R
             yield from tables_within(value, inner)
         elif isinstance(value, list) and value:
             yield inner, [item if isinstance(item, dict) else {VALUE: item} for item in value]
+
+
+def lists_within(name: str, rows: Sequence[Record]) -> Iterator[tuple[str, list[Record]]]:
+    """The lists of objects inside records, joined. Each object also gets its record's fields."""
+    if name.count(".") > 3:
+        return
+    for key in dict.fromkeys(key for row in rows[:20] for key in row):
+        inner = []
+        for row in rows:
+            items = row.get(key)
+            if isinstance(items, list) and len(row) <= MAX_NESTED_FIELDS:
+                shared = {other: row[other] for other in row if other != key}
+                inner += [shared | item for item in items if isinstance(item, dict)]
+        if inner:
+            yield f"{name}.{key}", inner
 
 
 def _as_columns(entries: Record) -> list[Record]:

@@ -14,6 +14,7 @@ class ReadOptions:
     encoding: tuple[str, ...] = ()  # `cp1252` for every file, or `docs.csv=cp1252` for one
     records: tuple[str, ...] = ()  # the keys or sheets to read, in files that have several
     extensions: tuple[str, ...] = ()  # more kinds of text file to read from a folder
+    duplicates: str | None = None  # "first" keeps the first of the documents that share an id
     query_field: str | None = None
     query_id_field: str | None = None
     doc_field: str | None = None  # of judgments: `ids`, or with grades, `best=2,good=1`

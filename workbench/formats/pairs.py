@@ -54,11 +54,13 @@ class Pairs:
                 raise self._unclear_documents(found)
             self.documents = {found[0]: "1"}
         if not (self.query.id or self.query.text):
-            texts = [name for name in self.others if not all(map(is_number, self.fields[name]))]
-            advice = [choices("--query-field", texts), choices("--query-id-field", self.others)]
+            others = {name: self.fields[name] for name in self.others}
+            texts = roles.could_be_queries(table, others)
+            ids = [name for name in others if all(map(is_number, others[name])) or name in texts]
+            advice = [choices("--query-field", texts), choices("--query-id-field", ids)]
             raise table.error(
                 f"cannot tell the query among: {listed(self.fields)}. "
-                f"Add {', or '.join(filter(None, advice)) or 'a column named query'}."
+                f"Add {', or '.join(filter(None, advice)) or 'a field named query'}."
             )
         self.judge_field = next(iter(best(self.others, [roles.JUDGES])), "")
         self._separators = {name: self._separator(name) for name in self.documents}
@@ -117,6 +119,7 @@ class Pairs:
             "documents": list(self.documents),
         }
         parts = [f"{role}: {listed(found)}" for role, found in said.items() if all(found)]
+        parts = [part.replace(KEY, "the keys").replace(VALUE, "their values") for part in parts]
         place = f"{self.table.name} in " if self.table.name else ""
         return f"Read {place}{self.table.source} ({'; '.join([*parts, *values])})."
 

@@ -51,7 +51,8 @@ _NOT_RELEVANT = _set(
 )
 _NOT_IDS = _set(
     "answer answers keyword keywords terms text texts snippet snippets quote quotes phrases "
-    "substrings contains facts count num n min max type types page pages score scores"
+    "substrings contains facts count num n min max type types page pages score scores "
+    "metrics"
 )
 _QUERY = _set("query queries question questions topic topics")
 
@@ -234,6 +235,19 @@ def could_be_ids(name: str, values: list[Any]) -> bool:
     return not is_count and len(set(map(text_of, values))) > min(5, len(values) // 2)
 
 
+def could_be_queries(table: Table, fields: Fields) -> list[str]:
+    """The fields worth offering as the one with the query, the wordiest first."""
+    if table.others and len(table.sample) == 1:
+        return []  # these describe a whole file
+    texts = {name: filled(values) for name, values in fields.items()}
+    found = [
+        name
+        for name, values in texts.items()
+        if values and all(isinstance(value, str) and not is_grade(value) for value in values)
+    ]
+    return sorted(found, key=lambda name: -sum(text.count(" ") for text in texts[name]))
+
+
 def _ids_in(value: Any) -> list[Any]:
     if isinstance(value, dict):
         if is_map_of_ids(value):
@@ -292,13 +306,13 @@ def _named(fields: Fields, wanted: str | None) -> str:
 
 def _query_text(table: Table, single: Fields, fields: Fields, *, is_about_query: bool) -> str:
     def is_text(name: str) -> bool:
-        return not all(map(is_number, single[name])) and not words(name) & (
-            _IDS | _NOT_IDS - {"text"}
-        )
+        # `query_1` is a query's id, used as a key.
+        is_other = words(name) & (_IDS | _NOT_IDS - {"text"}) or name[-1].isdigit()
+        return not is_other and not all(map(is_number, single[name]))
 
     def asks(name: str) -> bool:
         questions = sum(text_of(value).endswith(("?", "？")) for value in single[name])
-        return questions > len(single[name]) / 2
+        return questions > max(len(single[name]) / 2, 1)
 
     objects = [name for name in fields if any(isinstance(v, dict) for v in fields[name])]
     attempts = [

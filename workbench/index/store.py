@@ -143,7 +143,8 @@ class StoreWriter:
         if len(repeated):
             raise WorkbenchError(
                 f"two documents have the id {repeated[0].as_py()!r}. "
-                "Give each its own, or choose another field with --id-field.",
+                "Give each its own, choose another field with --id-field, or add "
+                "--duplicates first to keep the first of them.",
                 self._name,
             )
         places = np.empty(len(order), np.int32)
