@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-_MOST_DECIMALS = 8
+_MOST_DECIMALS = 6
 _CONTROLS = [*range(0x20), *range(0x7F, 0xA0)]
 _DIRECTION_OVERRIDES = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]
 _SURROGATES = range(0xD800, 0xE000)

@@ -15,12 +15,13 @@ from workbench.session.building import carried_over
 from workbench.session.jobs import QUICK, Job
 from workbench.session.scoring import Scoring
 from workbench.session.view import Search, View
+from workbench.settings.sources import is_api
 from workbench.text import count
 
 if TYPE_CHECKING:
     from workbench.session.session import Session
 
-DEBOUNCE = 0.15  # Seconds without a new letter before a search goes over the network.
+DEBOUNCE = 0.15  # Seconds without a new letter before a costly search starts.
 
 
 class Background:
@@ -90,7 +91,7 @@ class Background:
     def _search(self, search: Search, progress: Progress) -> View:
         last = self._session.view
         same_text = search.text == last.search.text
-        if search.tuned.collection.remote and not same_text:
+        if not same_text and _is_costly(search, last):
             time.sleep(DEBOUNCE)
             progress(0)
         view = View.of(search, last)
@@ -153,6 +154,13 @@ class Background:
         if lost := [grade for grade in store.lost() if not grade.disputed]:
             message = f"{store.path.name} lacks {count(len(lost), 'grade')} that it once had."
             self._session.jobs.notify(f"{message} Press R to see or restore them.", "warning")
+
+
+def _is_costly(search: Search, last: View) -> bool:
+    """Whether a search for each letter would burden a server, cost money or hold up the next."""
+    systems = (search.tuned, search.reference.tunable)
+    paid = any(system and is_api(system.setting.embedder) for system in systems)
+    return search.tuned.collection.remote or paid or last.seconds > DEBOUNCE
 
 
 def _load(view: View, doc_ids: frozenset[str], progress: Progress) -> None:

@@ -15,6 +15,8 @@ from workbench.settings.syntax import short_name
 
 Role = Literal["setting", "baseline"]
 
+_EMBEDDING_KEYS = ("embedder", "model_fields", "document_prefix")
+
 
 class Builder:
     """Builds rankers. A system is not shown or measured until its own is."""
@@ -28,6 +30,10 @@ class Builder:
     @property
     def jobs(self) -> list[Job[Any]]:
         return list(self._building.values())
+
+    def waits_for(self, role: Role) -> bool:
+        """Whether a setting was asked for in this role, and is not in use yet."""
+        return role in self._waiting
 
     def build(self, system: SettingSystem, role: Role, then: Callable[[], None]) -> None:
         """Call `then` once the ranker is built, unless the role has been given to another.
@@ -59,6 +65,9 @@ class Builder:
 
     def _name(self, setting: Setting) -> str:
         changes = setting.changes_from(self._start)
+        if setting.embedder and not changes.keys().isdisjoint(_EMBEDDING_KEYS):
+            return "Embedding"
+        changes.pop("model_fields", None)
         costly = [key for key in changes if parameter_of(key).cost is Cost.INDEX]
         return f"Preparing {', '.join(map(short_name, costly or changes))}"
 

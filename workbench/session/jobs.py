@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from typing import Any, Generic, Literal, NamedTuple, TypeVar, TypeVarTuple
 
 from workbench.errors import WorkbenchError
-from workbench.progress import Progress
+from workbench.progress import Pace, Progress
 from workbench.session.worker import LatestJobWorker
 
 T = TypeVar("T")
@@ -40,6 +40,7 @@ class Job(Generic[T]):
         self.value: T | None = None
         self.exception: BaseException | None = None
         self.progress = 0.0
+        self.pace = Pace()
         self.seconds = 0.0  # how long the last work took
         self._jobs = jobs
         self._worker = LatestJobWorker()
@@ -87,6 +88,7 @@ class Job(Generic[T]):
         self._work = work
         self._then = then
         self.progress = 0.0
+        self.pace = Pace()
         self._future = self._worker.submit(timed, self._report)
         self._future.add_done_callback(self._announce)
 
@@ -138,6 +140,7 @@ class Job(Generic[T]):
 
     def _report(self, done: float) -> None:
         self.progress = done
+        self.pace.note(done)
 
     def _announce(self, future: Future[T]) -> None:
         if future is self._future:

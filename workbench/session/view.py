@@ -111,6 +111,8 @@ class View:
             return "Type a query. Results appear as you type."
         if not system.tunable:
             return f"{system.name} has no results for this query."
+        if (setting := system.tunable.setting).fuse and setting.alpha == 1:
+            return "The second ranking has no results for this query."
         if not self.words:
             return "The query has no words to search for."
         if not self.terms:
@@ -133,7 +135,7 @@ class View:
     def explain(self, doc_ids: Sequence[str]) -> dict[str, Explanation]:
         """Only the system that ranked can say why, and a run file or a function cannot."""
         system = self.search.system.tunable
-        if not (system and self.words and doc_ids):
+        if not (system and self.search.text.strip() and doc_ids):
             return {}
         return {one.doc_id: one for one in system.explain(self.search.query, doc_ids)}
 

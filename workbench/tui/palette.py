@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
@@ -24,7 +23,6 @@ _ON_LIGHT = ("#0b62c4", "#a85a00", "#7b3fd1", "#00796b", "#c2185b", "#5c7000")
 _HEAT_ON_DARK = ("#16202e", "#1d4468", "#24788f", "#58b7a4", "#c5ecd0")
 _HEAT_ON_LIGHT = ("#eef3f4", "#b9dfd6", "#62b3b4", "#2a7aa0", "#173f73")
 HEAT_LEVELS = 8
-_MOST_DECIMALS = 6
 _CONSOLE = Console(color_system=None)
 _PARAGRAPH = 4_000
 
@@ -150,15 +148,6 @@ def number(value: float, signed: bool = False) -> str:
     """A measure's value: three decimals, or a count."""
     decimals = 0 if isinstance(value, int) or abs(value) >= 100 else 3
     return f"{value:{'+' if signed else ''}z.{decimals}f}"
-
-
-def decimals_to_differ(scores: Iterable[float]) -> int:
-    """The fewest decimals, from two, at which different scores look different."""
-    distinct = sorted(set(scores))
-    for decimals in range(2, _MOST_DECIMALS):
-        if all(round(a, decimals) != round(b, decimals) for a, b in pairwise(distinct)):
-            return decimals
-    return _MOST_DECIMALS
 
 
 def score_text(score: float) -> str:

@@ -10,7 +10,8 @@ from workbench.session.rivals import Rivals, Share, compare_rivals
 from workbench.session.session import Session
 from workbench.session.sliders import sliders
 from workbench.settings.syntax import short_name
-from workbench.tui.palette import BOLD, DIM, Line, decimals_to_differ, fit, wrapped
+from workbench.text import decimals_to_differ
+from workbench.tui.palette import BOLD, DIM, Line, fit, wrapped
 from workbench.tui.screens.dialogs import Sheet
 
 _FIGURES_WIDTH = 44

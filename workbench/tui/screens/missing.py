@@ -9,7 +9,8 @@ from textual.containers import Vertical
 from workbench.errors import WorkbenchError
 from workbench.session.missing import Whereabouts, missed, whereabouts
 from workbench.session.session import Session
-from workbench.tui.palette import BOLD, DIM, Line, decimals_to_differ, wrapped
+from workbench.text import decimals_to_differ
+from workbench.tui.palette import BOLD, DIM, Line, wrapped
 from workbench.tui.screens.dialogs import Dialog
 from workbench.tui.widgets.box import Box
 from workbench.tui.widgets.explanation import Breakdown

@@ -83,7 +83,8 @@ class Hints(Pane):
         for job in *watched, *cast("SessionScreen", self.screen).jobs:
             if job.slow:
                 done = f" {job.progress:.0%}" if job.progress else "…"
-                return [Segment(f" {job.name[:36]}{done} ", self.palette.accent)]
+                left = f", {job.pace.time_left}".removesuffix(", ")
+                return [Segment(f" {job.name[:36]}{done}{left} ", self.palette.accent)]
         return []
 
     def _fitting(self, screen: "SessionScreen", width: int) -> list[Hint]:

@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from workbench.text import count
-from workbench.tui.palette import BOLD, DIM, Line, decimals_to_differ, fit, fitted, wrapped
+from workbench.text import count, decimals_to_differ
+from workbench.tui.palette import BOLD, DIM, Line, fit, fitted, wrapped
 from workbench.tui.widgets.pane import Rows
 
 _SCORE_WIDTH = 6
