@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.budget import fair_measures, fair_to_tune
 from workbench.evaluation.comparison import Comparison
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.held_out import TuningRecord
-from workbench.evaluation.measures import DEPTH, parse_measure, parse_measures
+from workbench.evaluation.measures import DEPTH, Measure, parse_measure, parse_measures
 from workbench.evaluation.pool import Pair
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.systems import (
@@ -120,6 +121,7 @@ class Workbench:
         model_judgments: File | Grades | Judgments | None = None,
         fields: Sequence[str] | Mapping[str, float] = (),
         id_field: str | None = None,
+        source_field: str | None = None,
         language: str = "english",
         encoding: str = "utf-8",
         endpoint: str | None = None,
@@ -139,6 +141,7 @@ class Workbench:
             else None,
             fields=fields,
             id_field=id_field,
+            source_field=source_field,
             language=language,
             endpoint=endpoint,
             encoding=encoding,
@@ -212,18 +215,24 @@ class Workbench:
         self,
         baseline: SystemLike,
         *others: SystemLike,
-        measures: str | Iterable[str] = "nDCG@10",
+        measures: str | Iterable[str] | None = None,
         test: str = "t",
         seed: int = 0,
         only: str | Sequence[str] = (),
         by_tag: bool = False,
     ) -> list[Comparison]:
-        """Each other system against the baseline on each measure, with Holm's correction."""
+        """Each other system against the baseline on each measure, with Holm's correction.
+
+        The measure is nDCG@10, or span recall at an equal budget for systems that cut differently.
+        """
         if not others:
             raise WorkbenchError("name a system to compare with the baseline.")
-        chosen = parse_measures(measures)
+        chosen: Sequence[Measure] = parse_measures("nDCG@10" if measures is None else measures)
         systems = [self._system(system) for system in (baseline, *others)]
-        comparisons = self._experiment(only).compare(systems, chosen, test, seed, by_tag=by_tag)
+        experiment = self._experiment(only)
+        if measures is None:
+            chosen = fair_measures(chosen, systems, experiment.queries)[:1]
+        comparisons = experiment.compare(systems, chosen, test, seed, by_tag=by_tag)
         _warn(dict.fromkeys(note for comparison in comparisons for note in comparison.notes))
         return comparisons
 
@@ -240,7 +249,7 @@ class Workbench:
 
     def tune(
         self,
-        measure: str = "nDCG@10",
+        measure: str | None = None,
         grid: Grid | None = None,
         *,
         start: Setting | str | None = None,
@@ -250,8 +259,10 @@ class Workbench:
     ) -> Tuning:
         """The grid's best setting, and how much of its gain holds on queries left out."""
         system = self._tunable(start)
-        chosen = parse_measure(measure)
+        chosen = parse_measure("nDCG@10" if measure is None else measure)
         experiment = self._experiment(only)
+        if measure is None:
+            chosen = fair_to_tune(chosen, system, (grid or Grid()).axes, experiment.queries)
         result = tune(system, experiment, chosen, grid or Grid(), folds=folds, seed=seed)
         self._tunings += [result.record] if result.record else []
         _warn(result.notes)
@@ -274,7 +285,7 @@ class Workbench:
     def _system(self, system: SystemLike) -> System:
         self._project.access.notice = lambda text: _warn([text])
         if isinstance(system, os.PathLike):
-            return RunFile.read(os.fspath(system), self._project.judgments.encoding)
+            return self._project.run_file(os.fspath(system))
         if isinstance(system, str):
             return _asked_afresh(self._project.system(system))
         if as_function(system):

@@ -16,6 +16,7 @@ from workbench.cli import options
 from workbench.cli.inputs import add_tags, chosen_measures, judged_experiment
 from workbench.cli.output import progress, warn, warn_notes
 from workbench.errors import WorkbenchError
+from workbench.evaluation.budget import fair_measures
 from workbench.evaluation.comparison import TESTS
 from workbench.evaluation.gates import Gate
 from workbench.project.experiments import provenance
@@ -54,6 +55,9 @@ def main(args: argparse.Namespace) -> int:
     measures, lead = chosen_measures(args.measure, project)
     systems = options.open_systems(project, [args.baseline, *args.systems])
     experiment = judged_experiment(project, args)
+    if not args.measure:
+        measures = fair_measures(measures, systems, experiment.queries)
+        lead = lead if lead in measures else measures[0]
     by_tag = args.by_tag or form in ("markdown", "html")
     with progress("Scoring") as step:
         comparisons = experiment.compare(systems, measures, args.test, args.seed, step, by_tag)

@@ -15,7 +15,7 @@ from workbench.ranking.engine import Engine
 from workbench.ranking.local import LocalCollection
 from workbench.settings.parameters import PARAMETERS
 
-_PROJECT = ("corpus", "id_field", "encoding", "language")
+_PROJECT = ("corpus", "id_field", "source_field", "encoding", "language")
 _JUDGMENTS = ("judgments", "model_judgments", "queries", "grade_column")
 _SETTING = ("setting", "template", "ranker", "k1", "b", "judge", "endpoint")
 _OPENSEARCH = ("search_type", "window", "ca_file")
@@ -32,6 +32,9 @@ def add_corpus(parser: ArgumentParser) -> None:
         help="a field to search, in place of the usual ones; repeatable",
     )
     group.add_argument("--id-field", metavar="NAME", help="the field that holds a document's id")
+    group.add_argument(
+        "--source-field", metavar="NAME", help="in a corpus of chunks, the field with the document"
+    )
     group.add_argument("--language", help="a Snowball name, or none (default: english)")
     group.add_argument("--encoding", help="of the input files (default: utf-8)")
     models = parser.add_argument_group("models")

@@ -18,7 +18,7 @@ from workbench.evaluation.experiment import COMPLETE
 from workbench.evaluation.measures import FAMILIES, Measure, parse_measure, parse_measures
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.significance import TIE
-from workbench.evaluation.systems import RunFile, System
+from workbench.evaluation.systems import System
 from workbench.formats.trec import escape
 from workbench.project import Project
 from workbench.project.experiments import provenance
@@ -94,7 +94,7 @@ def _system(project: Project, args: argparse.Namespace) -> System:
             raise WorkbenchError(f"a run is ranked already. Leave out --{name} or --run.")
     if not project.is_run(args.run) and project.function_named(args.run):
         return project.system(args.run)
-    return RunFile.read(args.run, project.judgments.encoding)
+    return project.run_file(args.run)
 
 
 def _floor(text: str) -> tuple[Measure, float]:

@@ -6,19 +6,26 @@ fillings to the variance over the queries.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from math import sqrt
 
 import numpy as np
 
 from workbench.arrays import Floats, Ints
 from workbench.evaluation.formulas import discount
+from workbench.evaluation.graded_results import by_id
 from workbench.evaluation.imputation import GradeModel, Prior, grade_levels
 from workbench.evaluation.judged_ranks import JudgedRanks
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.pool import Pair, Pool
 from workbench.evaluation.samples import Sample
+from workbench.evaluation.scores import Evaluator
 from workbench.evaluation.significance import MIN_QUERIES, Inference, t_inference
+from workbench.evaluation.systems import System
+from workbench.passages.grades import span_of
+from workbench.passages.span import Span
+from workbench.ranking.ranker import Ranking
 
 Grades = Mapping[str, Mapping[str, float]]  # by query id, and then by document id
 
@@ -46,8 +53,17 @@ class Estimate:
 
 
 def can_estimate(measure: Measure) -> bool:
-    """Without a cut-off, a measure depends on results far below any pool."""
-    return bool(measure.cutoff) and measure.needs_grades
+    """Without a limit, a measure depends on results far below any pool."""
+    return bool(measure.cutoff or measure.chars) and measure.needs_grades
+
+
+def is_within(measure: Measure, pool: Pool) -> bool:
+    """Whether the pool has all the results that a measure reads."""
+    if measure.cutoff and measure.cutoff <= pool.depth:
+        return True
+    full = (ids for results in pool.results for ids in results if len(ids) == pool.depth)
+    read = (sum(span_of(result_id).length for result_id in ids) for ids in full)
+    return measure.chars is not None and min(read, default=measure.chars) >= measure.chars
 
 
 class Estimator:
@@ -59,15 +75,45 @@ class Estimator:
         sample: Sample,
         measures: Sequence[Measure],
         model_grades: Grades,
+        systems: Sequence[System],
     ) -> None:
         self._queries = pool.queries
         self._pooled = _PooledGrades(pool, sample, model_grades)
-        differences: dict[str, list[Floats]] = {measure.name: [] for measure in measures}
-        for ideal, before, after in self._pooled.fillings():
-            for measure in measures:
-                score = measure.scorer(ideal)
-                differences[measure.name].append(score(after) - score(before))
-        self._differences = {name: np.array(rows) for name, rows in differences.items()}
+        passages = any(Span.parse(pair.doc_id) for pair in self._pooled.pairs)
+        if by_id(pool.queries, measures, passages):
+            fillings = list(self._by_id(measures))
+        else:
+            fillings = list(self._by_text(pool, measures, systems)) if measures else []
+        self._differences = {
+            measure.name: np.array([filling[row] for filling in fillings])
+            for row, measure in enumerate(measures)
+        }
+
+    def _by_id(self, measures: Sequence[Measure]) -> Iterator[Floats]:
+        """Each filling's differences, by measure and query."""
+        for grades in self._pooled.fillings():
+            ideal, before, after = self._pooled.rankings(grades)
+            scorers = [measure.scorer(ideal) for measure in measures]
+            yield np.array([score(after) - score(before) for score in scorers])
+
+    def _by_text(
+        self, pool: Pool, measures: Sequence[Measure], systems: Sequence[System]
+    ) -> Iterator[Floats]:
+        """The same where a grade reaches other results than its own, which is slower."""
+        pooled = self._pooled
+        sides = [[Ranking.of([(i, 0) for i in ids]) for ids in side] for side in pool.results]
+        for grades in islice(pooled.fillings(), FEWEST_FILLINGS):
+            filled = {query.id: dict(query.grades) for query in pool.queries}
+            for number in pooled.unjudged.tolist():
+                query_id, result_id = pooled.pairs[number]
+                filled[query_id][result_id] = float(grades[number])
+            queries = [replace(query, grades=filled[query.id]) for query in pool.queries]
+            evaluator = Evaluator(queries, measures)
+            before, after = (
+                evaluator.scores(system.judged_ranks_in(side, queries, measures)).values
+                for system, side in zip(systems, sides, strict=True)
+            )
+            yield after - before
 
     def estimate(self, measure: Measure, tag: str | None = None) -> Estimate | None:
         """Over all the queries, or those with the tag. None if there are too few of them."""
@@ -88,10 +134,12 @@ class _PooledGrades:
     """Every pair that is pooled or judged, numbered, so that a filling is one array of grades."""
 
     def __init__(self, pool: Pool, sample: Sample, model_grades: Grades) -> None:
-        judged = {Pair(q.id, doc): grade for q in pool.queries for doc, grade in q.grades.items()}
+        known = pool.grades()
+        judged = {Pair(q, doc): grade for q in known for doc, grade in known[q].items()}
         pooled = pool.pairs()
         numbers = {pair: n for n, pair in enumerate(dict.fromkeys([*pooled, *judged]))}
         rows = {query.id: row for row, query in enumerate(pool.queries)}
+        self.pairs = list(numbers)
         self._queries = len(rows)
         self._seed = int(sample.key, 16)
         self.rows = np.array([rows[pair.query_id] for pair in numbers])
@@ -111,8 +159,8 @@ class _PooledGrades:
         self._priors = PRIORS + MODEL_PRIORS if self.with_model else PRIORS
         self._features = self._describe(np.flatnonzero(in_population), by_model)
 
-    def fillings(self) -> Iterator[list[JudgedRanks]]:
-        """For each filling, the ideal rankings and then each system's."""
+    def fillings(self) -> Iterator[Floats]:
+        """For each filling, every pair's grade. The array is used again for the next."""
         grades = self._grades.copy()
         levels = grade_levels(grades[~np.isnan(grades)])
         model = GradeModel(levels, self._features[self.sampled], self._priors, grades[self.sampled])
@@ -123,8 +171,12 @@ class _PooledGrades:
             grades[self.unjudged] = model.draw(
                 features, self.rows[undrawn], grades[self._chosen], random
             )
-            ideal = JudgedRanks.best_order(self.rows, grades, self._queries)
-            yield [ideal, *(self._filled(*ranking, grades) for ranking in self._rankings)]
+            yield grades
+
+    def rankings(self, grades: Floats) -> list[JudgedRanks]:
+        """For one filling, the ideal rankings and then each system's."""
+        ideal = JudgedRanks.best_order(self.rows, grades, self._queries)
+        return [ideal, *(self._filled(*ranking, grades) for ranking in self._rankings)]
 
     def _filled(self, pairs: Ints, ranks: Ints, grades: Floats) -> JudgedRanks:
         rows = self.rows[pairs]

@@ -9,6 +9,7 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.evaluation import fit
 from workbench.evaluation.audit import Audit, audit
+from workbench.evaluation.budget import budget_notes
 from workbench.evaluation.comparison import Comparison, compare, holm
 from workbench.evaluation.coverage import with_coverage
 from workbench.evaluation.estimate import Estimate, Estimator
@@ -19,6 +20,7 @@ from workbench.evaluation.sampling import Sampling
 from workbench.evaluation.scores import Evaluator, Scores
 from workbench.evaluation.systems import System, WithoutOwnDocuments
 from workbench.judgments.model import Judgments, Query
+from workbench.passages.grades import has_stretches
 from workbench.progress import Progress, part_of, quiet
 from workbench.ranking.collection import Collection
 from workbench.text import count
@@ -43,13 +45,16 @@ class Experiment:
         tunings: Sequence[TuningRecord] = (),
         only: Sequence[str] = (),
         audited: bool = False,
+        own_ids: bool = False,
     ) -> None:
         """`corpus` is called only when it is needed, since runs can often be measured without.
 
-        Judgments are `audited` if each grade is under its text's present id already.
+        Judgments are `audited` if each grade is under its text's present id already. `own_ids`
+        says that the corpus is of chunks, which the judgments may name by their own ids.
         """
         self._open_corpus = corpus
         self._given = judgments
+        self._own_ids = own_ids
         self._tunings = tunings
         self._held_out: dict[object, Scores | None] = {}
         self._model_shares: dict[System, dict[str, float]] = {}
@@ -60,7 +65,7 @@ class Experiment:
         self._counted_model_grades = by_models
         self._mixed = bool(by_people.judged and by_models.judged)
         if model_judgments:
-            by_models = fit.joined(by_models, model_judgments, judgments)
+            by_models = fit.joined(by_models, self._following_text_of(model_judgments), judgments)
         self._by_models = by_models
         self.judgments = own if own.judged else by_models
         self.model_labelled = bool(self._counted_model_grades.judged) or not own.judged
@@ -118,7 +123,7 @@ class Experiment:
         notes = self.check(system)
         queries = self.shared_queries([system]) if queries is None else queries
         evaluator = Evaluator(queries, measures)
-        ranks = self.fitted(system).judged_ranks(queries, evaluator.depth, progress)
+        ranks = self.fitted(system).judged_ranks(queries, measures, progress)
         if not (len(ranks.grades) or system.tunable or system.whole):
             self._check_results(system)
         if left_out := len(self.queries) - len(queries):
@@ -171,6 +176,7 @@ class Experiment:
         """For a caller that keeps the two systems' scores up to date itself."""
         estimator, notes = self._estimator(systems, measures)
         notes = _distinct([*self.notes, *before.notes, *after.notes, *notes])
+        notes += budget_notes(systems, measures, before.queries)
 
         def compared(sides: Sequence[Scores], measure: Measure, tag: str | None) -> Comparison:
             first, second = (side.tagged(tag) for side in sides)
@@ -259,12 +265,19 @@ class Experiment:
         fit.check_results(system, self.queries, graded, lambda: self._collection)
 
     def _following_text(self, judgments: Judgments) -> Judgments:
-        """A grade can follow its text only if it has a fingerprint, so others need no corpus."""
+        """A grade can follow its text only by a fingerprint or a quote; others need no corpus."""
         details = (d for query in judgments.queries.values() for d in query.details.values())
-        if not (any("fingerprint" in detail for detail in details) and self._audit):
+        follows = self._own_ids or any("fingerprint" in d or "quote" in d for d in details)
+        if not (follows and self._audit):
+            fit.check_quotes(judgments)
             return judgments
         self._notes += fit.audit_notes(self._audit)
         return self._audit.judgments
+
+    def _following_text_of(self, model_judgments: Judgments) -> Judgments:
+        """A model's grades on stretches of text move with that text too."""
+        collection = has_stretches(model_judgments.judged) and self._collection
+        return audit(model_judgments, collection).judgments if collection else model_judgments
 
     @cached_property
     def _audit(self) -> Audit | None:

@@ -13,6 +13,8 @@ from workbench.evaluation.measures import DEPTH
 from workbench.evaluation.systems import System
 from workbench.formats.names import listed
 from workbench.judgments.model import Judgments, Query
+from workbench.passages.grades import on_results
+from workbench.passages.span import Span, document_of
 from workbench.ranking.collection import Collection
 from workbench.text import count
 
@@ -64,6 +66,11 @@ def all_tags(queries: Sequence[Query]) -> list[str]:
 def check_corpus(queries: Sequence[Query], collection: Collection) -> None:
     if any(collection.absent(query.grades) != query.grades.keys() for query in queries):
         return
+    if quotes := [d["quote"] for query in queries for d in query.details.values() if "quote" in d]:
+        raise WorkbenchError(
+            f"the corpus has none of the text that is quoted, such as {quotes[0][:60]!r}. "
+            "Check --corpus."
+        )
     own = next(collection.scan(), None)
     raise WorkbenchError(
         "the judgments and the corpus share no document: the judgments have ids like "
@@ -71,6 +78,17 @@ def check_corpus(queries: Sequence[Query], collection: Collection) -> None:
         + (f", and the corpus like {own.id!r}" if own else "")
         + ". Check --corpus and --id-field."
     )
+
+
+def check_quotes(judgments: Judgments) -> None:
+    """With no corpus to find them in, quotes can be measured only if they have offsets."""
+    for query in judgments.queries.values():
+        for target, details in query.details.items():
+            if "quote" in details and not Span.parse(target):
+                raise WorkbenchError(
+                    "the judgments quote text, which has to be found in the documents. "
+                    "Name the corpus in --corpus."
+                )
 
 
 def check_results(
@@ -86,10 +104,10 @@ def check_results(
     first = next(system.rankings(queries[:1], TOP))
     if not queries[0].grades.keys().isdisjoint(first.doc_ids):
         return  # the usual case, which spares listing every judged id
-    judged_ids = {doc_id for query in graded for doc_id in query.grades}
+    judged_ids = {document_of(target) for query in graded for target in query.grades}
     returned: dict[str, None] = {}
     for ranking in system.rankings(queries, DEPTH):
-        if any(doc_id in judged_ids for doc_id in ranking.doc_ids):
+        if any(document_of(doc_id) in judged_ids for doc_id in ranking.doc_ids):
             return
         returned.update(dict.fromkeys(ranking.doc_ids[:TOP]))
     if not returned:
@@ -116,17 +134,20 @@ def graded_shares(system: System, queries: Sequence[Query]) -> dict[str, float]:
     """By query id, the share of the system's top results that the query has a grade for."""
     shares = {}
     for query, ranking in zip(queries, system.rankings(queries, TOP), strict=True):
-        shares[query.id] = len(query.grades.keys() & ranking.doc_ids) / max(len(ranking), 1)
+        graded = on_results(query, ranking.doc_ids).grades
+        shares[query.id] = len(graded.keys() & ranking.doc_ids) / max(len(ranking), 1)
     return shares
 
 
 def audit_notes(audit: Audit) -> list[str]:
     """What became of the grades whose documents have changed."""
+    lost = [(query_id, " ".join(words.split())[:40]) for (query_id, _), words in audit.lost.items()]
     fates = [
         (list(audit.moved), "Following the text of {} to a new id"),
         (audit.replaced, "Not counting {} for text that has been replaced"),
         (audit.edited, "Still counting {} on documents that have changed"),
         (audit.gone, "Still counting {} on documents that are not in the corpus"),
+        (lost, "Not found in the corpus, and so missed by every system: the text of {}"),
     ]
     return [
         f"{fate.format(count(len(pairs), 'grade'))}, such as {pairs[0][1]!r}. "

@@ -19,8 +19,6 @@ from workbench.evaluation.reading import Reading
 DEPTH = 1000  # of a ranker's results, for measures with no cut-off
 MAX_CUTOFF = 10**9 - 1
 DEFAULT_MEASURES = ("P@10", "AP", "nDCG@10", "RR", "R@100", "Judged@10")
-# For systems that cut documents differently. At a fixed k the larger passage would always win.
-EQUAL_BUDGET = ("SpanR(chars=4000)", "SpanP(chars=4000)", "SpanIoU(chars=4000)")
 _SHORT_PASSAGE = 10  # characters; a budget is read from enough results to fill it with these
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from workbench.judgments.model import Query
+from workbench.passages.grades import on_results
 
 
 class Pair(NamedTuple):
@@ -35,5 +37,11 @@ class Pool:
         return [pair for pair in self.pairs() if pair.doc_id not in grades[pair.query_id]]
 
     def grades(self) -> dict[str, Mapping[str, float]]:
-        """By query id and then by document id, including grades outside the pool."""
-        return {query.id: query.grades for query in self.queries}
+        """By query id and then by document id, including grades outside the pool.
+
+        A passage that only inherits a grade is unjudged here, so that a sample can draw it.
+        """
+        return {
+            query.id: on_results(query, chain(*rankings), inherited=False).grades
+            for query, *rankings in zip(self.queries, *self.results, strict=True)
+        }

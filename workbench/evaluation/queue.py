@@ -19,12 +19,14 @@ from workbench.evaluation.formulas import discount
 from workbench.evaluation.pool import Pair
 from workbench.evaluation.systems import System
 from workbench.judgments.model import Judgments, Query
+from workbench.passages.grades import on_results
 from workbench.progress import Progress, quiet
 
 # A change of query makes the judge think afresh, so another query needs this many times the
 # priority. In replays, a lower value settled comparisons no sooner.
 SWITCH_FACTOR = 8
 BALANCE_FACTOR = 2  # the boost for pairs that favour the system with the most left to gain
+INHERITED_FACTOR = 0.01  # a passage that inherits a grade is asked about after the unjudged
 _LEAST_CHANGE = 1e-6  # so that pairs which move nothing still come, last and from the top down
 
 # For each document of one query, its rank discount in each system, or 0 where it is not returned.
@@ -114,7 +116,10 @@ class Queue:
 
     def _update(self, row: int) -> None:
         discounts = self._discounts[row]
-        priority = _priorities(discounts, self._queries[row].grades, self._depth)
+        query = on_results(self._queries[row], discounts, inherited=False)
+        priority = _priorities(discounts, query.grades, self._depth)
+        for doc_id in priority.keys() & on_results(self._queries[row], priority).grades:
+            priority[doc_id] *= INHERITED_FACTOR
         unjudged = [discounts[doc_id] for doc_id in priority]
         self._judged[row] = len(discounts) - len(unjudged)
         self._open[row] = _gap(unjudged)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.estimate import Estimator, can_estimate
+from workbench.evaluation.estimate import Estimator, can_estimate, is_within
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.pool import Pair, Pool
 from workbench.evaluation.samples import Sample, draw
@@ -59,18 +59,18 @@ class Sampling:
         if not graded:
             return None, [_unfinished(sample, pool) for sample, pool in covering[-1:]]
 
-        def reached(sample: Sample) -> list[Measure]:
-            return [m for m in measures if can_estimate(m) and (m.cutoff or 0) <= sample.depth]
+        def reached(pool: Pool) -> list[Measure]:
+            return [m for m in measures if can_estimate(m) and is_within(m, pool)]
 
-        sample, pool = max(graded, key=lambda each: (len(reached(each[0])), each[0].size))
+        sample, pool = max(graded, key=lambda each: (len(reached(each[1])), each[0].size))
         model_grades = {query.id: query.grades for query in self._by_models.judged}
         notes = []
-        if beyond := [m.name for m in measures if m.needs_grades and m not in reached(sample)]:
+        if beyond := [m.name for m in measures if m.needs_grades and m not in reached(pool)]:
             notes.append(
                 f"Not estimated: {listed(beyond)}. The sample serves only measures with a cut-off "
-                f"of {sample.depth} or less."
+                f"of {sample.depth} or less, or a budget that so many results fill."
             )
-        return Estimator(pool, sample, reached(sample), model_grades), notes
+        return Estimator(pool, sample, reached(pool), model_grades, systems), notes
 
     @cached_property
     def _queries(self) -> list[Query]:

@@ -68,8 +68,10 @@ class Snapshot(System):
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
         return self._run.rankings(queries, depth)
 
-    def judged_ranks(self, queries: Sequence[Query], depth: int, progress: Progress) -> JudgedRanks:
-        return self._run.judged_ranks(queries, depth, progress)
+    def judged_ranks(
+        self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress
+    ) -> JudgedRanks:
+        return self._run.judged_ranks(queries, measures, progress)
 
     @cached_property
     def _run(self) -> RunFile:

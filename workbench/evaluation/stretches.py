@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from workbench.judgments.model import Anchor, Judgment, Query
 from workbench.passages.anchors import Found, find, find_edited
-from workbench.passages.span import Span, quote_place, quote_target
+from workbench.passages.span import Span, nowhere, quote_place
 from workbench.passages.unspaced import Unspaced, unspaced
 from workbench.ranking.collection import Collection
 from workbench.ranking.fingerprint import Fingerprint
@@ -132,11 +132,6 @@ class Quotes:
             if (spans := self.places.get((target, text))) is not None:
                 placed[target] = [span.id for span in spans or [nowhere(text)]]
         return placed
-
-
-def nowhere(text: str) -> Span:
-    """A place for a text that was not found. It has the text's length, and is in no document."""
-    return Span(quote_target(text, "(not found)"), 0, max(len(text), 1))
 
 
 def _quotes(query: Query) -> list[tuple[str, str]]:

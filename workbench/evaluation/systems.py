@@ -18,7 +18,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.candidate_cache import groups
 from workbench.evaluation.graded_results import GradedResults, by_id, depth_to_read
 from workbench.evaluation.judged_ranks import JudgedRanks
-from workbench.evaluation.measures import MAX_CUTOFF, Measure, parse_measures
+from workbench.evaluation.measures import MAX_CUTOFF, Measure
 from workbench.evaluation.scores import Evaluator, Scores
 from workbench.files import replacing
 from workbench.formats.textfile import TextFile
@@ -28,6 +28,7 @@ from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection
 from workbench.ranking.engine import Engine
 from workbench.ranking.explanation import Explanation
+from workbench.ranking.placing import Chunk, Judged, Placer
 from workbench.ranking.ranker import Ranker, Ranking
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
@@ -35,7 +36,6 @@ from workbench.settings.syntax import Changes
 
 if TYPE_CHECKING:
     from workbench.formats.runs import Run
-    from workbench.ranking.functions.hits import Known
 
 _RUN_START = re.compile(r"\Z|\S+[ \t]+Q0([ \t]+\S+){4}\n")
 _SAMPLED_QUERIES = 100  # enough to tell what kind of result a system returns
@@ -74,7 +74,6 @@ class System(ABC):
     def judged_ranks(
         self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress
     ) -> JudgedRanks:
-        measures = _as_measures(measures)
         rankings = []
         for ranking in self.rankings(queries, MAX_CUTOFF):
             rankings.append(ranking)
@@ -193,7 +192,6 @@ class SettingSystem(System):
     def judged_ranks(
         self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress
     ) -> JudgedRanks:
-        measures = _as_measures(measures)
         gathered = groups(self.ranker(progress), queries, Region(self.setting), measures, progress)
         return JudgedRanks.joined([group.judged_ranks(self.setting) for group in gathered])
 
@@ -219,28 +217,57 @@ class RunFile(System):
 
     whole = True
 
-    def __init__(self, run: "Run", name: str) -> None:
+    def __init__(self, run: "Run", name: str, placer: Placer | None = None) -> None:
         self.run = run
         self.name = name
+        self._placer = placer or Placer()
 
     @classmethod
-    def read(cls, path: str, encoding: str) -> "RunFile":
+    def read(cls, path: str, encoding: str, placer: Placer | None = None) -> "RunFile":
         from workbench.formats.runs import read_run
 
-        return cls(read_run(path, encoding), "standard input" if path == "-" else path)
+        return cls(read_run(path, encoding), "standard input" if path == "-" else path, placer)
 
     @property
     def tag(self) -> str:
         return self.run.tag
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
-        return (Ranking.of(self.run.ranking(query.id, depth)) for query in queries)
+        if not self._has_chunks:
+            return (Ranking.of(self.run.ranking(query.id, depth)) for query in queries)
+        judged = Judged(queries)
+        self._placer.prepare([self._chunk(doc_id) for doc_id in self._chunks])
+        return (self._placed(query, judged).top(depth) for query in queries)
+
+    def corpus(self) -> Collection | None:
+        return self._placer.corpus()
+
+    def caveats(self, queries: Sequence[Query]) -> list[str]:
+        return self._placer.notes(self.name)
+
+    @property
+    def _chunks(self) -> Any:
+        return getattr(self.run, "chunks", {})
+
+    @property
+    def _has_chunks(self) -> bool:
+        return bool(self._chunks) or self._placer.own_ids
+
+    def _chunk(self, doc_id: str) -> Chunk:
+        return Chunk(*self._chunks.get(doc_id, [doc_id]))
+
+    def _placed(self, query: Query, judged: Judged) -> Ranking:
+        pairs = self.run.ranking(query.id)
+        ids = self._placer.ids([self._chunk(doc_id) for doc_id, _ in pairs], judged)
+        scores: dict[str, float] = {}
+        for placed, (doc_id, score) in zip(ids, pairs, strict=True):
+            scores.setdefault(placed or doc_id, score)
+        return Ranking.of(list(scores.items()))
 
     def judged_ranks(
         self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress
     ) -> JudgedRanks:
-        measures = _as_measures(measures)
-        if not by_id(queries, measures, self.returns_passages(queries)):
+        if self._has_chunks or not by_id(queries, measures, self.returns_passages(queries)):
             return super().judged_ranks(queries, measures, progress)
         query_ids = [query.id for query in queries for _ in query.grades]
         ranks = self.run.ranks(query_ids, [doc_id for query in queries for doc_id in query.grades])
@@ -283,25 +310,28 @@ class WithoutOwnDocuments(System):
 class Function(System):
     """A function of the user's own, from a query's text to its results, best first."""
 
-    def __init__(self, function: Any, name: str, in_corpus: "Known" = lambda _: set()) -> None:
-        """`in_corpus` tells which of a chunk's ids and sources is its document."""
+    def __init__(self, function: Any, name: str, placer: Placer | None = None) -> None:
         from workbench.ranking.functions.retriever import Retriever
 
         self.retriever = Retriever(function)
         self.name = name
-        self._in_corpus = in_corpus
+        self._placer = placer or Placer()
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
-        judged = {doc_id for query in queries for doc_id in query.grades}
+        judged = Judged(queries)
+        place = partial(self._placer.ids, queries=judged)
 
         def known(doc_ids: set[str]) -> set[str]:
-            return (doc_ids & judged) | self._in_corpus(doc_ids)
+            return (doc_ids & judged.documents) | self._placer.in_corpus(doc_ids)
 
         for query in queries:
-            yield self.retriever.ranking(query.text, known).top(depth)
+            yield self.retriever.ranking(query.text, known, place).top(depth)
+
+    def corpus(self) -> Collection | None:
+        return self._placer.corpus()
 
     def caveats(self, queries: Sequence[Query]) -> list[str]:
-        return sorted(self.retriever.remarks)
+        return [*sorted(self.retriever.remarks), *self._placer.notes(self.name)]
 
 
 def _without_own(
@@ -354,7 +384,3 @@ def _holds_run(path: Path) -> bool:
 def judged_ranks_in(ranking: Ranking, query: Query) -> JudgedRanks:
     ranks = np.array([ranking.ranks.get(doc_id, 0) for doc_id in query.grades], np.int64)
     return JudgedRanks.at([query], ranks, np.array([len(ranking)]))
-
-
-def _as_measures(given: Any) -> Sequence[Measure]:
-    return parse_measures(f"Judged@{given}") if isinstance(given, int) else given

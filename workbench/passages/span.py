@@ -65,3 +65,8 @@ def quote_place(target: str) -> tuple[str, int | None]:
     if span := Span.parse(target):
         return span.doc_id, span.start
     return target.rpartition("#quote-")[0], None
+
+
+def nowhere(text: str) -> Span:
+    """A place for a text that was not found. It has the text's length, and is in no document."""
+    return Span(quote_target(text, "(not found)"), 0, max(len(text), 1))

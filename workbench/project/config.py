@@ -33,6 +33,7 @@ class Config(SettingTable):
     format: int = FORMAT
     corpus: str | None = None
     id_field: str | None = None
+    source_field: str | None = None
     encoding: str | None = None
     opensearch: dict[str, Any] = {}
     judgments: str | None = None

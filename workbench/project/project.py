@@ -16,7 +16,9 @@ from workbench.project.loading import Parts, load_parts
 from workbench.project.saving import description, write_parameters
 from workbench.project.settings import Layer, previewed, stacked
 from workbench.project.trust import trusted
+from workbench.ranking.collection import Collection
 from workbench.ranking.engine import Access, Engine
+from workbench.ranking.placing import Placer
 from workbench.settings.setting import Setting
 from workbench.settings.sources import FunctionName, as_function, name_of_function
 from workbench.settings.syntax import CURRENT, DEFAULTS
@@ -69,20 +71,25 @@ class Project:
         if self.is_run(text):
             if text.startswith(SNAPSHOT):
                 return snapshot_named(self.snapshots_folder, text)
-            return RunFile.read(text, self.judgments.encoding)
+            return self.run_file(text)
         if function := self.function_named(text):
             return self.function_system(function)
         return self.setting_system(text, progress, start)
 
     def function_system(self, function: object) -> Function:
         """For a FunctionName, or for a function or a retriever that is given in Python."""
+        return Function(
+            as_function(function) or function, name_of_function(function), self._placer()
+        )
 
-        def in_corpus(doc_ids: set[str]) -> set[str]:
-            if not self.corpus.given:
-                return set()
-            return doc_ids - self.engine().collection.absent(doc_ids)
+    def run_file(self, path: str) -> RunFile:
+        return RunFile.read(path, self.judgments.encoding, self._placer())
 
-        return Function(as_function(function) or function, name_of_function(function), in_corpus)
+    def _placer(self) -> Placer:
+        def corpus() -> Collection | None:
+            return self.engine().collection if self.corpus.given else None
+
+        return Placer(corpus, own_ids=bool(self.corpus.source_field))
 
     def function_named(self, text: str) -> FunctionName | None:
         """The function, if this is FILE.py:FUNCTION and neither a setting's name nor changes."""

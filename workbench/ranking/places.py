@@ -29,7 +29,7 @@ class Finder:
 
     def __init__(self, collection: "Collection") -> None:
         self._collection = collection
-        self.text = lru_cache(_KEPT_DOCUMENTS)(self._text)
+        self.document = lru_cache(_KEPT_DOCUMENTS)(collection.document)
         self._letters: list[tuple[str, str]] | None = None
 
     def places(self, quotes: Sequence[Quote]) -> list[list[Span]]:
@@ -94,8 +94,8 @@ class Finder:
             for at, _ in found
         ]
 
-    def _text(self, doc_id: str) -> Unspaced | None:
-        document = self._collection.document(doc_id)
+    def text(self, doc_id: str) -> Unspaced | None:
+        document = self.document(doc_id)
         return document.unspaced if document else None
 
     def _scan(self) -> Iterator[tuple[str, str]]:

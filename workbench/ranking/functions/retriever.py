@@ -19,11 +19,14 @@ from workbench.ranking.functions.hits import (
 )
 from workbench.ranking.functions.loading import described, load_function
 from workbench.ranking.functions.thread import FunctionThread
+from workbench.ranking.placing import Chunk
 from workbench.ranking.ranker import Ranking
 from workbench.settings.sources import FunctionName, name_of_function
 
 MAX_RESULTS = 10_000  # read for one query, since a generator may never end
 KEPT_QUERIES = 20_000
+
+Place = Callable[[list[Chunk]], list[str | None]]
 
 
 class Retriever:
@@ -45,11 +48,15 @@ class Retriever:
         self._function = function
         self._filename = getattr(getattr(function, "__code__", None), "co_filename", "")
 
-    def ranking(self, text: str, known: Known) -> Ranking:
-        """The documents in the function's order. One with several chunks has its first's place."""
+    def ranking(self, text: str, known: Known, place: Place | None = None) -> Ranking:
+        """The results in the function's order. Without `place`, a chunk stands for its document."""
         hits = self.hits(text)
         scores: dict[str, float | None] = {}
-        for hit, doc_id in zip(hits, doc_ids_of(hits, known), strict=True):
+        doc_ids = doc_ids_of(hits, known)
+        if place:
+            each = zip(hits, doc_ids, strict=True)
+            doc_ids = place([Chunk(doc_id, hit.text, hit.names, hit.start) for hit, doc_id in each])
+        for hit, doc_id in zip(hits, doc_ids, strict=True):
             if doc_id is None:
                 raise WorkbenchError(
                     f"{self.name} returned a chunk that names no document, for the query "
