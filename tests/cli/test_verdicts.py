@@ -60,7 +60,7 @@ def test_no_verdict_where_a_model_graded_one_side(cli, data):
 
     [mixed] = comparisons(cli, *runs, "--judgments", "mix.toml", "-m", "nDCG@10")
     assert mixed["difference"] > 0.2 and mixed["verdict"] == "too few judged to tell"
-    assert "model" in mixed["reason"] and 40 <= mixed["grades_needed"] <= 110
+    assert "model" in mixed["reason"] and 40 <= mixed["grades_needed"] <= 60
     beside = "--judgments", "top", "--model-judgments", folder / "gpt-4.qrels", "-m", "nDCG@10"
     [apart] = comparisons(cli, *runs, *beside)
     assert apart["difference"] < 0 and apart["verdict"] == "too few judged to tell"

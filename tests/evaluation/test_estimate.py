@@ -76,7 +76,7 @@ SAMPLE, PAIRS = drawn()
 
 def test_a_graded_sample_settles_what_the_measured_values_get_wrong():
     [without] = compared(OLD.pairs, [])
-    assert (without.verdict, without.estimate, without.grades_needed) == (FEW, None, 50)
+    assert (without.verdict, without.estimate, without.grades_needed) == (FEW, None, 30)
     [found] = compared(OLD.pairs + PAIRS, [SAMPLE])
     assert found.difference < 0 < found.estimate.interval[0]
     assert found.estimate.interval[0] < fully_judged() < found.estimate.interval[1]

@@ -2,6 +2,8 @@
 
 A system is a run file, a setting named in workbench.toml, `current`, or inline: k1=0.9,b=0.4.
 With one system, the gaps in its ranking are filled from the top down.
+
+With --sample, a few dozen grades are enough for `compare` to estimate the rest.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -11,7 +13,7 @@ from workbench.cli.open import add_shared, open_session, show
 from workbench.cli.output import warn
 from workbench.errors import WorkbenchError
 from workbench.evaluation.audit import audit
-from workbench.session.judging_tasks import changed_documents
+from workbench.session.judging_tasks import SampleRequest, changed_documents
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -26,13 +28,15 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    if args.sample and len(args.systems) < 2:
+        raise WorkbenchError(
+            "a sample settles a comparison. Name two systems: judge A B --sample 50"
+        )
     project = options.load_project(args)
     if args.export:
         return handout.export(project, args)
     if args.returned:
         return handout.take_back(project, args)
-    if args.sample:
-        raise WorkbenchError("--sample needs --export.")
     session = open_session(project)
     found = audit(session.grading.store.judgments, session.collection)
     session.grading.follow(found)
@@ -52,4 +56,4 @@ def main(args: Namespace) -> int:
     session.use(systems[-1])
     session.pin(systems[0] if len(systems) > 1 else None)
     session.k = min(args.depth or session.k, 1000)
-    return show(session, systems)
+    return show(session, SampleRequest(systems, args.sample) if args.sample else systems)

@@ -13,13 +13,12 @@ from pathlib import Path
 from workbench.cli import options
 from workbench.cli.output import progress, warn
 from workbench.errors import WorkbenchError
-from workbench.evaluation.systems import System
 from workbench.judgments.merge import Disagreement
 from workbench.project import Project
 from workbench.session import unsaved
 from workbench.session.building import without_models
 from workbench.session.grading import Grading
-from workbench.session.judging_tasks import JudgingTask, disputes
+from workbench.session.judging_tasks import JudgingWork, disputes
 from workbench.session.session import Session
 
 
@@ -64,9 +63,7 @@ def open_session(project: Project) -> Session:
     return Session(project, grading)
 
 
-def show(
-    session: Session, judging: JudgingTask | Sequence[System] | None = None, *, tips: bool = False
-) -> int:
+def show(session: Session, judging: JudgingWork | None = None, *, tips: bool = False) -> int:
     from workbench.tui.running import run
 
     if not judging:

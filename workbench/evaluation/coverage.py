@@ -15,7 +15,7 @@ from workbench.evaluation.significance import TIE
 TOP = 10
 MIN_JUDGED = 0.5
 MAX_MODEL_GAP = 0.1
-SMALLEST_SAMPLE = 20
+SMALLEST_SAMPLE = 30
 LARGEST_SAMPLE = 200
 
 
@@ -82,12 +82,12 @@ def unjudged_share(baseline: Scores, other: Scores, measure: Measure) -> float:
 def sample_size(share: float, queries: int, measure: Measure) -> int:
     """About how many grades of a random sample it takes to settle a comparison.
 
-    With n grades, an unjudged share s adds about 0.35 s / sqrt(n) to the standard error, and Q
-    queries have about 0.25 / sqrt(Q) of their own. The two are level at n = 2 s² Q.
+    In replays, one grade for each query whose top is wholly unjudged kept the error of the estimate
+    near that which comes from the choice of queries.
     """
-    level = min(max(2 * min(share, 1) ** 2 * queries, SMALLEST_SAMPLE), LARGEST_SAMPLE)
+    size = min(max(min(share, 1) * queries, SMALLEST_SAMPLE), LARGEST_SAMPLE)
     unjudged = share * _top(measure) * queries
-    return 10 * ceil(min(level, unjudged) / 10 - TIE)
+    return 10 * ceil(min(size, unjudged) / 10 - TIE)
 
 
 def _top(measure: Measure) -> int:

@@ -1,7 +1,8 @@
 """The measures' formulas.
 
 Each takes the ideal rankings and the cut-off, works out once what depends on the judgments alone,
-and returns a function from rankings, already cut, to a value for each query.
+and returns a function from rankings, already cut, to a value for each query. Its other parameters
+are the measure's options, under the names that users type, as in `P(rel=2)@10`.
 """
 
 from collections.abc import Callable
@@ -18,19 +19,25 @@ ELEVEN_POINTS = [point / 10 for point in range(11)]
 
 
 def precision(ideal: JudgedRanks, k: int | None, rel: float = 1, of: str = "k") -> Scorer:
-    return lambda found: _ratio(
-        found.relevant(rel).total(), k if k and of == "k" else found.retrieved
-    )
+    def score(ranked: JudgedRanks) -> Floats:
+        divisor = k if k and of == "k" else ranked.retrieved
+        return _ratio(ranked.relevant(rel).total(), divisor)
+
+    return score
 
 
 def recall(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
     relevant = ideal.relevant(rel).total()
-    return lambda found: _ratio(found.relevant(rel).total(), relevant)
+    return lambda ranked: _ratio(ranked.relevant(rel).total(), relevant)
 
 
 def f1(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
     relevant = ideal.relevant(rel).total()
-    return lambda found: _ratio(2 * found.relevant(rel).total(), (k or found.retrieved) + relevant)
+
+    def score(ranked: JudgedRanks) -> Floats:
+        return _ratio(2 * ranked.relevant(rel).total(), (k or ranked.retrieved) + relevant)
+
+    return score
 
 
 def average_precision(
@@ -39,8 +46,8 @@ def average_precision(
     relevant = ideal.relevant(rel).total()
     divisor = np.minimum(relevant, k) if k and norm == "min" else relevant
 
-    def score(found: JudgedRanks) -> Floats:
-        hits = found.relevant(rel)
+    def score(ranked: JudgedRanks) -> Floats:
+        hits = ranked.relevant(rel)
         return _ratio(hits.total(hits.places / hits.ranks), divisor)
 
     return score
@@ -49,14 +56,14 @@ def average_precision(
 def ndcg(ideal: JudgedRanks, k: int | None, dcg: str = "log2") -> Scorer:
     top = ideal.most(ideal.grades)
 
-    def discounted(found: JudgedRanks) -> Floats:
-        gains = np.maximum(found.grades, 0)
+    def discounted(ranked: JudgedRanks) -> Floats:
+        gains = np.maximum(ranked.grades, 0)
         if dcg == "exp-log2":  # 2^grade - 1, scaled so that no grade overflows
-            gains = np.exp2(gains - top[found.rows]) - np.exp2(-top[found.rows])
-        return found.total(gains * discount(found.ranks))
+            gains = np.exp2(gains - top[ranked.rows]) - np.exp2(-top[ranked.rows])
+        return ranked.total(gains * discount(ranked.ranks))
 
     best = discounted(ideal.cut(k) if k else ideal)
-    return lambda found: _ratio(discounted(found), best)
+    return lambda ranked: _ratio(discounted(ranked), best)
 
 
 def discount(ranks: Any) -> Any:
@@ -64,64 +71,75 @@ def discount(ranks: Any) -> Any:
 
 
 def reciprocal_rank(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
-    return lambda found: found.most((found.grades >= rel) / found.ranks)
+    return lambda ranked: ranked.most((ranked.grades >= rel) / ranked.ranks)
 
 
 def success(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
-    return lambda found: np.sign(found.relevant(rel).total())
+    return lambda ranked: np.sign(ranked.relevant(rel).total())
 
 
 def judged(ideal: JudgedRanks, k: int | None) -> Scorer:
-    return lambda found: _ratio(found.total(), found.retrieved)
+    return lambda ranked: _ratio(ranked.total(), ranked.retrieved)
 
 
 def r_precision(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
     relevant = ideal.relevant(rel).total()
-    return lambda found: _ratio(
-        found.total((found.grades >= rel) & (found.ranks <= relevant[found.rows])), relevant
-    )
+
+    def score(ranked: JudgedRanks) -> Floats:
+        hits = ranked.relevant(rel)
+        return _ratio(hits.total(hits.ranks <= relevant[hits.rows]), relevant)
+
+    return score
 
 
 def bpref(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
+    """Each relevant result loses a share for each judged irrelevant one that is above it."""
     relevant = ideal.relevant(rel).total()
-    rivals = np.minimum(relevant, ideal.relevant(0).total() - relevant)
+    irrelevant = ideal.relevant(0).total() - relevant
+    divisor = np.minimum(relevant, irrelevant)
 
-    def score(found: JudgedRanks) -> Floats:
-        hits = found.condensed().relevant(rel)
-        passed = np.minimum(hits.ranks - hits.places, relevant[hits.rows])
-        return _ratio(hits.total(1 - _ratio(passed, rivals[hits.rows])), relevant)
+    def score(ranked: JudgedRanks) -> Floats:
+        hits = ranked.condensed().relevant(rel)
+        irrelevant_above = np.minimum(hits.ranks - hits.places, relevant[hits.rows])
+        return _ratio(hits.total(1 - _ratio(irrelevant_above, divisor[hits.rows])), relevant)
 
     return score
 
 
 def err(ideal: JudgedRanks, k: int | None, max: float = 4) -> Scorer:
-    if (top := ideal.grades.max(initial=0)) > max:
+    """Expected reciprocal rank: the better a result, the likelier a reader is to stop at it."""
+    top = ideal.grades.max(initial=0)
+    if top > max:
         raise WorkbenchError(f"ERR expects grades up to {max:g}. Write ERR(max={top:g}).")
 
-    def score(found: JudgedRanks) -> Floats:
-        stop = np.exp2(np.maximum(found.grades, 0) - max) - np.exp2(-max)
-        reach = np.exp(found.above(np.log(np.maximum(1 - stop, 1e-30))))
-        return found.total(stop * reach / found.ranks)
+    def score(ranked: JudgedRanks) -> Floats:
+        stops_here = np.exp2(np.maximum(ranked.grades, 0) - max) - np.exp2(-max)
+        # The product of the chances of reading on, as a sum of logarithms.
+        gets_here = np.exp(ranked.above(np.log(np.maximum(1 - stops_here, 1e-30))))
+        return ranked.total(stops_here * gets_here / ranked.ranks)
 
     return score
 
 
 def rbp(ideal: JudgedRanks, k: int | None, p: float = 0.8, rel: float | None = None) -> Scorer:
+    """Rank-biased precision, for a reader who goes on to the next result with chance `p`."""
     top = np.maximum(ideal.most(ideal.grades), 1)
 
-    def score(found: JudgedRanks) -> Floats:
-        graded = np.maximum(found.grades, 0) / top[found.rows]
-        gains = graded if rel is None else found.grades >= rel
-        return (1 - p) * found.total(gains * p ** (found.ranks - 1))
+    def score(ranked: JudgedRanks) -> Floats:
+        graded = np.maximum(ranked.grades, 0) / top[ranked.rows]
+        gains = graded if rel is None else ranked.grades >= rel
+        return (1 - p) * ranked.total(gains * p ** (ranked.ranks - 1))
 
     return score
 
 
 def rbp_residual(ideal: JudgedRanks, k: int | None, p: float = 0.8) -> Scorer:
-    def score(found: JudgedRanks) -> Floats:
-        known = found.relevant(0)
+    """How much unjudged and unreturned results could add to rank-biased precision."""
+
+    def score(ranked: JudgedRanks) -> Floats:
+        known = ranked.relevant(0)
         rest = 1 - (1 - p) * known.total(p ** (known.ranks - 1))
-        return np.where(known.total() < found.retrieved, np.maximum(rest, 0), 0)  # as trec_eval
+        return np.where(known.total() < ranked.retrieved, np.maximum(rest, 0), 0)  # as trec_eval
 
     return score
 
@@ -132,8 +150,8 @@ def interpolated(
     """trec_eval 9 rounds the number of documents needed up, and trec_eval 10 to the nearest."""
     needed = np.floor(recall * ideal.relevant(rel).total() + (0.9 if round == "up" else 0.5))
 
-    def score(found: JudgedRanks) -> Floats:
-        hits = found.relevant(rel)
+    def score(ranked: JudgedRanks) -> Floats:
+        hits = ranked.relevant(rel)
         return hits.most(hits.places / hits.ranks * (hits.places >= needed[hits.rows]))
 
     return score
@@ -141,26 +159,26 @@ def interpolated(
 
 def eleven_point(ideal: JudgedRanks, k: int | None, rel: float = 1, round: str = "up") -> Scorer:
     points = [interpolated(ideal, k, point, rel, round) for point in ELEVEN_POINTS]
-    return lambda found: np.mean([point(found) for point in points], axis=0)
+    return lambda ranked: np.mean([point(ranked) for point in points], axis=0)
 
 
 def queries(ideal: JudgedRanks, k: int | None) -> Scorer:
-    return lambda found: np.ones(len(found.retrieved))
+    return lambda ranked: np.ones(len(ranked.retrieved))
 
 
 def retrieved(ideal: JudgedRanks, k: int | None) -> Scorer:
-    return lambda found: found.retrieved.astype(float)
+    return lambda ranked: ranked.retrieved.astype(float)
 
 
 def relevant(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
-    return lambda found: ideal.relevant(rel).total()
+    return lambda ranked: ideal.relevant(rel).total()
 
 
 def relevant_retrieved(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
-    return lambda found: found.relevant(rel).total()
+    return lambda ranked: ranked.relevant(rel).total()
 
 
-def _ratio(above: Any, below: Any) -> Floats:
+def _ratio(dividend: Any, divisor: Any) -> Floats:
     """0 where the divisor is 0."""
-    result: Floats = np.divide(above, below, out=np.zeros(len(above)), where=below > 0)
+    result: Floats = np.divide(dividend, divisor, out=np.zeros(len(dividend)), where=divisor > 0)
     return result

@@ -76,14 +76,14 @@ class JudgedRanks:
         return JudgedRanks(kept.rows, kept.ranks, kept.grades, np.minimum(self.retrieved, depth))
 
     def relevant(self, threshold: float) -> "JudgedRanks":
+        """Those with at least this grade, at the ranks that they have."""
         return self.where(self.grades >= threshold)
 
     def condensed(self) -> "JudgedRanks":
         """With the unjudged taken out. trec_eval counts a negative grade as unjudged here."""
         judged = self.relevant(0)
-        return JudgedRanks(
-            judged.rows, judged.places, judged.grades, judged.total().astype(np.int64)
-        )
+        retrieved = judged.total().astype(np.int64)
+        return JudgedRanks(judged.rows, judged.places, judged.grades, retrieved)
 
     def total(self, values: Any = None) -> Floats:
         """The sum of the values, or else the count, for each query."""
@@ -98,21 +98,24 @@ class JudgedRanks:
     def above(self, values: Any) -> Floats:
         """For each document, the sum of the values of those above it."""
         sums = np.cumsum(values) - values
-        result: Floats = sums - sums[np.arange(len(sums)) - self.places + 1]
+        first_of_query = np.arange(len(sums)) - self.places + 1
+        result: Floats = sums - sums[first_of_query]
         return result
 
     @cached_property
     def places(self) -> Ints:
-        """1, 2, 3... within each query."""
+        """Each document's number among those of its query: 1, 2, 3 and so on."""
         return _places(self.rows)
 
 
 def _places(rows: Ints) -> Ints:
     numbers = np.arange(len(rows))
-    return numbers + 1 - np.maximum.accumulate(numbers * changes(rows))
+    first_of_query = np.maximum.accumulate(numbers * changes(rows))
+    return numbers - first_of_query + 1
 
 
 def _flat(queries: Sequence[Query]) -> tuple[Ints, Floats]:
+    """Every grade, and the number of the query that it is for."""
     sizes = np.fromiter((len(query.grades) for query in queries), np.int64, len(queries))
     grades = np.fromiter(chain.from_iterable(query.grades.values() for query in queries), float)
     return np.arange(len(queries)).repeat(sizes), grades

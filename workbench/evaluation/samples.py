@@ -17,6 +17,7 @@ import msgspec
 from workbench.evaluation.pool import Pair, Pool
 from workbench.evaluation.records import read_record, write_record
 
+USUAL_SIZE = 50
 # A judge skips the hard or the dull pairs, so what is left after many skips is not random.
 LEAST_GRADED = 0.9
 # A sample for other systems may happen to cover these, and still hold next to none of their pairs.

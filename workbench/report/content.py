@@ -21,6 +21,7 @@ from workbench.text import count
 
 SHOWN_QUERIES = 5  # of the losses, and as many of the wins
 SHOWN_FAILURES = 10
+MODELS_VERDICT = "model's verdict"
 # Columns that hold the user's own text.
 USERS_COLUMNS = ("measure", "tag", "query_id", "query", "parameter", "before", "after")
 
@@ -255,17 +256,22 @@ def tested(comparison: Comparison) -> Iterator[tuple[str, Comparison | Estimate]
 
 
 def _comparisons(caption: str, kind: str, named: Sequence[tuple[str, Comparison]]) -> Table:
-    header = [kind, "baseline", "value", "change", "95% interval", "p", "win/tie/loss", "verdict"]
+    """A verdict stands beside the figures that it rests on, which are in its last row."""
+    by_model = [comparison.rests_on_model for _, comparison in named]
+    verdict = MODELS_VERDICT if all(by_model) else "verdict"
+    header = [kind, "baseline", "value", "change", "95% interval", "p", "win/tie/loss", verdict]
     rows = []
     for name, comparison in named:
         for basis, figures in tested(comparison):
+            means = ["", ""]
+            counts = ""
+            if isinstance(figures, Comparison):
+                means = [figure(figures.baseline), figure(figures.value)]
+                counts = f"{figures.wins}/{figures.ties}/{figures.losses}"
             test = [figure(figures.difference, "+"), interval(figures.interval), p_value(figures.p)]
-            if basis:
-                rows.append([f"  {basis}", "", "", *test, "", ""])
-                continue
-            means = figure(comparison.baseline), figure(comparison.value)
-            counts = f"{comparison.wins}/{comparison.ties}/{comparison.losses}"
-            rows.append([name, *means, *test, counts, comparison.label])
+            rows.append([f"{name}, {basis}" if basis else name, *means, *test, counts, ""])
+        marked = comparison.rests_on_model and not all(by_model)
+        rows[-1][-1] = comparison.label if marked else comparison.verdict
     return Table(caption, header, rows)
 
 

@@ -6,6 +6,7 @@ from importlib.resources import files
 from workbench.evaluation.comparison import BETTER, FEW, WORSE, Comparison
 from workbench.report import plots
 from workbench.report.content import (
+    MODELS_VERDICT,
     USERS_COLUMNS,
     Example,
     Report,
@@ -103,7 +104,7 @@ def _table(table: Table, whiskers: Sequence[str] = ()) -> str:
     """With a last column of plots, if there are any."""
     if not table.rows:
         return ""
-    is_text = [name in (*USERS_COLUMNS, "verdict") for name in table.header]
+    is_text = [name in (*USERS_COLUMNS, "verdict", MODELS_VERDICT) for name in table.header]
 
     def line(tag: str, cells: Sequence[str], plot: str) -> str:
         shown = [
@@ -112,7 +113,9 @@ def _table(table: Table, whiskers: Sequence[str] = ()) -> str:
         ]
         if whiskers:
             shown.append(f"<{tag}>{plot}</{tag}>")
-        return f"<tr>{''.join(shown)}</tr>\n"
+        # Without its verdict, a row of a comparison is continued in the next.
+        kind = ' class="continued"' if whiskers and not cells[-1] else ""
+        return f"<tr{kind}>{''.join(shown)}</tr>\n"
 
     lines = [line("th", table.header, "")]
     lines += [line("td", row, whiskers[n] if whiskers else "") for n, row in enumerate(table.rows)]

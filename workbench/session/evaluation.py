@@ -6,13 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.evaluation.comparison import Comparison, compare, holm
-from workbench.evaluation.coverage import with_coverage
+from workbench.evaluation.comparison import Comparison
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.scores import Evaluator, Scores
 from workbench.evaluation.systems import System
 from workbench.judgments.model import Query
-from workbench.progress import Progress
 from workbench.ranking.ranker import Ranking
 
 
@@ -53,19 +51,6 @@ def _joined(first: Scores, second: Scores) -> Scores:
     new = [row for row, measure in enumerate(second.measures) if measure not in first.measures]
     measures = [*first.measures, *(second.measures[row] for row in new)]
     return replace(first, measures=measures, values=np.vstack([first.values, second.values[new]]))
-
-
-def verdicts(
-    systems: Sequence[System], queries: Sequence[Query], measure: Measure, progress: Progress
-) -> list[Comparison]:
-    """Each system against the first."""
-    if not (systems and queries):
-        return []
-    first, *rest = (
-        system.scores(queries, with_coverage([measure]), progress) for system in systems
-    )
-    pairs = zip(rest, systems[1:], strict=True)
-    return holm([compare(first, scores, measure, system.name) for scores, system in pairs])
 
 
 def query_scores(

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from workbench.evaluation.audit import audit
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.held_out import TuningRecord
-from workbench.evaluation.pool import Pair
-from workbench.evaluation.systems import System
 from workbench.judgments.model import Judgments
 from workbench.project import Project
 from workbench.project.experiments import (
-    draw_sample,
     open_experiment,
     read_model_judgments,
     save_tuning,
@@ -34,7 +32,7 @@ class Evidence:
     def experiment(self) -> Experiment:
         """This reads files, so ask for it in a job."""
         judgments = replace(self.listing.judgments, queries=self.listing.by_id)
-        model_judgments = self.owner.model_judgments
+        model_judgments = self.owner.audited_model_judgments(self.engine)
         project = self.owner.project
         return open_experiment(project, judgments, model_judgments, (), self.tunings, audited=True)
 
@@ -47,6 +45,7 @@ class Experiments:
         self._grading = grading
         self._tunings: tuple[TuningRecord, ...] = ()
         self._evidence: Evidence | None = None
+        self._audited: tuple[Engine, Judgments] | None = None
 
     @property
     def evidence(self) -> Evidence:
@@ -62,11 +61,19 @@ class Experiments:
         listing = self._grading.listing
         return read_model_judgments(self.project, Judgments(listing.by_id))
 
+    def audited_model_judgments(self, engine: Engine) -> Judgments | None:
+        """Slow the first time for each state of the corpus."""
+        if not self.model_judgments:
+            return None
+        if not self._audited or self._audited[0] is not engine:
+            self._audited = engine, audit(self.model_judgments, engine.collection).judgments
+        return self._audited[1]
+
     def add_tuning(self, record: TuningRecord | None) -> None:
         """From now on, a setting with the tuned values gets its held-out verdict."""
         if record and record not in self._tunings:
             self._tunings += (record,)
-            self._evidence = None
+            self.forget()
 
     def save_tunings(self, setting: Setting) -> None:
         """Keep what tuned a setting that is being saved."""
@@ -74,8 +81,6 @@ class Experiments:
             if record.tuned(setting):
                 save_tuning(self.project, record)
 
-    def draw_sample(self, systems: Sequence[System], size: int, depth: int) -> list[Pair]:
-        """Slow. Returns the sample's pairs that need a grade."""
-        pairs = draw_sample(self.project, self.evidence.experiment, systems, size, depth)
+    def forget(self) -> None:
+        """Read the samples and tunings again, since they have changed."""
         self._evidence = None
-        return pairs

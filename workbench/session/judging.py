@@ -1,19 +1,23 @@
 """Blind judging: one pair of a query and a document at a time."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import Comparison
 from workbench.evaluation.pool import Pair
-from workbench.evaluation.systems import System
 from workbench.judgments.model import Query
 from workbench.progress import Progress
+from workbench.project.experiments import draw_sample
 from workbench.ranking.document import Document
-from workbench.session.evaluation import verdicts
 from workbench.session.jobs import QUICK, Job
-from workbench.session.judging_tasks import JudgingTask, Pooled
+from workbench.session.judging_tasks import (
+    JudgingTask,
+    JudgingWork,
+    Pooled,
+    SampleRequest,
+    random_sample,
+)
 from workbench.session.session import Session
 from workbench.session.view import View
 
@@ -36,7 +40,7 @@ class Answer(NamedTuple):
 class Judging:
     """The user's way through a judging task. Given systems, the task is to judge their pool."""
 
-    def __init__(self, session: Session, work: JudgingTask | Sequence[System]) -> None:
+    def __init__(self, session: Session, work: JudgingWork) -> None:
         self.task: JudgingTask | None = None
         self.note = ""  # goes with the next grade
         self.answers: list[Answer] = []
@@ -50,6 +54,8 @@ class Judging:
             queries = [query for query in self._queries.values() if query.text]
             depth = session.k
             self.pooling.run(lambda progress: Pooled(work, queries, depth, progress), self._begin)
+        elif isinstance(work, SampleRequest):
+            self._draw(work)
         else:
             self._begin(work)
 
@@ -74,7 +80,7 @@ class Judging:
     def query(self, pair: Pair) -> Query:
         """A query that was deleted meanwhile comes back with its next grade."""
         saved = self._session.grading.listing.by_id.get(pair.query_id)
-        return saved or replace(self._queries[pair.query_id], grades={}, details={})
+        return saved or self._queries[pair.query_id].ungraded()
 
     def grade(self, grade: int) -> None:
         if self.fetching.error:
@@ -102,6 +108,24 @@ class Judging:
             self._session.grading.undo()
         self._ask(pair)
 
+    def _draw(self, request: SampleRequest) -> None:
+        session = self._session
+        evidence = session.experiments.evidence
+        depth = session.k
+
+        def work(progress: Progress) -> JudgingTask:
+            experiment = evidence.experiment
+            pairs = draw_sample(session.project, experiment, request.systems, request.size, depth)
+            # A model's grades may bring queries that the judge does not have yet.
+            self._queries = {query.id: query for query in experiment.all_queries}
+            return random_sample(pairs, request.systems, evidence.listing.judgments)
+
+        def begin(task: JudgingTask) -> None:
+            session.experiments.forget()
+            self._begin(task)
+
+        self.pooling.run(work, begin)
+
     def _begin(self, task: JudgingTask) -> None:
         self.task = task
         self._ask_next()
@@ -116,9 +140,16 @@ class Judging:
         self._pair = None
         self.fetching.cancel()
         systems = self.task.compared
-        judged = session.grading.listing.judged
-        measure = session.lead
-        self.comparing.run(lambda progress: verdicts(systems, judged, measure, progress))
+        evidence = session.experiments.evidence
+        measures = [session.lead]
+
+        def compare(progress: Progress) -> list[Comparison]:
+            experiment = evidence.experiment
+            if not (systems and experiment.queries):
+                return []
+            return experiment.compare(systems, measures, progress=progress)
+
+        self.comparing.run(compare)
 
     def _ask(self, pair: Pair) -> None:
         search = self._session.search

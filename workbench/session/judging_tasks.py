@@ -1,6 +1,7 @@
 """Judging tasks: pairs of a query and a document, asked for one at a time."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from workbench.evaluation.pool import Pair
 from workbench.evaluation.queue import Queue, Status
@@ -50,6 +51,21 @@ class Review:
         return [pair for pair, first in self._first.items() if _given(judgments, pair) == first]
 
 
+@dataclass(frozen=True)
+class SampleRequest:
+    """A wish to judge a random sample of some systems' unjudged results."""
+
+    systems: Sequence[System]
+    size: int
+
+
+def random_sample(pairs: Sequence[Pair], systems: Sequence[System], judgments: Judgments) -> Review:
+    """A query's pairs are asked for together, since a sample counts only once it is finished."""
+    review = Review("Random sample", dict.fromkeys(sorted(pairs), ""), judgments)
+    review.compared = systems
+    return review
+
+
 def changed_documents(pairs: Sequence[tuple[str, str]], judgments: Judgments) -> Review:
     remarks = {Pair(*pair): "This text has changed since it was graded." for pair in pairs}
     return Review("Changed documents", remarks, judgments)
@@ -69,3 +85,5 @@ def _given(judgments: Judgments, pair: Pair) -> Judgment | None:
 
 
 JudgingTask = Pooled | Review
+# Systems stand for judging their pool.
+JudgingWork = JudgingTask | SampleRequest | Sequence[System]

@@ -1,5 +1,6 @@
 """The queries in the order that the user chose."""
 
+from collections import Counter
 from enum import Enum
 from math import inf
 from typing import TYPE_CHECKING
@@ -23,6 +24,7 @@ class QueryList:
 
     def __init__(self, session: "Session") -> None:
         self.order = Order.FILE
+        self.tag: str | None = None  # only the queries that have it are listed
         self._session = session
         self._sorted_for: object = None
         self._queries: list[Query] = []
@@ -44,6 +46,18 @@ class QueryList:
         """Whether the order is not about to change."""
         return self.order is Order.FILE or not self._session.background.scoring.lead.imminent
 
+    @property
+    def tags(self) -> dict[str, int]:
+        """How many queries have each."""
+        queries = self._session.grading.listing.by_id.values()
+        return dict(sorted(Counter(tag for query in queries for tag in query.tags).items()))
+
+    def show_tag(self, tag: str | None) -> None:
+        """List only the queries with this tag, or all of them, and go to one that is listed."""
+        self.tag = tag
+        if tag and self.row < 0:
+            self.go(0)
+
     def next_order(self) -> None:
         orders = list(Order)
         self.order = orders[(orders.index(self.order) + 1) % len(orders)]
@@ -64,7 +78,7 @@ class QueryList:
     def _refresh(self) -> None:
         session = self._session
         evaluation = None if self.order is Order.FILE else session.evaluation
-        state = session.grading.listing, self.order, session.lead, evaluation
+        state = session.grading.listing, self.order, self.tag, session.lead, evaluation
         if state != self._sorted_for:
             self._sorted_for = state
             self._queries = self._sorted()
@@ -73,6 +87,8 @@ class QueryList:
     def _sorted(self) -> list[Query]:
         session = self._session
         queries = list(session.grading.listing.by_id.values())
+        if self.tag:
+            queries = [query for query in queries if self.tag in query.tags]
         evaluation = session.evaluation
         lead = session.lead.name
         if self.order is Order.FILE or not evaluation or lead not in evaluation.scores.mean:

@@ -11,7 +11,7 @@ from typing import Any
 
 from workbench.session.session import Session
 from workbench.tui.action import Action, Offer, nothing, opens, query, query_order
-from workbench.tui.actions import general, grades, levers, queries, setting, systems
+from workbench.tui.actions import general, grades, levers, queries, setting, systems, tags, verdicts
 from workbench.tui.base import SessionScreen
 from workbench.tui.screens.above import AboveScreen
 from workbench.tui.screens.check import CheckScreen
@@ -20,6 +20,7 @@ from workbench.tui.screens.dialogs import Choice, Prompt
 from workbench.tui.screens.document import DocumentScreen
 from workbench.tui.screens.heatmap import HeatMapScreen
 from workbench.tui.screens.help import HelpScreen
+from workbench.tui.screens.history import HistoryScreen
 from workbench.tui.screens.judge import JudgeScreen
 from workbench.tui.screens.main import MainScreen
 from workbench.tui.screens.missing import MissingScreen
@@ -82,6 +83,8 @@ TABLE: dict[str, list[Action]] = {
     "Queries": [
         Action("e", queries.edit_text, "Edit the saved query's text"),
         Action("t", queries.edit_note, "Write a note on what the query is after"),
+        Action("#", tags.edit_tags, "Tag the query"),
+        Action("F", tags.filter_by_tag, "List only the queries with a tag, and see how each does"),
         Action("D", queries.delete, "Delete the query and its grades (u undoes it)"),
         Action("o", queries.next_order, "Sort the queries: file order, worst first, best first"),
     ],
@@ -101,6 +104,9 @@ TABLE: dict[str, list[Action]] = {
         Action("m", opens(MissingScreen), "Why is a document missing?"),
         Action("v", opens(CurvesScreen), "Precision-recall and gain curves"),
         Action("J", opens(JudgeScreen), "Judge blind, the grades that matter most first", "Judge"),
+        Action("X", verdicts.judge_sample, "Judge a random sample, and estimate the unjudged"),
+        Action("H", opens(HistoryScreen), "History: snapshots of the ranking, and their trend"),
+        Action("W", verdicts.write_report, "Write a report on the comparison with the baseline"),
         Action("R", opens(RestoreScreen), "Restore grades that git or an editor took away"),
         Action("C", opens(CheckScreen), "Check for documents that are gone, changed or renamed"),
     ],
@@ -153,6 +159,11 @@ TABLE: dict[str, list[Action]] = {
         Action("f", JudgeScreen.find_more, "Search for this query in other words", "Find more"),
         Action("escape", SessionScreen.close, "Go to the main screen", "Leave", nothing),
         Action("q", general.quit_app, "Quit. The same command goes on from here", "Quit", nothing),
+    ],
+    "The history": [
+        Action("enter b", HistoryScreen.pin, "Make this row the baseline", "Baseline"),
+        Action("n", HistoryScreen.take_snapshot, "Keep the ranking as it is now", "New snapshot"),
+        Action("y", systems.next_lead, "Show the next measure", "Measure", nothing),
     ],
     "Checking the judgments": [
         Action("J", CheckScreen.judge_changed, "Judge changed documents again", "Judge changed"),

@@ -4,18 +4,15 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from workbench.evaluation.systems import System
-from workbench.session.judging_tasks import JudgingTask
+from workbench.session.judging_tasks import JudgingWork
 from workbench.session.session import Session
 from workbench.tui.app import Workbench
 from workbench.tui.screens.judge import JudgeScreen
 
 
-def run(
-    session: Session, judging: JudgingTask | Sequence[System] | None = None, *, tips: bool = False
-) -> int:
+def run(session: Session, judging: JudgingWork | None = None, *, tips: bool = False) -> int:
     """Run the app, starting with a judging task if there is one. Returns the exit status."""
 
     def hang_up() -> None:

@@ -37,7 +37,7 @@ def find_similar(screen: SessionScreen) -> None:
 
 async def edit_text(screen: SessionScreen) -> None:
     session = screen.session
-    query = _chosen(session)
+    query = chosen_query(session)
 
     def accept(text: str) -> None:
         if text == shown(query.text):  # keep it as it was, line breaks and all
@@ -47,7 +47,7 @@ async def edit_text(screen: SessionScreen) -> None:
         other = session.grading.query(text)
         if other.id != query.id and other.id in session.grading.listing.by_id:
             raise WorkbenchError("Another query has this text.")
-        _replace(session, query, replace(query, text=text))
+        replace_query(session, query, replace(query, text=text))
 
     prompt = Prompt(session, "Edit the query", "Its grades stay with it.", query.text, accept)
     await screen.app.push_screen(prompt)
@@ -55,11 +55,11 @@ async def edit_text(screen: SessionScreen) -> None:
 
 async def edit_note(screen: SessionScreen) -> None:
     session = screen.session
-    query = _chosen(session)
+    query = chosen_query(session)
 
     def accept(note: str) -> None:
         if note != shown(query.note):
-            _replace(session, query, replace(query, note=note))
+            replace_query(session, query, replace(query, note=note))
 
     hint = "What counts as relevant? Judges see this."
     await screen.app.push_screen(Prompt(session, "Note on the query", hint, query.note, accept))
@@ -67,21 +67,21 @@ async def edit_note(screen: SessionScreen) -> None:
 
 def delete(screen: SessionScreen) -> None:
     grading = screen.session.grading
-    query = _chosen(screen.session)
+    query = chosen_query(screen.session)
     if query.id not in grading.store.judgments.queries:
         raise WorkbenchError("This query is not saved.")
     grading.update(query, None)
     screen.notify(f"Deleted “{query.text[:60] or query.id}”. Press u to undo.")
 
 
-def _chosen(session: Session) -> Query:
+def chosen_query(session: Session) -> Query:
     query = session.query
     if not (query.text or query.grades):
         raise WorkbenchError("Type or choose a query first.")
     return query
 
 
-def _replace(session: Session, query: Query, edited: Query) -> None:
+def replace_query(session: Session, query: Query, edited: Query) -> None:
     selected = session.selected if edited.text == query.text else None
     session.grading.update(query, edited)
     session.pick(edited, selected)

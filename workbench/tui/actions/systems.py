@@ -51,6 +51,7 @@ async def save(screen: SessionScreen) -> None:
 
     def accept(name: str) -> None:
         session.project.save_setting(session.setting, name or CURRENT)
+        session.experiments.save_tunings(session.setting)
         if name in ("", CURRENT):
             session.saved = session.setting
         screen.notify(f"Saved {name or 'the setting'} to {session.project.file}.")

@@ -1,6 +1,6 @@
 """A measure over two parameters, with a key to its shades."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from rich.segment import Segment
@@ -19,8 +19,8 @@ from workbench.tui.palette import BOLD, DIM, Line, number, wrapped
 from workbench.tui.screens.dialogs import Choice, Option
 from workbench.tui.widgets.heat_grid import HeatGrid
 from workbench.tui.widgets.hints import Hints
-from workbench.tui.widgets.measures import verdict
 from workbench.tui.widgets.pane import Painted
+from workbench.tui.widgets.verdict import verdict
 
 _CAUTION = "The best cell flatters itself. The tune command checks it on held-out queries."
 
@@ -56,7 +56,7 @@ class HeatMapScreen(SessionScreen):
     async def choose_axes(self) -> None:
         keys = self.map.possible_keys
 
-        def choice(title: str, options: dict[str, Callable[[], object]]) -> Choice:
+        def choice(title: str, options: Mapping[str, Callable[[], object]]) -> Choice:
             listed = [Option(short_name(k), f, parameter_of(k).help) for k, f in options.items()]
             return Choice(self.session, title, listed)
 

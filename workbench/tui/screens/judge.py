@@ -1,6 +1,6 @@
 """Blind judging: a query and a document, with no rank, score or system."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from math import ceil
 
@@ -9,20 +9,19 @@ from textual.app import ComposeResult
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import Comparison
-from workbench.evaluation.systems import System
 from workbench.ranking.document import Document
 from workbench.session.judging import Judging
-from workbench.session.judging_tasks import JudgingTask
+from workbench.session.judging_tasks import JudgingWork, Pooled
 from workbench.session.session import Session
 from workbench.tui.base import SessionScreen
 from workbench.tui.palette import BOLD, DIM, Line, number, spread, wrapped
 from workbench.tui.screens.dialogs import Prompt
 from workbench.tui.widgets.hints import Hints
-from workbench.tui.widgets.measures import verdict
 from workbench.tui.widgets.pane import Painted
 from workbench.tui.widgets.reader import Reader
 from workbench.tui.widgets.scale import ScaleLine
 from workbench.tui.widgets.status import save_state
+from workbench.tui.widgets.verdict import verdict, verdict_details
 
 _BAR_WIDTH = 12
 
@@ -32,9 +31,7 @@ class JudgeScreen(SessionScreen):
 
     KEYS = ("Judging",)
 
-    def __init__(
-        self, session: Session, work: JudgingTask | Sequence[System] | None = None
-    ) -> None:
+    def __init__(self, session: Session, work: JudgingWork | None = None) -> None:
         if work is None and not session.grading.listing.by_id:
             raise WorkbenchError("There are no queries yet. Grade a result, or give --queries.")
         super().__init__(session)
@@ -100,13 +97,15 @@ class JudgeScreen(SessionScreen):
         assert self.judging.task
         yield from ([], [Segment("Nothing is left to judge.", BOLD)], [])
         for comparison in comparisons:
-            baseline = self.judging.task.compared[0].name
+            baseline = self.session.name_of(self.judging.task.compared[0])
             yield from wrapped(f"{comparison.system} against {baseline}", width, BOLD)
             change = f"{number(comparison.baseline)} → {number(comparison.value)}"
             counts = f"won {comparison.wins}, tied {comparison.ties}, lost {comparison.losses}"
-            yield [Segment(f"{comparison.measure} {change} · {counts}")]
+            yield [Segment(f"{comparison.measure} as measured: {change} · {counts}")]
             yield verdict(comparison, self.palette)
-            yield from wrapped(comparison.reason, width, DIM)
+            yield from verdict_details(comparison, width)
+            for note in comparison.notes:
+                yield from wrapped(note, width, DIM)
             yield []
         yield from wrapped("Esc goes to the main screen, u undoes, and q quits.", width, DIM)
 
@@ -122,7 +121,7 @@ class JudgeScreen(SessionScreen):
             Segment("─" * (_BAR_WIDTH - done), DIM),
             Segment(f" {status.judged:,}/{status.total:,}"),
         ]
-        if task.compared:
+        if task.compared and isinstance(task, Pooled):
             # Rounded up, so that it is 0 only when no grade can move the result.
             line.append(Segment(f" · {ceil(100 * status.open)}% of the comparison open"))
         yield spread(line, [save_state(self.session, self.palette)], width)

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from rich.segment import Segment
 
-from workbench.evaluation.comparison import BETTER, WORSE, Comparison
-from workbench.text import count
-from workbench.tui.palette import BOLD, DIM, PLAIN, Line, Palette, fit, number
+from workbench.evaluation.comparison import Comparison
+from workbench.tui.palette import BOLD, DIM, PLAIN, Line, fit, number
 from workbench.tui.widgets.pane import Pane
+from workbench.tui.widgets.verdict import margin, verdict
 
 _LABEL_WIDTH = 14
 _MOST_PADDING = 4
@@ -67,12 +67,12 @@ class Measures(Pane):
         yield self._row("change", (change(c) if c else pending for c in shown))
         summary = verdict(lead, self.palette)
         if in_full:
-            margins = (Segment(_margin(c), DIM) if c else pending for c in shown)
+            margins = (Segment(margin(c.interval), DIM) if c else pending for c in shown)
             outcomes = (Segment(_outcomes(c), DIM) if c else pending for c in shown)
             yield self._row("95% interval", margins)
             yield self._row("win/tie/loss", outcomes)
         else:
-            summary.insert(1, Segment(f" · won {lead.wins}, lost {lead.losses}", DIM))
+            summary.insert(2, Segment(f" · won {lead.wins}, lost {lead.losses}", DIM))
         yield [Segment(" "), *summary, Segment(f" · against {baseline}", DIM)]
 
     def _columns(self, width: int, judged: int) -> dict[str, int]:
@@ -103,24 +103,5 @@ class Measures(Pane):
                 yield Segment(number(stale[name]) if name in stale else absent, DIM)
 
 
-def _margin(comparison: Comparison) -> str:
-    interval = comparison.interval
-    return f"±{number((interval[1] - interval[0]) / 2)}" if interval else "–"
-
-
 def _outcomes(comparison: Comparison) -> str:
     return f"{comparison.wins}/{comparison.ties}/{comparison.losses}"
-
-
-def verdict(comparison: Comparison, palette: Palette) -> Line:
-    """The verdict, and then the figures that it rests on."""
-    style = {BETTER: palette.good, WORSE: palette.bad}.get(comparison.verdict, palette.warning)
-    if comparison.p is None:
-        test = count(1, "query")
-    else:
-        test = "p < 0.001" if comparison.p < 0.001 else f"p {comparison.p:.3f}"
-    judged = " → ".join(dict.fromkeys(f"{share:.0%}" for share in comparison.judged))
-    return [
-        Segment(comparison.verdict.capitalize(), style + BOLD),
-        Segment(f" · {test} · judged {judged}", DIM),
-    ]

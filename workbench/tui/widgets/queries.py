@@ -26,7 +26,8 @@ class Queries(Rows):
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
         queries = self.session.query_list.queries
         cursor = self.cursor
-        self.label(f"Queries {len(queries):,}", self._subtitle())
+        tag = self.session.query_list.tag
+        self.label(f"Queries {len(queries):,}" + (f" #{tag}" if tag else ""), self._subtitle())
         top = self.follow((cursor, height), cursor if cursor >= 0 else top + 1, len(queries))
         if not queries:
             yield []
