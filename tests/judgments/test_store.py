@@ -214,6 +214,13 @@ def test_replacing_a_grade_that_was_just_given_outside_is_reported(store):
     assert store.sync() == ["b was just graded 2 elsewhere. Yours, 1, is kept."]
 
 
+def test_another_judges_grade_that_arrives_during_a_save_is_recorded(store):
+    grade(store, "q1", "d", 1, judge="second")
+    edit("b = 0", "b = 0\nd = 3")
+    store.sync()
+    assert read_toml(PATH).queries["q1"].judgment("d").replaced == "another judge=3"
+
+
 def test_deleting_a_query_keeps_what_someone_else_graded_meanwhile(store):
     store.apply(Change(store.judgments.queries["q1"], None))
     edit("b = 0", "b = 2\ne = 3")
@@ -271,6 +278,10 @@ def test_a_grade_never_lands_under_another_query_with_the_same_id(store, saved_f
     restore(store)
     by_text = {query.text: query.grades for query in read_toml(PATH).queries.values()}
     assert by_text == {"bread": {"a": 3, "b": 0}, "flour": {"f": 1}, "eggs": {"c": 0, "d": 2}}
+    [eggs] = [query for query in store.judgments.queries.values() if query.text == "eggs"]
+    grade(store, eggs.id, "d", None)
+    store.sync()
+    assert store.lost() == []
 
 
 def test_rewording_a_query_loses_nothing(store):

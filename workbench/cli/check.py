@@ -142,7 +142,8 @@ def _coverage(
     judgments: Judgments, system: SettingSystem, least: float
 ) -> tuple[float | None, _Check]:
     """Single queries may be thin: the check fails on the mean."""
-    mean, values = None, []
+    mean = None
+    values = []
     if queries := [query for query in judgments.judged if query.text.strip()]:
         try:
             system.check(queries)

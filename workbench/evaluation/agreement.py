@@ -100,10 +100,14 @@ class Pair:
     def weighted_kappa(self) -> float | None:
         """A disagreement weighs the difference of its grades, even if none between is in use."""
         rows, columns = self._totals()
-        total, a_below, b_below, chance = self.overlap, 0, 0, Fraction()
+        total = self.overlap
+        a_below = 0
+        b_below = 0
+        chance = Fraction()
         # Each step of the scale counts once for every two grades that lie on either side of it.
         for low, high in pairwise(self.grades):
-            a_below, b_below = a_below + rows[low], b_below + columns[low]
+            a_below += rows[low]
+            b_below += columns[low]
             across = a_below * (total - b_below) + b_below * (total - a_below)
             chance += across * (Fraction(high) - Fraction(low))
         gaps = sum(n * abs(Fraction(x) - Fraction(y)) for (x, y), n in self.confusion.items())
@@ -179,7 +183,8 @@ def agreement(files: Mapping[str, Judgments]) -> Agreement:
 def _alpha(units: Sequence[Collection[float]]) -> float | None:
     """The ordinal distance of two grades is the squared difference of their mean ranks."""
     counts = Counter(grade for unit in units for grade in unit)
-    ranks, total = {}, 0
+    ranks = {}
+    total = 0
     for grade in sorted(counts):
         ranks[grade] = 2 * total + counts[grade]  # doubled, to stay whole
         total += counts[grade]

@@ -9,14 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from workbench.evaluation.stretches import Quotes, find_stretches
-from workbench.files import replacing
-from workbench.index.cache import cache_folder
+from workbench.files import cache_folder, replacing
 from workbench.judgments.change import Change
 from workbench.judgments.model import Judgment, Judgments, Query
 from workbench.passages.span import Span, document_of
 from workbench.ranking.collection import Collection
 from workbench.ranking.document import Document
-from workbench.ranking.fingerprint import Fingerprint, word_digests
+from workbench.ranking.fingerprint import Fingerprint
 
 Pair = tuple[str, str]  # a query's id and a document's
 Version = tuple[str, str]  # a document's id, and the fingerprint of its text when it was judged
@@ -282,14 +281,15 @@ def _search(suspects: Mapping[Version, Fingerprint], collection: Collection) -> 
 def _scan(
     suspects: Mapping[Version, Fingerprint], collection: Collection
 ) -> Iterator[tuple[Version, str]]:
-    field_choices = {old.names for old in suspects.values()}
+    # Fingerprints of the same fields and the same form need a document's digests only once.
+    kinds = {(old.names, bool(old.sketch)): old for old in suspects.values()}
     copies: dict[str, set[str]] = {old.words: set() for old in suspects.values()}
     parents = {_parent(doc_id) for doc_id, _ in suspects} - {""}
     chunks: defaultdict[str, list[Document]] = defaultdict(list)
     for document in collection.scan():
         prose = document.prose
-        for names in field_choices:
-            for digest in word_digests(names, document.fields, prose):
+        for kind in kinds.values():
+            for digest in kind.digests(document.fields, prose):
                 if digest in copies:
                     copies[digest].add(document.id)
         if parents and (parent := _parent(document.id)) in parents:

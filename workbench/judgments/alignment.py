@@ -34,15 +34,15 @@ def align(files: Mapping[str, Judgments]) -> list[Topic]:
     by_text: defaultdict[str, list[Topic]] = defaultdict(list)
     by_id: defaultdict[str, dict[str, Topic]] = defaultdict(dict)  # then by text
     taken = {query_id for judgments in files.values() for query_id in judgments.queries}
-    for judge, query, key in _typed_first(files):
-        namesakes = by_id[query.id]
+    for judge, query, key in _those_with_text_first(files):
+        same_id = by_id[query.id]
         if key:
             # Collections repeat a text under several ids, so the same id has the first claim.
-            spare = (t for t in by_text[key] if not _has(files[judge], t.id, key))
-            matches = [namesakes[key]] if key in namesakes else []
+            spare = (t for t in by_text[key] if not _holds(files[judge], t.id, key))
+            matches = [same_id[key]] if key in same_id else []
             matches += spare
         else:
-            matches = list(namesakes.values())
+            matches = list(same_id.values())
             if len(matches) > 1:
                 raise WorkbenchError(
                     f"{judge}'s query {query.id!r} has no text, and could be {matches[0].text!r} "
@@ -51,24 +51,28 @@ def align(files: Mapping[str, Judgments]) -> list[Topic]:
         topic = next((match for match in matches if judge not in match.queries), None)
         if topic is None:
             query_id = new_query_id(query.text, taken) if query.id in topics else query.id
-            topic = topics[query_id] = Topic(query_id, query.text)
+            topic = Topic(query_id, query.text)
+            topics[query_id] = topic
             by_text[key].append(topic)
             taken.add(query_id)
         topic.queries[judge] = query
         if key or not matches:
-            namesakes.setdefault(key, topic)
+            same_id.setdefault(key, topic)
     for topic in topics.values():
         topic.queries = {judge: topic.queries[judge] for judge in files if judge in topic.queries}
     return list(topics.values())
 
 
-def _typed_first(files: Mapping[str, Judgments]) -> Iterator[tuple[str, Query, str]]:
-    for typed in (True, False):
+def _those_with_text_first(files: Mapping[str, Judgments]) -> Iterator[tuple[str, Query, str]]:
+    """Each query with its judge and its `query_key`."""
+    for has_text in (True, False):
         for judge, judgments in files.items():
             for query in judgments.queries.values():
-                if bool(key := query_key(query.text)) == typed:
+                key = query_key(query.text)
+                if bool(key) == has_text:
                     yield judge, query, key
 
 
-def _has(judgments: Judgments, query_id: str, key: str) -> bool:
+def _holds(judgments: Judgments, query_id: str, key: str) -> bool:
+    """Whether the judge has this very query, by id and by text."""
     return query_id in judgments.queries and query_key(judgments.queries[query_id].text) == key

@@ -65,7 +65,7 @@ class Change:
         sides = [query for query in (self.before, self.after) if query]
         if holder is None or any(same_query(holder, side) for side in sides):
             return self
-        query_id = id_among(queries, sides[0])
+        query_id = id_among(queries, sides[0], ids_by_text(queries))
         return Change(
             self.before and replace(self.before, id=query_id),
             self.after and replace(self.after, id=query_id),
@@ -114,16 +114,23 @@ def same_query(a: Query, b: Query) -> bool:
     return a.text == b.text or not a.text or not b.text or query_key(a.text) == query_key(b.text)
 
 
-def id_among(queries: Mapping[str, Query], query: Query) -> str:
-    """The id that a query from elsewhere has among `queries`, or a free id for it."""
+def id_among(queries: Mapping[str, Query], query: Query, by_text: Mapping[str, str]) -> str:
+    """The id that a query from elsewhere has among `queries`, or a free id for it.
+
+    `by_text` is what `ids_by_text` gives for them.
+    """
     holder = queries.get(query.id)
     if holder and same_query(holder, query):
         return query.id
-    if key := query_key(query.text):
-        for other in queries.values():
-            if query_key(other.text) == key:
-                return other.id
-    return new_query_id(query.text, queries) if holder else query.id
+    return by_text.get(query_key(query.text)) or (
+        new_query_id(query.text, queries) if holder else query.id
+    )
+
+
+def ids_by_text(queries: Mapping[str, Query]) -> dict[str, str]:
+    """The first id of each text, by its `query_key`."""
+    last_first = reversed(list(queries.values()))
+    return {query_key(query.text): query.id for query in last_first if query.text.strip()}
 
 
 def applied(changes: Iterable[Change], queries: Mapping[str, Query]) -> dict[str, Query]:
@@ -155,5 +162,7 @@ def _merged(
         return current if regraded_elsewhere else None
     only_annotated = old is not None and old.grade == new.grade
     kept = current if regraded_elsewhere and only_annotated else new
+    if regraded_elsewhere and current.judge != kept.judge and current.grade != kept.grade:
+        kept = replace(kept, replaced=f"{current.judge or 'another judge'}={current.grade:g}")
     note_was_edited = new.note != (old.note if old else "")
     return replace(kept, note=new.note if note_was_edited else current.note)

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.files import state_folder
-from workbench.judgments.change import Change, id_among
+from workbench.judgments.change import Change, id_among, ids_by_text, same_query
 from workbench.judgments.model import Judgment, Query, attributes, query_key
 from workbench.judgments.toml import from_content, plain, plain_grade
 
@@ -35,8 +35,10 @@ class LostGrade:
 
     def was_in(self, queries: Mapping[str, Query]) -> bool:
         """Whether an earlier version of the file held this grade."""
-        held = queries.get(id_among(queries, self.query))
-        return held is not None and held.grades.get(self.judgment.target) == self.judgment.grade
+        held = queries.get(self.former_id)
+        if held is None or not same_query(held, self.query):
+            return False
+        return held.grades.get(self.judgment.target) == self.judgment.grade
 
 
 @dataclass
@@ -94,12 +96,16 @@ class Journal:
         """The judgments that `queries` lacks, or has another grade for."""
         self._catch_up()
         queries = dict(queries)
+        by_text = ids_by_text(queries)
         lost = []
         for history in self._histories.values():
             known = history.query
             if not known.grades or _is_reworded(known, queries.get(known.id)):
                 continue
-            query = replace(known.ungraded(), id=id_among(queries, known))
+            query = replace(known.ungraded(), id=id_among(queries, known, by_text))
+            if query.id != known.id and (successor := self._histories.get(_key(query))):
+                # Grades that were restored under another id have their history there now.
+                known = known.without([*successor.query.grades, *successor.earlier])
             held = queries.setdefault(query.id, query).grades
             for target, grade in known.grades.items():
                 current = held.get(target)

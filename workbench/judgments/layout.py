@@ -24,7 +24,8 @@ from workbench.judgments.toml import dotted, dumps_query, dumps_toml, from_conte
 
 _HEADER = re.compile(rf"\n[ \t]*+\[(?:queries\.({TOML_KEY}))?")
 _WHOLE_ASSIGNMENT = re.compile(rf"^{TOML_KEY} = (?:[-\d.]+|\{{.*\}})(?=\r?$)", re.MULTILINE)
-_MOST_LABELS = 200  # each costs a search of the whole text
+# Placing and labelling lines for git costs a pass over the file each, so a bulk edit goes without.
+_BULK = 200
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,7 @@ class Layout:
         text = self.text
         newline = _newline(text)
         followers = dict(pairwise(parts)) if any(c.after is None for c in changes) else {}
+        is_bulk = sum(1 + len(change.targets) for change in changes) > _BULK
         for change in changes:
             key = change.query_id
             if change.after is None:
@@ -133,8 +135,9 @@ class Layout:
                 part = _ended(edit(parts[key], [change], removed), newline)
             else:
                 part = dumps_query(change.after).replace("\n", newline)
-                parts = _inserted(parts, key, "", _follower(change.after, queries))
-            if len(changes) * len(change.targets) <= _MOST_LABELS:
+                if not is_bulk:
+                    parts = _inserted(parts, key, "", _follower(change.after, queries))
+            if not is_bulk:
                 part = _labelled(part, parts[key], key, text)
             parts[key] = part
             if query := _sole_query(part, self.path):

@@ -18,7 +18,7 @@ RULES: dict[str, Callable[[Sequence[float]], float]] = {
     "mean": mean,
     "first": lambda grades: grades[0],
 }
-_MARK = "rule: "  # starts the judge of a grade that nobody has settled
+_RULE_PREFIX = "rule: "  # starts the judge of a grade that nobody has settled
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ def disagreements(files: Mapping[str, Judgments]) -> list[Disagreement]:
     """The widest gaps first, and of those, the ones that dispute whether it is relevant at all."""
 
     def severity(found: Disagreement) -> tuple[float, bool]:
-        low, high = min(found.grades.values()), max(found.grades.values())
+        low = min(found.grades.values())
+        high = max(found.grades.values())
         return high - low, low < 1 <= high
 
     found = (
@@ -77,7 +78,7 @@ def unsettled(files: Mapping[str, Judgments], merged: Judgments) -> list[Disagre
     ids = Judgments({key: Query(key, query.text) for key, query in merged.queries.items()})
     return [
         found
-        for found in disagreements({_MARK: ids, **files})
+        for found in disagreements({_RULE_PREFIX: ids, **files})
         if (query := merged.queries.get(found.query_id))
         and is_unsettled(merged.judge_of(query, found.doc_id))
     ]
@@ -85,7 +86,7 @@ def unsettled(files: Mapping[str, Judgments], merged: Judgments) -> list[Disagre
 
 def is_unsettled(judge: str) -> bool:
     """Whether a grade with this judge was decided by a rule, and not by anyone."""
-    return judge.startswith(_MARK)
+    return judge.startswith(_RULE_PREFIX)
 
 
 def _decide(
@@ -101,7 +102,7 @@ def _decide(
     grade = RULES[rule]([given[judge].grade for judge in voters])
     if len({judgment.grade for judgment in given.values()}) > 1:
         votes = ", ".join(f"{judge}={given[judge].grade:g}" for judge in voters)
-        who = f"{_MARK}{rule} of {votes}"
+        who = f"{_RULE_PREFIX}{rule} of {votes}"
     else:
         who = ", ".join(dict.fromkeys(given[judge].judge or judge for judge in voters))
     # Judges may have seen different versions of the text: the one that earned this grade counts.

@@ -50,7 +50,8 @@ def read(path: Path, last: bytes = b"") -> bytes:
             data = b""
         except OSError as error:
             raise WorkbenchError(f"cannot be read: {error.strerror}.", path) from None
-        if data == last or (attempt == 0 and len(data) >= len(last)):
+        has_grown = attempt == 0 and len(data) >= len(last)
+        if data == last or has_grown:
             break
         last = data
         time.sleep(SETTLE_SECONDS)

@@ -22,6 +22,8 @@ _HASH_FUNCTIONS = 64  # two bits are kept of each
 
 _MOST_SUBSETS = 5000
 _MARKUP_FILE = re.compile(r"\.(md|markdown|mdx|html?|xhtml)(\.gz)?$", re.IGNORECASE)
+# Markdown that opens with a heading or a paragraph, and not with front matter or a badge.
+_PLAIN_OPENING = re.compile(r"\n*(?:#{1,6} +(.*[^#\s]) *\n|(?=\w.*(?:\n(?![=-])|\Z)))")
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,14 @@ class Fingerprint:
 
     def matches(self, fields: Fields, prose: Fields) -> bool:
         """Whether a document has the very words that were judged. Layout does not count."""
-        return self.words in word_digests(self.names, fields, prose)
+        return self.words in self.digests(fields, prose)
+
+    def digests(self, fields: Fields, prose: Fields) -> list[str]:
+        """What `words` could be, if this fingerprint had been taken of another document."""
+        texts = _judged_texts(self.names, fields, prose)
+        if not self.sketch and (written := _as_written(fields)):
+            texts.append(_text(written))
+        return [_digest(text) for text in texts]
 
     def similarity(self, fields: Fields, prose: Fields) -> float:
         """An estimate, from 0 to 1, of the Jaccard similarity to the text that was judged."""
@@ -64,17 +73,23 @@ class Fingerprint:
     def can_verify(self, doc_id: str, fields: Fields) -> bool:
         """Whether a mismatch shows that the text has changed.
 
-        The first release read markup, menus and front matter as words. Its digest of such a file
-        differs from today's even if the file is the same.
+        The first release read menus and front matter as words. Its digest of such a file differs
+        from today's even if the file is the same.
         """
         if self.sketch:
             return True
-        return bool(_subsets(self.names, tuple(fields))) and not _MARKUP_FILE.search(doc_id)
+        if _MARKUP_FILE.search(doc_id) and not _as_written(fields):
+            return False
+        return bool(_subsets(self.names, tuple(fields)))
 
 
-def word_digests(names_digest: str, fields: Fields, prose: Fields) -> list[str]:
-    """The digests of a document's words, for a fingerprint of the fields with this digest."""
-    return [_digest(text) for text in _judged_texts(names_digest, fields, prose)]
+def _as_written(fields: Fields) -> Fields | None:
+    """A Markdown file with its marks and link targets, which the first release counted as words."""
+    from workbench.formats.markup import source_text
+
+    source = source_text(fields) or ""
+    opening = _PLAIN_OPENING.match(source)
+    return opening and {"title": opening[1] or "", "text": source[opening.end() :]}
 
 
 def _judged_texts(names_digest: str, fields: Fields, prose: Fields) -> list[str]:
