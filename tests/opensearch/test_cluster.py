@@ -92,6 +92,15 @@ def test_deep_rankings_at_the_index_s_setting_skip_explanations(fake):
     assert found == pytest.approx(fake.truth("cat", Setting(b=0)), rel=1e-6)
 
 
+def test_a_tie_at_the_cut_off_is_settled_by_id_among_all_that_share_it(fake):
+    fake.docs = {f"{n:02}": {"title": "x", "text": "cat"} for n in range(60)}
+    fake.docs |= {f"dog{n}": {"title": "x", "text": "dog" + " pad" * n} for n in range(60)}
+    cats, _ = connect(fake.url).rankings(["cat", "dog"], Setting(), 3)
+    assert cats.doc_ids == ["59", "58", "57"]
+    for_dog = [search["size"] for search in fake.searches if "dog" in str(search)]
+    assert for_dog == [8]
+
+
 def test_threads_share_a_source(fake):
     source, jobs = connect(fake.url), [(t, s) for t in ("cat", "dog owl") for s in SETTINGS] * 3
     with ThreadPoolExecutor(4) as pool:

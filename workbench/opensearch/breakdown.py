@@ -86,7 +86,7 @@ class Breakdown:
         if kind in (SUM, MAX, PRODUCT) and len(parts) == 1:
             return parts[0]
         if kind == SUM:
-            return Sum("sum", parts)
+            return Sum(self._common_field(children) or "sum", parts)
         if kind == MAX:
             return Best("best", parts, float(self._nodes[place]["value"]))
         if kind == PRODUCT:
@@ -117,6 +117,13 @@ class Breakdown:
             term, 1, tf, int(node["df"]), idf, factor, saturation, own_score, {field: tf}
         )
         return Product(f"{field}:{term}", (leaf, Value("boost", boost))) if boosted else leaf
+
+    def _common_field(self, places: Sequence[int]) -> str:
+        """The field, if these nodes are all terms of one."""
+        if any(place in self._children for place in places):
+            return ""
+        fields = {self._label(place).field for place in places}
+        return fields.pop() if len(fields) == 1 else ""
 
     def _label(self, place: int) -> Label:
         return self._labels[int(self._nodes[place]["label"])]

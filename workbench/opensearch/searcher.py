@@ -1,6 +1,6 @@
 """Queries to windows: fetched in batches, widened where needed, and kept."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -18,6 +18,7 @@ BATCH_HITS = 2_000  # about 7 MB of explanations
 CACHE_BYTES = 256_000_000
 GROWTH = 2
 MAX_GROWTH = 32
+TIE_MARGIN = 5
 TOP = 10  # the hits that must not come from a window's tail
 
 
@@ -48,7 +49,7 @@ class Searcher:
         def fetch(batch: Sequence[str]) -> list[Window]:
             # Explaining takes most of the time, and the server's own ranking needs none of it.
             if self.is_served(region):
-                return self._as_served(batch, search, size)
+                return self._as_served(batch, search, depth, size)
             return self._wide_enough(batch, search, region, depth, size)
 
         step = max(BATCH_HITS // size, 1)
@@ -116,32 +117,47 @@ class Searcher:
         windows = {text: self._kept(text, search) for text in texts if text.strip()}
         extra = self.documents.storage.request if with_text and not search.opaque else {}
         while sizes := {text: n for text in windows if (n := next_size(windows[text]))}:
-            bodies = [_body(text, search, sizes[text], explain=True) | extra for text in sizes]
-            for text, found in zip(sizes, self._client.search(bodies), strict=True):
-                window = self._window(found.hits, sizes[text], search)
+            for text, hits in self._hits(sizes, search, explain=True, **extra).items():
+                window = self._window(hits, sizes[text], search)
                 windows[text] = window
                 key = _key(text, search.family, search.weights)
                 self._explained.put(key, window, window.nbytes + len(text))
                 self._last_weights.put((text, search.family), search.weights, 500 + len(text))
                 if extra:
-                    self.documents.keep(found.hits)
+                    self.documents.keep(hits)
         return [windows.get(text) or self._window([], size, search) for text in texts]
 
-    def _as_served(self, texts: Sequence[str], search: Search, size: int) -> list[Window]:
-        """Windows that hold only the server's own scores, unless better ones are at hand."""
+    def _as_served(
+        self, texts: Sequence[str], search: Search, depth: int, size: int
+    ) -> list[Window]:
+        """Windows that hold only the server's own scores, unless better ones are at hand.
+
+        Most of the server's time goes on reading each hit's id, so few more are fetched than the
+        `depth`. It takes the full `size` to settle a long tie, or for an opaque search, whose
+        scores may depend on how many hits are asked for.
+        """
+        enough = size if search.opaque else min(depth + TIE_MARGIN, size)
         keys = {text: _key(text, search.family, search.weights) for text in texts if text.strip()}
         windows = {}
         for text, key in keys.items():
-            for window in self._unexplained.get(key), self._kept(text, search):
-                if window and _reaches(window, size) and window.weights == search.weights:
+            for window in self._unexplained.get((key, depth)), self._kept(text, search):
+                if window and _reaches(window, enough) and window.weights == search.weights:
                     windows[text] = window
-        missing = [text for text in keys if text not in windows]
-        found = self._client.search([_body(text, search, size, explain=False) for text in missing])
-        hits = {text: result.hits for text, result in zip(missing, found, strict=True)}
-        frozen = self._frozen([text for text in missing if _has_ties(hits[text])], search)
-        for text in missing:
-            windows[text] = self._window(hits[text], size, search, frozen.get(text, ""))
-            self._unexplained.put(keys[text], windows[text], windows[text].nbytes + len(text))
+
+        sizes = {text: enough for text in keys if text not in windows}
+        hits = self._hits(sizes, search, explain=False)
+        if enough < size:
+            full = (text for text in hits if len(hits[text]) == enough)
+            tied = {
+                text: size for text in full if hits[text][-1].score == hits[text][depth - 1].score
+            }
+            hits |= self._hits(tied, search, explain=False)
+            sizes |= tied
+        frozen = self._frozen([text for text in hits if _has_ties(hits[text])], search)
+        for text in hits:
+            window = self._window(hits[text], sizes[text], search, frozen.get(text, ""))
+            self._unexplained.put((keys[text], depth), window, window.nbytes + len(text))
+            windows[text] = window
         return [windows.get(text) or self._window([], size, search) for text in texts]
 
     def _frozen(self, texts: Sequence[str], search: Search) -> dict[str, str]:
@@ -149,11 +165,18 @@ class Searcher:
         if search.opaque:
             return {}
         windows = {text: window for text in texts if (window := self._kept(text, search))}
-        unknown = [text for text in texts if text not in windows]
-        found = self._client.search([_body(text, search, TOP, explain=True) for text in unknown])
-        for text, result in zip(unknown, found, strict=True):
-            windows[text] = self._window(result.hits, TOP, search)
+        unknown = {text: TOP for text in texts if text not in windows}
+        for text, hits in self._hits(unknown, search, explain=True).items():
+            windows[text] = self._window(hits, TOP, search)
         return {text: window.frozen for text, window in windows.items()}
+
+    def _hits(
+        self, sizes: Mapping[str, int], search: Search, *, explain: bool, **extra: Any
+    ) -> dict[str, list[Hit]]:
+        """So many hits for each query, from one request."""
+        bodies = [_body(text, search, sizes[text], explain=explain) | extra for text in sizes]
+        results = self._client.search(bodies)
+        return {text: result.hits for text, result in zip(sizes, results, strict=True)}
 
     def _window(self, hits: list[Hit], size: int, search: Search, frozen: str = "") -> Window:
         return Window(distinct(hits), size, search.weights, self.scoring, search.opaque or frozen)
