@@ -79,8 +79,7 @@ def main(args: argparse.Namespace) -> int:
 
 def _save(files: JudgmentFiles, changes: Callable[[Judgments], list[Change]]) -> Judgments:
     store = files.open_store()
-    for change in changes(store.judgments):
-        store.apply(change)
+    store.apply(*changes(store.judgments))
     for notice in store.sync():
         warn(notice)
     return files.read()

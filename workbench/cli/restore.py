@@ -41,8 +41,7 @@ def main(args: argparse.Namespace) -> int:
         warn(f"Forgot {count(len(lost), 'grade')}.")
     elif not args.list:
         wanted = [grade for grade in lost if args.force or not grade.disputed]
-        for change in store.restoring(wanted):
-            store.apply(change)
+        store.apply(*store.restoring(wanted))
         for notice in store.sync():
             warn(notice)
         warn(f"Restored {count(len(wanted), 'grade')} to {store.path}.")

@@ -67,12 +67,13 @@ class Store:
         """How many changes are in `judgments` but not in the file."""
         return len(self._pending)
 
-    def apply(self, change: Change) -> None:
-        """Make a change in memory. The next `sync` saves it."""
-        change.check()
+    def apply(self, *changes: Change) -> None:
+        """Make changes in memory. The next `sync` saves them."""
+        for change in changes:
+            change.check()
         with self._viewing:
-            self._pending.append(change)
-            queries = applied([change], self.judgments.queries)
+            self._pending += changes
+            queries = applied(changes, self.judgments.queries)
             if queries != self.judgments.queries:
                 self.judgments = replace(self.judgments, queries=queries)
 

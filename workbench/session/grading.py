@@ -201,8 +201,7 @@ class Grading:
 
     def _applied(self, step: Step) -> Step:
         self._asked = None
-        for change in step.changes:
-            self.store.apply(change)
+        self.store.apply(*step.changes)
         return step
 
     def _as_shown(self, stored: Query) -> Query:
