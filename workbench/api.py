@@ -10,7 +10,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.budget import fair_measures, fair_to_tune
 from workbench.evaluation.comparison import Comparison
 from workbench.evaluation.experiment import Experiment
@@ -26,6 +26,8 @@ from workbench.evaluation.systems import (
     run_file,
 )
 from workbench.evaluation.tuning import Grid, Tuning, tune
+from workbench.formats.options import NAMES as READ_OPTIONS
+from workbench.formats.options import ReadOptions
 from workbench.formats.qrels import read_judgments
 from workbench.formats.queries import read_queries
 from workbench.judgments.model import Judgments, Query, new_query_id
@@ -80,21 +82,21 @@ def typed_query(text: str) -> Query:
 def load_judgments(
     judgments: File | Grades,
     queries: File | Mapping[str, str] | None = None,
-    *,
-    encoding: str = "utf-8",
-    grade_column: str | None = None,
+    **options: Any,
 ) -> Judgments:
     """From a file of any format, or from grades by query and document id.
 
     `queries` gives the text of each query id. Without it, a mapping's keys are the text.
+    `options` are the command line's for reading files, such as `encoding` and `doc_field`.
     """
+    reading = ReadOptions.of(_checked(options))
     known = None
     if isinstance(queries, Mapping):
         known = {str(query_id): Query(str(query_id), text) for query_id, text in queries.items()}
     elif queries is not None:
-        known = read_queries(Path(queries), encoding)
+        known = read_queries(Path(queries), reading)
     if not isinstance(judgments, Mapping):
-        return read_judgments(Path(judgments), known, encoding=encoding, column=grade_column)
+        return read_judgments(Path(judgments), known, reading)
     loaded = {}
     for key, grades in zip(map(str, judgments), judgments.values(), strict=True):
         if not isinstance(grades, Mapping) or not all(
@@ -106,11 +108,18 @@ def load_judgments(
     return Judgments(loaded)
 
 
+def _checked(options: dict[str, Any]) -> dict[str, Any]:
+    for name in options.keys() - {*READ_OPTIONS, "tell"}:
+        raise TypeError(unknown("option", name, READ_OPTIONS))
+    return options
+
+
 class Workbench:
     """A corpus and its judgments. Either may be left out if nothing that is called needs it.
 
     The corpus is a path, the URL of an OpenSearch index, or documents in memory: texts or fields
-    by id, or records that hold their ids. It is read at first use.
+    by id, or records that hold their ids. It is read at first use. `options` are the command
+    line's for reading files, such as `encoding`, `extensions` and `order`.
     """
 
     def __init__(
@@ -123,8 +132,8 @@ class Workbench:
         id_field: str | None = None,
         source_field: str | None = None,
         language: str = "english",
-        encoding: str = "utf-8",
         endpoint: str | None = None,
+        **options: Any,
     ) -> None:
         documents = None
         if not isinstance(corpus, str | os.PathLike | None):
@@ -144,13 +153,13 @@ class Workbench:
             source_field=source_field,
             language=language,
             endpoint=endpoint,
-            encoding=encoding,
+            **_checked(options),
         )
         self._tunings: list[TuningRecord] = []
         if isinstance(judgments, Judgments):
             self.judgments = judgments
         elif judgments is not None:
-            self.judgments = load_judgments(judgments, encoding=encoding)
+            self.judgments = load_judgments(judgments, **options, tell=self._project.notes.tell)
         elif model_judgments is not None:
             self.judgments = Judgments()
         if isinstance(model_judgments, Judgments):
@@ -166,6 +175,12 @@ class Workbench:
         if not (project.file and project.file.is_file()):
             raise WorkbenchError("there is no workbench.toml in or above this folder.", str(folder))
         return bench
+
+    @property
+    def notes(self) -> list[str]:
+        """How the files were read: which field has which role, and what was passed over."""
+        project = self._project
+        return [*(project.corpus_notes() if project.corpus.given else ()), *project.notes.told]
 
     @cached_property
     def judgments(self) -> Judgments:

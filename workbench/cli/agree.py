@@ -10,6 +10,7 @@ from pathlib import Path
 
 from workbench.cli.options import add_format
 from workbench.cli.output import print_json, print_rows, warn
+from workbench.cli.reading import add_files, add_roles, read_options
 from workbench.errors import WorkbenchError
 from workbench.evaluation.agreement import Pair, agreement
 from workbench.formats.qrels import is_toml, read_judgments, read_raters
@@ -25,27 +26,34 @@ _WORST = 10
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
+    add_judges(parser)
+    add_files(parser)
+
+
+def add_judges(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", metavar="J", type=Path, nargs="+", help="a judge's judgments, in any format")
     add("--queries", metavar="Q", type=Path, help="the text of queries that have only ids")
     add_format(parser)
+    add_roles(parser, runs=False)
 
 
 def read_judges(args: argparse.Namespace) -> dict[str, Judgments]:
     """By the judge's name, or the file's where it names none or shares the name with another."""
     paths: list[Path] = args.files
-    queries = read_queries(args.queries) if args.queries else None
+    options = read_options(args)
+    queries = read_queries(args.queries, options) if args.queries else None
     if len({path.resolve() for path in paths}) < len(paths):
         raise WorkbenchError("a file is named twice, so its grades would count twice. Drop one.")
     if len(paths) == 1:
-        raters = {} if is_toml(paths[0]) else read_raters(paths[0], queries)
+        raters = {} if is_toml(paths[0]) else read_raters(paths[0], queries, options)
         if len(raters) < 2:
             raise WorkbenchError(
                 "holds one judge's grades. Add another's file, or a column for each rater.",
                 paths[0],
             )
         return raters
-    files = {path: read_judgments(path, queries) for path in paths}
+    files = {path: read_judgments(path, queries, options) for path in paths}
     names = [file.judge or path.stem for path, file in files.items()]
     return {
         name if names.count(name) == 1 else str(path): files[path]

@@ -14,9 +14,9 @@ import re
 from pathlib import Path
 
 from workbench.cli.output import warn
+from workbench.cli.reading import add_files, add_roles, read_options
 from workbench.errors import WorkbenchError
 from workbench.formats.export import check_target, write_judgments
-from workbench.formats.options import ReadOptions
 from workbench.formats.qrels import read_judgments, read_raters
 from workbench.formats.queries import read_queries
 from workbench.text import count
@@ -27,15 +27,15 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("source", metavar="IN", type=Path, help="judgments in any format, or a BEIR folder")
     add("target", metavar="OUT", type=Path, help="the file to write")
     add("--queries", metavar="Q", type=Path, help="the text of queries that IN has only ids for")
-    add("--encoding", metavar="E", default="utf-8", help="of IN and Q (default: utf-8)")
     add("--force", action="store_true", help="overwrite OUT if it exists")
-    add = parser.add_mutually_exclusive_group().add_argument
-    add("--grade-column", metavar="NAME", help="the column of grades, where IN has several")
     add("--each-rater", action="store_true", help="write a TOML file a rater into the folder OUT")
+    add("--quepid", action="store_true", help="write a CSV of query,docid,rating for Quepid")
+    add_files(parser)
+    add_roles(parser, runs=False)
 
 
 def main(args: argparse.Namespace) -> int:
-    options = ReadOptions((args.encoding,), grade_column=args.grade_column)
+    options = read_options(args)
     queries = read_queries(args.queries, options) if args.queries else None
     if args.each_rater:
         raters = read_raters(args.source, queries, options)
@@ -48,7 +48,7 @@ def main(args: argparse.Namespace) -> int:
     for path in files:
         check_target(path, overwrite=args.force)
     for path, judgments in files.items():
-        notes = write_judgments(judgments, path, overwrite=args.force)
+        notes = write_judgments(judgments, path, overwrite=args.force, quepid=args.quepid)
         held = judgments.queries.values()
         grades = count(sum(len(query.grades) for query in held), "grade")
         warn(f"Wrote {grades} for {count(len(judgments.judged), 'query', 'queries')} to {path}.")

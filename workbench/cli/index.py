@@ -3,7 +3,8 @@
 import argparse
 
 from workbench.cli import options
-from workbench.cli.output import print_json, print_rows, progress
+from workbench.cli.output import print_json, print_rows, progress, warn_notes
+from workbench.formats.summary import Summary
 from workbench.progress import quiet
 from workbench.ranking.lexical.ranker import LexicalRanker
 from workbench.ranking.local import LocalCollection
@@ -26,13 +27,19 @@ def main(args: argparse.Namespace) -> int:
     index = ranker.index if isinstance(ranker, LexicalRanker) else None
     counts = {"documents": collection.size, "terms": len(index.terms) if index else None}
     about = {"corpus": collection.name, "language": system.setting.language}
+    summary = collection.store.summary if isinstance(collection, LocalCollection) else Summary()
     if args.format == "json":
-        skipped = (
-            collection.store.summary.skipped if isinstance(collection, LocalCollection) else {}
-        )
-        print_json({**about, "fields": fields, **counts, "skipped": skipped})
+        read = {
+            "id_field": summary.id or None,
+            "stored_fields": collection.fields,
+            "skipped": summary.skipped,
+            "skipped_kinds": summary.skipped_kinds,
+            "unreadable": summary.unreadable,
+        }
+        print_json({**about, "fields": fields, **counts, **read})
     else:
         row = [*about.values(), ", ".join(fields), *counts.values()]
         print_rows(args.format, [*about, "fields", *counts], [row])
-    options.warn_skipped(collection)
+    if summary.id:
+        warn_notes(summary.notes(fields, most_files=len(summary.unreadable)))
     return 0

@@ -21,7 +21,7 @@ from workbench.text import count
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    agree.arguments(parser)
+    agree.add_judges(parser)
     add = parser.add_argument
     add("-o", "--output", metavar="OUT", type=Path, help="the file to write")
     add("--resolve", action="store_true", help="keep both sides of git's conflicts in the file J")

@@ -7,16 +7,16 @@ from pathlib import Path
 
 from workbench.bm25 import FORMULAS
 from workbench.cli.output import progress, warn
+from workbench.cli.reading import add_files, add_roles
 from workbench.errors import WorkbenchError
 from workbench.evaluation.systems import SettingSystem, System
+from workbench.formats.options import NAMES as READ_OPTIONS
 from workbench.project import Project
-from workbench.ranking.collection import Collection
 from workbench.ranking.engine import Engine
-from workbench.ranking.local import LocalCollection
 from workbench.settings.parameters import PARAMETERS
 
-_PROJECT = ("corpus", "id_field", "source_field", "encoding", "language")
-_JUDGMENTS = ("judgments", "model_judgments", "queries", "grade_column")
+_PROJECT = ("corpus", "id_field", "source_field", "language", "show")
+_JUDGMENTS = ("judgments", "model_judgments", "queries")
 _SETTING = ("setting", "template", "ranker", "k1", "b", "judge", "endpoint")
 _OPENSEARCH = ("search_type", "window", "ca_file")
 
@@ -36,7 +36,16 @@ def add_corpus(parser: ArgumentParser) -> None:
         "--source-field", metavar="NAME", help="in a corpus of chunks, the field with the document"
     )
     group.add_argument("--language", help="a Snowball name, or none (default: english)")
-    group.add_argument("--encoding", help="of the input files (default: utf-8)")
+    group.add_argument(
+        "--extensions", action="append", metavar="py,js", help="more text files to read in a folder"
+    )
+    group.add_argument(
+        "--duplicates", choices=["first"], help="which to keep of documents that share an id"
+    )
+    group.add_argument(
+        "--show", action="append", metavar="FIELD", help="a field to show beside each result"
+    )
+    add_files(parser)
     models = parser.add_argument_group("models")
     models.add_argument(
         "--endpoint", metavar="URL", help="an OpenAI-compatible server (default: OPENAI_BASE_URL)"
@@ -55,7 +64,7 @@ def add_judgments(parser: ArgumentParser) -> None:
         "--model-judgments", metavar="FILE", help="a model's grades, which help to estimate"
     )
     group.add_argument("--queries", metavar="FILE", help="JSONL, TSV, CSV, lines or TREC topics")
-    group.add_argument("--grade-column", metavar="NAME", help="where a table has several")
+    add_roles(parser)
 
 
 def add_setting(parser: ArgumentParser) -> None:
@@ -82,11 +91,12 @@ def load_project(args: Namespace, folder: Path = Path()) -> Project:
     given = {key: value for key, value in vars(args).items() if value is not None}
     project = Project.load(
         folder,
-        **{key: given.get(key) for key in (*_PROJECT, *_JUDGMENTS, *_SETTING)},
+        **{key: given.get(key) for key in (*_PROJECT, *_JUDGMENTS, *_SETTING, *READ_OPTIONS)},
         fields=dict(given.get("field", ())) or None,
         opensearch={key: given[key] for key in _OPENSEARCH if key in given},
     )
     project.access.notice = warn
+    project.notes.listener = warn
     return project
 
 
@@ -101,13 +111,9 @@ def open_engine(project: Project) -> Engine:
     with progress("Indexing") as report:
         engine = project.engine(building)
     if built:
-        warn_skipped(engine.collection)
+        for note in project.corpus_notes():
+            project.notes.tell(note)
     return engine
-
-
-def warn_skipped(collection: Collection) -> None:
-    if isinstance(collection, LocalCollection) and (skipped := collection.store.summary.skipped):
-        warn(f"Files passed over: {', '.join(f'{n:,} {why}' for why, n in skipped.items())}.")
 
 
 def open_current(project: Project) -> SettingSystem:

@@ -75,7 +75,7 @@ class Snapshot(System):
 
     @cached_property
     def _run(self) -> RunFile:
-        return RunFile.read(str(_run_path(self._path)), "utf-8")
+        return RunFile.read(str(_run_path(self._path)))
 
 
 class HistoryRow(NamedTuple):

@@ -21,6 +21,7 @@ from workbench.evaluation.judged_ranks import JudgedRanks
 from workbench.evaluation.measures import MAX_CUTOFF, Measure
 from workbench.evaluation.scores import Evaluator, Scores
 from workbench.files import replacing
+from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.textfile import TextFile
 from workbench.judgments.model import Query
 from workbench.passages.span import Span, document_of
@@ -35,7 +36,7 @@ from workbench.settings.setting import Setting
 from workbench.settings.syntax import Changes
 
 if TYPE_CHECKING:
-    from workbench.formats.runs import Run
+    from workbench.formats.run import Run
 
 _RUN_START = re.compile(r"\Z|\S+[ \t]+Q0([ \t]+\S+){4}\n")
 _SAMPLED_QUERIES = 100  # enough to tell what kind of result a system returns
@@ -223,10 +224,12 @@ class RunFile(System):
         self._placer = placer or Placer()
 
     @classmethod
-    def read(cls, path: str, encoding: str, placer: Placer | None = None) -> "RunFile":
+    def read(
+        cls, path: str, options: ReadOptions = DEFAULTS, placer: Placer | None = None
+    ) -> "RunFile":
         from workbench.formats.runs import read_run
 
-        return cls(read_run(path, encoding), "standard input" if path == "-" else path, placer)
+        return cls(read_run(path, options), "standard input" if path == "-" else path, placer)
 
     @property
     def tag(self) -> str:
@@ -234,7 +237,7 @@ class RunFile(System):
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
         if not self._has_chunks:
-            return (Ranking.of(self.run.ranking(query.id, depth)) for query in queries)
+            return (Ranking.of(self.run.ranking(self.run.id_of(query), depth)) for query in queries)
         judged = Judged(queries)
         self._placer.prepare([self._chunk(doc_id) for doc_id in self._chunks])
         return (self._placed(query, judged).top(depth) for query in queries)
@@ -257,7 +260,7 @@ class RunFile(System):
         return Chunk(*self._chunks.get(doc_id, [doc_id]))
 
     def _placed(self, query: Query, judged: Judged) -> Ranking:
-        pairs = self.run.ranking(query.id)
+        pairs = self.run.ranking(self.run.id_of(query))
         ids = self._placer.ids([self._chunk(doc_id) for doc_id, _ in pairs], judged)
         scores: dict[str, float] = {}
         for placed, (doc_id, score) in zip(ids, pairs, strict=True):
@@ -269,13 +272,14 @@ class RunFile(System):
     ) -> JudgedRanks:
         if self._has_chunks or not by_id(queries, measures, self.returns_passages(queries)):
             return super().judged_ranks(queries, measures, progress)
-        query_ids = [query.id for query in queries for _ in query.grades]
+        own_ids = list(map(self.run.id_of, queries))
+        query_ids = [own for own, q in zip(own_ids, queries, strict=True) for _ in q.grades]
         ranks = self.run.ranks(query_ids, [doc_id for query in queries for doc_id in query.grades])
-        return JudgedRanks.at(queries, ranks, np.array([self.run.retrieved(q.id) for q in queries]))
+        return JudgedRanks.at(queries, ranks, np.array(list(map(self.run.retrieved, own_ids))))
 
     def check(self, queries: Sequence[Query]) -> list[str]:
         own = self.run.query_ids
-        shared = len({query.id for query in queries}.intersection(own))
+        shared = len(set(map(self.run.id_of, queries)).intersection(own))
         if not shared:
             raise WorkbenchError(
                 f"the run and the judgments share no query: the run has ids like {own[0]!r}, "

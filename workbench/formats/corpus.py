@@ -6,16 +6,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.formats import names
-from workbench.formats.beir import beir_files as beir_files
 from workbench.formats.beir import find_part
 from workbench.formats.containers import open_shards, open_table
 from workbench.formats.documents import Documents
 from workbench.formats.folder import File, Folder
-from workbench.formats.names import KEY, VALUE, alike, best, listed, plain, words
+from workbench.formats.names import KEY, VALUE, alike, best, plain, words
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.records import Expected, Record, Records, Table, grouped, is_number
 from workbench.formats.roles import is_query_list
@@ -40,32 +38,20 @@ class Batch:
 class Corpus:
     """A folder of documents or of shards, a BEIR folder, or one file of records."""
 
-    def batches(self) -> Iterator[Batch]:
-        return _searching(self.read(), self.fields, self.path)
-
-    def __init__(
-        self,
-        path: Path,
-        id_field: str | None = None,
-        options: Any = DEFAULTS,
-        encoding: str = "utf-8",
-    ):
-        self.fields = () if isinstance(options, ReadOptions) else tuple(options)
-        self.encoding = encoding
-        if not isinstance(options, ReadOptions) or encoding != "utf-8":
-            options = ReadOptions((encoding,))
+    def __init__(self, path: Path, id_field: str | None = None, options: ReadOptions = DEFAULTS):
         self.path = path
         self.id_field = id_field
         self.options = options
         self.summary = Summary()  # complete once `read` has come to its end
-        self.skipped = self.summary.skipped
 
     @property
     def reading(self) -> tuple[object, ...]:
         """All that decides how the files are read, to tell one cached index from another."""
         options = self.options
-        encodings = [(Path.cwd() if "=" in entry else "", entry) for entry in options.encoding]
-        return (self.path.resolve(), self.id_field, encodings, options.records, options.extensions)
+        path = self.path.resolve()
+        encodings = (options.encoding_of(path), options.encodings_within(path))
+        choices = (options.records, options.extensions, options.duplicates)
+        return (path, self.id_field, encodings, choices)
 
     @property
     def name(self) -> str:
@@ -263,35 +249,3 @@ def _batches(groups: Iterable[Records], documents: Documents, summary: Summary) 
             size = 0.0
     if ids:
         yield batch(1)
-
-
-def _searching(
-    batches: Iterable[Batch], fields: Sequence[str], source: Path | None
-) -> Iterator[Batch]:
-    """The batches with `fields` as the searched ones, if any are named."""
-    stored: list[str] = []
-    searched: list[str] = []
-    for batch in batches:
-        stored = list(batch.fields)
-        if fields:
-            found = {name: alike(stored, name) for name in fields}
-            blank = [""] * len(batch.ids)
-            batch.fields |= {n: batch.fields[found[n][0]] if found[n] else blank for n in fields}
-            batch.searched = list(fields)
-        searched = batch.searched
-        batch.fields = {name: batch.fields[name] for name in searched}
-        yield batch
-    choice = f"Choose with --field from: {listed(stored)}."
-    if stored and (missing := [name for name in fields if not alike(stored, name)]):
-        raise WorkbenchError(f"no document has the field {missing[0]!r}. {choice}", source)
-    if stored and not searched:
-        raise WorkbenchError(f"cannot tell which fields hold the text. {choice}", source)
-
-
-def batches_of(
-    documents: Mapping[str, str | Mapping[str, object]] | Iterable[Mapping[str, object]],
-    id_field: str | None = None,
-    fields: Sequence[str] = (),
-) -> Iterator[Batch]:
-    """Documents in memory, with only the fields that are searched."""
-    return _searching(read_documents(documents, id_field), fields, None)

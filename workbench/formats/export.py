@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
@@ -12,14 +12,16 @@ from workbench.files import replacing
 from workbench.formats.names import shown
 from workbench.formats.qrels import is_toml, queries_beside
 from workbench.formats.trec import escape, escape_query
-from workbench.judgments.model import Judgments, query_key
+from workbench.judgments.model import Judgments, Query, query_key
 from workbench.judgments.toml import dumps_toml, plain_grade
 from workbench.text import to_cell
 
 _LOST_IN_A_CELL = re.compile(r"\A\s|\s\Z|\A\Z|[\t\r\n\0\ufeff]")
 
 
-def write_judgments(judgments: Judgments, path: Path, *, overwrite: bool = False) -> list[str]:
+def write_judgments(
+    judgments: Judgments, path: Path, *, overwrite: bool = False, quepid: bool = False
+) -> list[str]:
     """Write the format that the extension names. Returns notes on what it cannot hold."""
     dumps = _FORMATS.get(path.suffix.lower())
     if not dumps:
@@ -28,8 +30,13 @@ def write_judgments(judgments: Judgments, path: Path, *, overwrite: bool = False
             "or .json (OpenSearch).",
             path,
         )
-    texts, beside = {path: dumps(judgments)}, queries_beside(path)
-    if dumps not in (dumps_toml, _csv):
+    if quepid:
+        if dumps is not _csv:
+            raise WorkbenchError("Quepid takes a CSV. End the name with .csv.", path)
+        dumps = _quepid
+    texts = {path: dumps(judgments)}
+    beside = queries_beside(path)
+    if dumps not in (dumps_toml, _csv, _quepid):
         texts[beside] = _queries(judgments)
     for target in texts:
         check_target(target, overwrite=overwrite)
@@ -40,7 +47,7 @@ def write_judgments(judgments: Judgments, path: Path, *, overwrite: bool = False
         else:
             target.unlink(missing_ok=True)  # its text belongs to the judgments that were replaced
 
-    notes = [] if is_toml(path) else list(_losses(judgments, path))
+    notes = [] if is_toml(path) else list(_losses(judgments, path, dumps))
     if texts.get(beside):
         notes.insert(0, f"The queries are in {beside}. Keep it beside {path.name}.")
     return notes
@@ -53,19 +60,21 @@ def check_target(path: Path, *, overwrite: bool) -> None:
         raise WorkbenchError("exists already. Choose another name, or add --force.", path)
 
 
-def _losses(judgments: Judgments, path: Path) -> Iterator[str]:
-    queries, dumps = judgments.queries.values(), _FORMATS[path.suffix.lower()]
+def _losses(judgments: Judgments, path: Path, dumps: Callable[[Judgments], str]) -> Iterator[str]:
+    queries = judgments.queries.values()
     details = [detail for query in queries for detail in query.details.values()]
     lost = {
         "the judge's name": judgments.judge or any("judge" in detail for detail in details),
         "which grades are model-labelled": judgments.model or any(d.get("model") for d in details),
         "notes on grades": any("note" in detail for detail in details),
         "fingerprints of the judged text": any("fingerprint" in detail for detail in details),
+        "tags": dumps is _quepid and any(query.tags for query in queries),
+        "the queries' ids and notes": dumps is _quepid,
         "queries with no grades": dumps in (_trec, _beir) and not all(q.grades for q in queries),
     }
     if any(lost.values()):
         yield f"{path.name} cannot hold: {', '.join(what for what in lost if lost[what])}."
-    if dumps is _json:
+    if dumps in (_json, _quepid):
         if twins := len(queries) - len({query_key(query.text) for query in queries}):
             yield f"Queries with the same text become one, which leaves {twins:,} fewer."
     elif dumps is not _csv and any(grade % 1 for _, _, grade in _grades(judgments)):
@@ -93,26 +102,47 @@ def _beir(judgments: Judgments) -> str:
 
 
 def _csv(judgments: Judgments) -> str:
-    header = ["query_id", "query", "doc_id", "grade"]
-    header += ["query_note"] if any(query.note for query in judgments.queries.values()) else []
+    queries = judgments.queries.values()
+    has_notes = any(query.note for query in queries)
+    has_tags = any(query.tags for query in queries)
+    header = ["query_id", "query", "doc_id", "grade"] + ["query_note"] * has_notes
+    header += ["query_tags"] * has_tags
     rows = []
-    for query in judgments.queries.values():
+    for query in queries:
+        start = [to_cell(_id(query.id)), to_cell(query.text)]
+        end = [to_cell(query.note)] * has_notes + [to_cell("; ".join(query.tags))] * has_tags
         grades = [(to_cell(_id(doc)), plain_grade(grade)) for doc, grade in query.grades.items()]
-        query_id, text, note = map(to_cell, (_id(query.id), query.text, query.note))
-        rows += [(query_id, text, *pair, note)[: len(header)] for pair in grades]
-        rows += [] if grades else [(query_id, text, "", "", note)[: len(header)]]
+        rows += [(*start, *pair, *end) for pair in grades or [("", "")]]
     text = _table(header, rows, ",")
     return text if text.isascii() else f"\ufeff{text}"  # by which Excel knows UTF-8
+
+
+def _quepid(judgments: Judgments) -> str:
+    """Quepid wants exactly this header. It guards a formula with a space, and not with a quote."""
+
+    def cell(text: str) -> str:
+        return f" {text}" if to_cell(text) != text else text
+
+    rows = []
+    for query in judgments.queries.values():
+        _check_text(query, "Quepid")
+        grades = [(cell(_id(doc)), plain_grade(grade)) for doc, grade in query.grades.items()]
+        rows += [(cell(query.text), *pair) for pair in grades or [("", "")]]
+    return _table(["query", "docid", "rating"], rows, ",")
+
+
+def _check_text(query: Query, target: str) -> None:
+    if not query.text.strip():
+        raise WorkbenchError(
+            f"{target} needs each query's text, and {shown(query.id)!r} has none. "
+            "Give it with --queries."
+        )
 
 
 def _json(judgments: Judgments) -> str:
     entries = []
     for query in judgments.queries.values():
-        if not query.text.strip():
-            raise WorkbenchError(
-                f"an OpenSearch judgment list needs each query's text, and {shown(query.id)!r} "
-                "has none. Give it with --queries."
-            )
+        _check_text(query, "an OpenSearch judgment list")
         ratings = [{"docId": d, "rating": str(plain_grade(g))} for d, g in query.grades.items()]
         entries.append({"query": query.text, "ratings": ratings})
     content = {"name": "workbench", "type": "IMPORT_JUDGMENT", "judgmentRatings": entries}
@@ -121,9 +151,11 @@ def _json(judgments: Judgments) -> str:
 
 def _queries(judgments: Judgments) -> str:
     records = (
-        {"_id": query.id, "text": query.text} | ({"note": query.note} if query.note else {})
+        {"_id": query.id, "text": query.text}
+        | ({"note": query.note} if query.note else {})
+        | ({"tags": query.tags} if query.tags else {})
         for query in judgments.queries.values()
-        if query.text.strip() or query.note
+        if query.text.strip() or query.note or query.tags
     )
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 

@@ -1,9 +1,13 @@
 """What a user can say about how files are read, where the files do not tell."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+from workbench.errors import WorkbenchError
 from workbench.formats.textfile import TextFile
 
 
@@ -31,12 +35,35 @@ class ReadOptions:
 
     def encoding_of(self, path: Path | str) -> str:
         """The encoding that is named for this file, or for a folder above it, or for all."""
-        chosen = "utf-8"
-        for entry in sorted(self.encoding, key=lambda entry: entry.rfind("=")):
-            place, _, encoding = entry.rpartition("=")
-            if not place or Path(path).resolve().is_relative_to(Path(place).resolve()):
-                chosen = encoding
-        return chosen
+        named = [(place, name) for place, name in self._places if _real(path).is_relative_to(place)]
+        general = [entry for entry in self.encoding if "=" not in entry]
+        return named[-1][1] if named else general[-1] if general else "utf-8"
+
+    def encodings_within(self, folder: Path) -> list[tuple[Path, str]]:
+        return [(place, name) for place, name in self._places if place.is_relative_to(folder)]
+
+    @cached_property
+    def _places(self) -> list[tuple[Path, str]]:
+        """The files and folders that have an encoding of their own, outermost first."""
+        entries = [entry.rpartition("=") for entry in self.encoding]
+        places = [(_real(place), name) for place, _, name in entries if place]
+        return sorted(places, key=lambda entry: len(entry[0].parts))
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "ReadOptions":
+        """From options by name, among which may be others. One value may stand for a list."""
+        values = {f.name: given[f.name] for f in fields(cls) if given.get(f.name) is not None}
+        for name in values.keys() & {"encoding", "records", "extensions"}:
+            value = values[name]
+            values[name] = (value,) if isinstance(value, str) else tuple(value)
+        if values.get("order") not in (None, "score", "rank"):
+            raise WorkbenchError(f"order must be score or rank, not {values['order']!r}.")
+        return cls(**values)
 
 
 DEFAULTS = ReadOptions()
+NAMES = tuple(option.name for option in fields(ReadOptions) if option.name != "tell")
+
+
+def _real(path: Path | str) -> Path:
+    return Path(os.path.realpath(path))

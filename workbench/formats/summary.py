@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from workbench.formats.names import listed
+from workbench.formats.names import listed, plain
 
 _NAMED_FILES = 5
 
@@ -25,6 +25,11 @@ class Summary:
         if kind:
             kinds = self.skipped_kinds.setdefault(reason, {})
             kinds[kind] = kinds.get(kind, 0) + count
+
+    def notes(self, searched: Sequence[str], most_files: int = _NAMED_FILES) -> list[str]:
+        """What a user should hear once. A corpus with a plain id and nothing else needs no word."""
+        is_plain = plain(self.id) == "id" and set(self.fields) <= {*searched} & {"title", "text"}
+        return [*([] if is_plain else [self.roles(searched)]), *self.passed_over(most_files)]
 
     def roles(self, searched: Sequence[str]) -> str:
         """Which field is the id, and which are searched and which are not."""

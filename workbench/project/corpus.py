@@ -8,6 +8,7 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.formats.corpus import Corpus
+from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.progress import Progress
 from workbench.project.config import NAME
 from workbench.ranking.collection import Collection
@@ -25,7 +26,8 @@ class CorpusLocation:
     typed: bool = False  # whether the user named it, and not a file that anyone may have written
     id_field: str | None = None
     source_field: str | None = None  # names each record's document, if the records are chunks
-    encoding: str = "utf-8"
+    show: tuple[str, ...] = ()  # fields to show beside each result
+    options: ReadOptions = DEFAULTS  # for all of the project's files
     opensearch: Mapping[str, Any] = field(default_factory=dict)
     root: Path = Path()  # what the paths in `opensearch` start from
 
@@ -67,7 +69,7 @@ class CorpusLocation:
         if self.documents is not None:
             records = CuttableCollection.in_memory(self.documents, self.id_field, searched)
         else:
-            corpus = Corpus(Path(self.required_place()), self.id_field, encoding=self.encoding)
+            corpus = Corpus(Path(self.required_place()), self.id_field, self.options)
             records = CuttableCollection.open(corpus, searched, progress)
         if not self.source_field:
             return records

@@ -14,7 +14,7 @@ from workbench.evaluation.held_out import TuningRecord, read_tunings, write_tuni
 from workbench.evaluation.pool import Pair
 from workbench.evaluation.samples import read_samples, write_sample
 from workbench.evaluation.systems import System
-from workbench.formats.corpus import beir_files
+from workbench.formats.beir import beir_files
 from workbench.formats.qrels import is_toml, read_judgments
 from workbench.judgments.model import Judgments
 from workbench.project.project import Project
@@ -36,8 +36,10 @@ def read_model_judgments(project: Project, own: Judgments) -> Judgments | None:
     files = project.judgments
     if not files.model_judgments:
         return None
+    # The fields that are named for the project's own judgments may not be in this file.
+    options = replace(project.corpus.options, doc_field=None, grade_column=None)
     queries = {query.id: query.ungraded() for query in own.queries.values() if query.text}
-    judgments = read_judgments(files.model_judgments, queries or None, encoding=files.encoding)
+    judgments = read_judgments(files.model_judgments, queries or None, options)
     return replace(judgments, model=True)
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
 from workbench.files import file_stamp
-from workbench.formats.corpus import beir_files
+from workbench.formats.beir import beir_files
 from workbench.formats.qrels import is_toml, read_judgments
 from workbench.formats.queries import read_queries
 from workbench.formats.textfile import stem_of
@@ -36,8 +36,6 @@ class JudgmentFiles:
     named: Path | None = None  # the judgments, if the user named them
     queries: Path | None = None
     model_judgments: Path | None = None
-    grade_column: str | None = None
-    encoding: str = "utf-8"
     judge: str = ""
     scale: Mapping[int, str] | None = None  # None leaves it to the judgments
     root: Path = Path()  # holds the folder `judgments`
@@ -73,7 +71,7 @@ class JudgmentFiles:
         return graded if graded.exists() else self._imported_file or graded
 
     def read_queries(self) -> dict[str, Query]:
-        return read_queries(self.queries, self.encoding) if self.queries else {}
+        return read_queries(self.queries, self.corpus.options) if self.queries else {}
 
     def read(self, queries: Mapping[str, Query] | None = None) -> Judgments:
         """`queries` saves reading them again, which a pipe would not allow."""
@@ -163,7 +161,7 @@ class JudgmentFiles:
 
     def _read(self, path: Path, queries: Mapping[str, Query] | None = None) -> Judgments:
         queries = queries or self.read_queries() or None
-        return read_judgments(path, queries, encoding=self.encoding, column=self.grade_column)
+        return read_judgments(path, queries, self.corpus.options)
 
     def _sources(self, folder: Path) -> dict[str, str]:
         """The corpus and the imported file, as the top of a graded file in `folder` names them."""

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -11,9 +11,11 @@ import msgspec
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.measures import DEFAULT_MEASURES
+from workbench.formats.options import ReadOptions
 from workbench.project.config import NAME, Config, nearest_config, read_config
 from workbench.project.corpus import CorpusLocation, same_place
 from workbench.project.judgments import JudgmentFiles
+from workbench.project.notes import Notes
 from workbench.project.settings import Layer, Settings, previewed
 from workbench.settings.kinds import relative_path
 from workbench.settings.parameters import PARAMETERS, parameter_of
@@ -36,6 +38,7 @@ class Parts(NamedTuple):
     measures: tuple[str, ...]
     root: Path  # the folder of the workbench.toml that was read
     endpoint: str | None  # only an option can name one
+    notes: Notes
 
 
 def load_parts(folder: Path | None, options: Mapping[str, Any]) -> Parts:
@@ -58,10 +61,16 @@ def load_parts(folder: Path | None, options: Mapping[str, Any]) -> Parts:
         file = None if same_place(root, folder) else folder / NAME
         root = folder
     if "judgments" in options and not same_place(options["judgments"], stored.get("judgments")):
-        stored.pop("grade_column", None)  # it names a column of the project's own file
+        for key in ("doc_field", "grade_column"):  # they name fields of the project's own file
+            stored.pop(key, None)
 
     given = {**stored, **options, "root": root}
     given["opensearch"] = {**stored.get("opensearch", {}), **options.get("opensearch", {})}
+    # The encoding of one file adds to those that the project has for others.
+    given["encoding"] = [*stored.get("encoding", ()), *options.get("encoding", ())]
+    notes = Notes()
+    given["options"] = ReadOptions.of(given | {"tell": notes.tell})
+    given["show"] = _several(given.get("show", ()))
     if "scale" in given:
         given["scale"] = {int(grade): given["scale"][grade] for grade in sorted(given["scale"])}
     corpus = _filled(CorpusLocation(given.pop("corpus", None), typed="corpus" in options), given)
@@ -72,7 +81,7 @@ def load_parts(folder: Path | None, options: Mapping[str, Any]) -> Parts:
     settings = _settings(Settings(own_layers, config.settings), options)
     measures = given.get("measures", DEFAULT_MEASURES)
     home = found.parent if found else folder
-    return Parts(file, corpus, judgments, settings, measures, home, options.get("endpoint"))
+    return Parts(file, corpus, judgments, settings, measures, home, options.get("endpoint"), notes)
 
 
 def _template_in_table(stored: dict[str, Any], root: Path, options: Mapping[str, Any]) -> Changes:
@@ -104,7 +113,14 @@ def _filled(part: T, given: Mapping[str, Any]) -> T:
 def _located(table: Mapping[str, Any], base: Path) -> dict[str, Any]:
     """The values that are given, with paths that start from `base`."""
     given = {key: value for key, value in table.items() if value is not None}
+    if "encoding" in given:
+        entries = [entry.rpartition("=") for entry in _several(given["encoding"])]
+        given["encoding"] = [f"{base / file}={name}" if file else name for file, _, name in entries]
     return given | {key: _path(given[key], base, key) for key in _PATHS if key in given}
+
+
+def _several(value: str | Sequence[str]) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value)
 
 
 def _path(value: str | Path, base: Path, key: str) -> Path | str:

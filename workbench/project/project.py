@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.snapshots import SNAPSHOT, snapshot_named
 from workbench.evaluation.systems import Function, RunFile, SettingSystem, System
+from workbench.formats.names import alike
 from workbench.progress import Progress, quiet
 from workbench.project.config import NAME, NamedSetting
 from workbench.project.loading import Parts, load_parts
@@ -18,10 +19,14 @@ from workbench.project.settings import Layer, previewed, stacked
 from workbench.project.trust import trusted
 from workbench.ranking.collection import Collection
 from workbench.ranking.engine import Access, Engine
+from workbench.ranking.local import LocalCollection
 from workbench.ranking.placing import Placer
 from workbench.settings.setting import Setting
 from workbench.settings.sources import FunctionName, as_function, name_of_function
 from workbench.settings.syntax import CURRENT, DEFAULTS
+
+if TYPE_CHECKING:
+    from workbench.formats.run import Run
 
 
 class Project:
@@ -33,7 +38,8 @@ class Project:
         self.judgments = parts.judgments
         self.settings = parts.settings
         self.measures = parts.measures
-        self.access = Access(parts.endpoint)
+        self.notes = parts.notes
+        self.access = Access(parts.endpoint, read_run=self._read_run)
         self._root = parts.root
         self._engine: Engine | None = None
 
@@ -83,7 +89,7 @@ class Project:
         )
 
     def run_file(self, path: str) -> RunFile:
-        return RunFile.read(path, self.judgments.encoding, self._placer())
+        return RunFile.read(path, self.corpus.options, self._placer())
 
     def _placer(self) -> Placer:
         def corpus() -> Collection | None:
@@ -139,6 +145,27 @@ class Project:
         with self._editing() as (config, _):
             config["measures"] = list(names)
         self.measures = names
+
+    def corpus_notes(self) -> list[str]:
+        """Which of the corpus's fields are searched and which are not, and what was passed over."""
+        collection = self.engine().collection
+        if not isinstance(collection, LocalCollection):
+            return []
+        return collection.store.summary.notes(self.current().setting.searched)
+
+    def shown_fields(self) -> list[str]:
+        """The fields to show beside each result, as the corpus spells them."""
+        known = self.engine().collection.fields
+        shown = []
+        for name in self.corpus.show:
+            # A cluster's documents may have fields that cannot be searched.
+            if not (found := alike(known, name)) and not self.engine().collection.remote:
+                raise WorkbenchError(f"--show: {unknown('field', name, known)}")
+            shown += found[:1] or [name]
+        return shown
+
+    def _read_run(self, path: Path) -> "Run":
+        return RunFile.read(str(path), self.corpus.options).run
 
     def _stacked(self, layers: Sequence[Layer], engine: Engine) -> Setting:
         return trusted(stacked(layers, engine.collection), self._root, self.access.endpoint)

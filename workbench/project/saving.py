@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.files import FORMAT
+from workbench.formats.options import ReadOptions
 from workbench.project.config import Config
 from workbench.project.corpus import CorpusLocation
 from workbench.project.judgments import JudgmentFiles
@@ -34,6 +35,14 @@ def description(judgments: JudgmentFiles, settings: Settings, folder: Path) -> d
     if corpus.place and judgments.graded_file.exists():
         table["judgments"] = judgments.graded_file
     table |= _given(corpus, CorpusLocation()) | _given(judgments, JudgmentFiles(corpus))
+    table |= _given(corpus.options, ReadOptions())
+    if corpus.options.encoding:
+        entries = [entry.rpartition("=") for entry in corpus.options.encoding]
+        table["encoding"] = [
+            f"{relative_path(Path(file), folder).as_posix()}={name}" if file else name
+            for file, _, name in entries
+        ]
+    table.pop("order", None)  # it was given for one run
     table.pop("scale", None)  # only the file itself can have given one
 
     setting = previewed(settings.current)
@@ -46,7 +55,7 @@ def description(judgments: JudgmentFiles, settings: Settings, folder: Path) -> d
     return _with_relative_paths(table, folder) | to_table(changes, folder)
 
 
-def _given(part: CorpusLocation | JudgmentFiles, plain: object) -> dict[str, Any]:
+def _given(part: CorpusLocation | JudgmentFiles | ReadOptions, plain: object) -> dict[str, Any]:
     """The attributes that workbench.toml has keys for, where they are not the defaults."""
     names = [field.name for field in fields(part) if field.name in Config.__struct_fields__]
     return {
@@ -61,6 +70,8 @@ def _with_relative_paths(table: Mapping[str, Any], folder: Path) -> dict[str, An
             written[key] = _with_relative_paths(value, folder)
         elif isinstance(value, Path):
             written[key] = relative_path(value, folder).as_posix()
+        elif isinstance(value, list | tuple):
+            written[key] = value[0] if len(value) == 1 else list(value)
         elif value is not None:
             written[key] = value
     return written

@@ -16,7 +16,7 @@ from workbench.settings.sources import API, FunctionName, Untrusted, is_api
 from workbench.threads import OncePerKey
 
 if TYPE_CHECKING:
-    from workbench.formats.runs import Run
+    from workbench.formats.run import Run
     from workbench.models.embedder import Embedder
     from workbench.ranking.functions.retriever import Retriever
     from workbench.ranking.listed import ListRanker

@@ -12,7 +12,7 @@ from workbench.ranking.ranker import Ranker, Ranking
 from workbench.settings.setting import Setting
 
 if TYPE_CHECKING:
-    from workbench.formats.runs import Run
+    from workbench.formats.run import Run
     from workbench.ranking.functions.retriever import Retriever
 
 
@@ -54,7 +54,7 @@ class ExternalRanker(ListRanker):
 
 
 class RunRanker(ExternalRanker):
-    """A run file, whose queries are known by their ids."""
+    """A run file, whose queries are known by their ids or their text."""
 
     def __init__(
         self, wrapped: Ranker, run: "Run", name: str, query_id: Callable[[str], str]
@@ -84,9 +84,8 @@ class RunRanker(ExternalRanker):
 
     def _id_of(self, query: Query) -> str:
         """What the run calls the query, or "" if it lacks it."""
-        for name in query.id, query.text:
-            if self._run.retrieved(name):
-                return name
+        if self._run.retrieved(name := self._run.id_of(query)):
+            return name
         name = self._query_id(query.text) if query.id == new_query_id(query.text) else ""
         return name if self._run.retrieved(name) else ""
 
