@@ -18,7 +18,7 @@ from workbench.models.cached import Batching, model_folder
 from workbench.models.vetting import check_model_files
 
 INSTALL = "pip install 'relevance-workbench[models]'"
-BATCHING = Batching(texts=512, characters=48_000, longest=1_500)
+BATCHING = Batching(texts=512, characters=24_000, longest=1_500)
 
 # Earlier releases import whatever code a model's folder names.
 _FIRST_SAFE_RELEASE = 6

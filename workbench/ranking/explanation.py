@@ -46,6 +46,7 @@ class Side(Value):
     # How the lexical side came to its own score, or how a document scored before reranking.
     breakdown: "Node | None" = None
     rank_before: int | None = None  # before reranking
+    weight: float | None = None  # in a fusion: alpha, or 1 - alpha
 
 
 @dataclass(frozen=True)

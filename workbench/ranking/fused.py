@@ -99,9 +99,9 @@ def _sides(
     for doc_id in doc_ids:
         rank = top.ranks.get(doc_id)
         if rank is None:
-            yield Side(name, 0.0, f"not in its top {FUSED_DEPTH}")
+            yield Side(name, 0.0, f"not in its top {FUSED_DEPTH}", weight=share)
             continue
         score = float(top.scores[rank - 1])
         value = float(worth[rank - 1])
         note = f"rank {rank}, score {score:.4g}; {share:g} × {value:.3g}"
-        yield Side(name, share * value, note, rank, score)
+        yield Side(name, share * value, note, rank, score, weight=share)

@@ -42,7 +42,7 @@ class RerankedRanker(ListRanker):
             if old_rank and old_rank <= setting.rerank:
                 note = f"rank {old_rank} before reranking"
             else:
-                note = f"not reranked, because it was not in the top {setting.rerank}"
+                note = f"below the {setting.rerank} that are reranked"
             tree = Side(self.name, score, note, rank, score, earlier.tree, old_rank)
             explanations.append(replace(earlier, tree=tree))
         return explanations
@@ -55,7 +55,7 @@ class RerankedRanker(ListRanker):
         truncated = sum(cut for cut, _ in counts)
         read = sum(read for _, read in counts)
         notes = self.wrapped.caveats(queries)
-        if truncated:
+        if truncated and len(queries) > 1:
             share = f"{truncated:,} of the {read:,} results that it reranked"
             return [*notes, f"{self.name} read only the start of {share}."]
         return notes

@@ -34,6 +34,8 @@ class HeatMap:
         if len(keys := self.possible_keys) < 2:
             name = session.name_of(session.system)
             raise WorkbenchError(f"{name} does not have two numbers to map.")
+        if "alpha" in keys:  # under a fusion, it matters more than any other
+            keys = ["alpha", *(key for key in keys if key != "alpha")]
         self.across = keys[0]
         self.up = keys[1]
         self.shows_coverage = False

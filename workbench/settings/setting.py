@@ -95,7 +95,13 @@ class Setting:
 
     def described(self, base: "Setting") -> str:
         """A short form for the screen: only what differs from `base`, which may be nothing."""
-        return to_text(self.changes_from(base))
+        changes = self.changes_from(base)
+        # An engine fills these in when a model is named, and drops them with the last model.
+        if self.model_fields is None or (
+            not base.model_fields and self.model_fields == self.searched
+        ):
+            changes.pop("model_fields", None)
+        return to_text(changes)
 
     def as_dict(self) -> dict[str, Any]:
         """For JSON reports, which list only the weights that are not 1."""

@@ -43,6 +43,13 @@ def _with(function: Callable[..., object], *arguments: object) -> Callable[[Any]
     return lambda owner: function(owner, *arguments)
 
 
+def _alpha_action(key: str, direction: int, text: str) -> Action:
+    def about(session: Session) -> str:
+        return text if session.setting.is_active("alpha") else ""
+
+    return Action(key, _with(setting.turn_alpha, direction), about, "alpha", query)
+
+
 # fmt: off
 TABLE: dict[str, list[Action]] = {
     "Grading": [
@@ -65,6 +72,8 @@ TABLE: dict[str, list[Action]] = {
         Action("]", _with(setting.turn, "k1", 1), "Raise k1", "k1", query),
         Action("-", _with(setting.turn, "b", -1), "Lower b", "b", query),
         Action("= +", _with(setting.turn, "b", 1), "Raise b", "b", query),
+        _alpha_action("<", -1, "Lower alpha, towards BM25 alone"),
+        _alpha_action(">", 1, "Raise alpha, towards the second ranking alone"),
         Action(",", _with(setting.turn, "k", -1), "Lower k, where the top ends", "", query),
         Action(".", _with(setting.turn, "k", 1), "Raise k", "", query),
         Action("{", _with(setting.turn_weight, -1), "Lower the first field's weight", "", query),

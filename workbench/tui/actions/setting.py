@@ -12,6 +12,12 @@ def turn(screen: SessionScreen, key: str, direction: int) -> None:
     slider(screen.session, key).turn(direction)
 
 
+def turn_alpha(screen: SessionScreen, direction: int) -> None:
+    if not screen.session.setting.is_active("alpha"):
+        raise WorkbenchError("alpha needs a second ranking: an embedder, a run or a function.")
+    turn(screen, "alpha", direction)
+
+
 def turn_weight(screen: SessionScreen, direction: int) -> None:
     weights = [one for one in sliders(screen.session) if one.key.startswith("fields.")]
     if not weights:

@@ -9,8 +9,8 @@ from workbench.tui.base import SessionScreen
 from workbench.tui.screens.dialogs import Choice, Option, Prompt
 
 _SYSTEM_HINT = (
-    "Changes to the setting as it is now, such as k1=0.9,title=2; "
-    "a saved setting's name; or a run file's path."
+    "Changes to the setting as it is now, such as k1=0.9,title=2 or embedder=MODEL; "
+    "a saved setting's name; a run file's path; or FILE.py:FUNCTION."
 )
 
 
@@ -48,6 +48,9 @@ async def save(screen: SessionScreen) -> None:
     session = screen.session
     if session.other:
         raise WorkbenchError(f"{session.other.name} is shown, and only a setting can be saved.")
+
+    if session.builder.waits_for("setting"):
+        raise WorkbenchError("The setting is still being prepared. Save it once it is shown.")
 
     def accept(name: str) -> None:
         session.project.save_setting(session.setting, name or CURRENT)

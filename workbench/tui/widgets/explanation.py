@@ -19,7 +19,9 @@ from workbench.session.view import View
 from workbench.tui.palette import BOLD, DIM, PLAIN, Line, Palette, fit, fitted, wrapped
 
 _HEADINGS = f"{'tf':>5}{'df':>7}{'idf':>6}{'sat':>6}"
+_SIDE_HEADINGS = f"{'rank':>5}{'score':>10}{'share':>9}"
 _LONGEST_BAR = 16
+_LONGEST_SIDE = 28
 
 
 class Breakdown:
@@ -33,8 +35,10 @@ class Breakdown:
         self._palette = palette
         self._width = width
         self._roomy = roomy
-        self._rows = list(_rows(explanation.tree))
-        self._decimals = 2 if abs(explanation.score) >= 1 or not explanation.score else 4
+        self._sides, lexical = _split(explanation.tree)
+        self._rows = list(_rows(lexical)) if lexical else []
+        total = lexical.score if lexical else 0
+        self._decimals = 2 if abs(total) >= 1 or not total else 4
         self._score_width = self._decimals + 5
         names = [name for name, node in self._rows if isinstance(node, TermScore)]
         longest = max(map(cell_len, names), default=0)
@@ -46,6 +50,7 @@ class Breakdown:
         explanation = self._explanation
         if explanation.note:
             yield from wrapped(explanation.note, self._width, self._palette.warning)
+        yield from self._side_lines()
         if any(isinstance(node, TermScore) for _, node in self._rows):
             headings = _HEADINGS + "score".rjust(self._score_width)
             yield [fit("term", self._name_width, DIM), Segment(headings, DIM)]
@@ -57,6 +62,22 @@ class Breakdown:
         if explanation.missing:
             lacks = f"lacks {', '.join(explanation.missing)}"
             yield from wrapped(lacks, self._width, self._palette.bad)
+
+    def _side_lines(self) -> Iterator[Line]:
+        """The reranker and both sides of a fusion come first, so that a low pane shows them."""
+        room = min(self._width - len(_SIDE_HEADINGS) - 1, _LONGEST_SIDE)
+        fused = [side for side in self._sides if side.weight is not None]
+        for side in self._sides:
+            if side.weight is None:
+                name = fit(side.label, min(cell_len(side.label), self._width // 3), PLAIN)
+                score = Segment(f" {side.score:z.4f}  ", BOLD)
+                yield fitted([name, score, Segment(side.note, DIM)], self._width)
+        if fused:
+            yield [fit("ranking", room, DIM), Segment(_SIDE_HEADINGS, DIM)]
+        for side in fused:
+            own = "–" if side.own_score is None else f"{side.own_score:z.4g}"
+            figures = Segment(f"{side.rank or '–':>5}{own:>10}")
+            yield [fit(side.label, room, PLAIN), figures, Segment(f"{side.score:9.4f}", BOLD)]
 
     def _term(self, name: str, term: TermScore) -> Iterator[Line]:
         number = self._view.terms.get(term.term, 0)
@@ -93,20 +114,28 @@ class Breakdown:
         return Segment(f"{node.score:z{self._score_width}.{self._decimals}f} ", BOLD)
 
 
-def _rows(tree: Node, depth: int = 0) -> Iterator[tuple[str, Node]]:
+def _split(tree: Node) -> tuple[list[Side], Node | None]:
+    """The other rankings that take part, and the lexical ranker's own tree, if it does."""
+    sides = [node for node in (tree, *tree.parts) if isinstance(node, Side)]
+    if not sides:
+        return [], tree
+    breakdown = next((side.breakdown for side in sides if side.breakdown), None)
+    deeper, lexical = _split(breakdown) if breakdown else ([], None)
+    return sides + deeper, lexical
+
+
+def _rows(tree: Node) -> Iterator[tuple[str, Node]]:
     """Each node with its indented name. The title gives the total, so a top sum needs no row."""
     if isinstance(tree, Sum):
         for part in tree.parts:
-            yield from _subtree(part, depth, "")
+            yield from _subtree(part, 0, "")
     else:
-        yield from _subtree(tree, depth, "")
+        yield from _subtree(tree, 0, "")
 
 
 def _subtree(node: Node, depth: int, sign: str) -> Iterator[tuple[str, Node]]:
     repeats = f" ×{node.count}" if isinstance(node, TermScore) and node.count > 1 else ""
     yield f"{'  ' * depth}{sign}{node.label}{repeats}", node
-    if isinstance(node, Side) and node.breakdown:
-        yield from _rows(node.breakdown, depth + 1)
     for number, part in enumerate(node.parts):
         yield from _subtree(part, depth + 1, "× " if isinstance(node, Product) and number else "")
 

@@ -105,6 +105,7 @@ class Sliders(Rows):
         others = [
             short_name(key) for key in session.setting.values if _unseen(session.setting, key)
         ]
+        others = [name for name in others if name != "model_fields"]  # every model has them
         self.label(" + ".join([session.setting.ranker, *others]), " · ".join(parts))
 
     def _name_width(self, listed: list[Slider]) -> int:
