@@ -222,8 +222,9 @@ class Workbench:
         """`only` keeps the queries that have any of these tags."""
         chosen = parse_measures(self._project.measures if measures is None else measures)
         measured = self._system(system)
-        scores = self._experiment(only).scores(measured, chosen)
-        _warn(scores.notes)
+        experiment = self._experiment(only)
+        scores = experiment.scores(measured, chosen)
+        _warn(experiment.misfits(scores.notes))
         return scores
 
     def compare(
@@ -248,7 +249,7 @@ class Workbench:
         if measures is None:
             chosen = fair_measures(chosen, systems, experiment.queries)[:1]
         comparisons = experiment.compare(systems, chosen, test, seed, by_tag=by_tag)
-        _warn(dict.fromkeys(note for comparison in comparisons for note in comparison.notes))
+        _warn(experiment.misfits(note for comparison in comparisons for note in comparison.notes))
         return comparisons
 
     def sample(self, *systems: SystemLike, size: int = 50, depth: int = 10) -> list[Pair]:
@@ -280,7 +281,7 @@ class Workbench:
             chosen = fair_to_tune(chosen, system, (grid or Grid()).axes, experiment.queries)
         result = tune(system, experiment, chosen, grid or Grid(), folds=folds, seed=seed)
         self._tunings += [result.record] if result.record else []
-        _warn(result.notes)
+        _warn(experiment.misfits(result.notes))
         return result
 
     def write_run(self, path: File, system: SystemLike = None, *, depth: int = DEPTH) -> None:

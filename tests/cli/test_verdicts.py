@@ -206,7 +206,7 @@ def test_only_the_queries_that_tuned_a_setting_are_held_out(cli, sample):
     assert comparisons(cli, "current", "tuned", "-m", "nDCG@10")[0]["held_out"] is None
 
 
-@pytest.mark.filterwarnings("ignore:Model-labelled")
+@pytest.mark.filterwarnings("error")
 def test_the_api_remembers_what_it_tuned(sample):
     bench = Workbench.from_project()
     tuning = bench.tune(grid=Grid([0.3, 0.6, 1.2], [0, 0.3, 0.75]))

@@ -37,7 +37,7 @@ def of_rankings(before, after, grades, measure=NDCG, size=8):
     queries = [Query(str(n), str(n), grades=grades) for n in range(size)]
     systems = [Function(lambda text, f=f: list(f(int(text))), "") for f in (before, after)]
     sides = [system.scores(queries, with_coverage([measure])) for system in systems]
-    return experiment_of(queries).measured(*sides, measure, "")
+    return experiment_of(queries).measured(*sides, measure, "", systems)
 
 
 @pytest.mark.parametrize("size", [2, 5, 30, 500])
@@ -160,3 +160,8 @@ def test_leaving_one_out_equals_doing_it_by_hand(sample):
     values = np.array([each.scores(queries, [NDCG]).values[0] for each in rankers])
     chosen = (values.sum(axis=1, keepdims=True) - values).argmax(axis=0)
     assert found.held_out.after == pytest.approx(values[chosen, np.arange(len(queries))])
+
+
+def test_a_measure_that_is_not_of_quality_is_never_called_better():
+    found = of_rankings(lambda n: "ab", lambda n: "abde", GRADES, parse_measure("NumRet"))
+    assert found.verdict == "higher"

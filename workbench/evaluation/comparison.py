@@ -28,6 +28,8 @@ TESTS = {"t": "paired t-test", "randomisation": "randomisation test"}
 
 BETTER = "better"
 WORSE = "worse"
+HIGHER = "higher"
+LOWER = "lower"
 CLOSE = "too close to call"
 FEW = "too few judged to tell"
 
@@ -63,6 +65,7 @@ class Comparison:
     queries: Sequence[Query] = field(repr=False, compare=False)
     before: Floats = field(repr=False, compare=False)
     after: Floats = field(repr=False, compare=False)
+    of_quality: bool = True  # whether higher is better
     doubt: str = ""  # why the judgments are too few for the measured figures to decide
     sample_size: int = 0  # about how many grades would settle the doubt, if a sample can
     estimate: Estimate | None = None
@@ -74,7 +77,7 @@ class Comparison:
     @property
     def verdict(self) -> str:
         verdict = self._verdict_before_holding_out()
-        if not self.held_out or verdict not in (BETTER, WORSE):
+        if not self.held_out or verdict in (CLOSE, FEW):
             return verdict
         # Holding out can take a verdict away, but never gives the opposite one.
         return self.held_out.verdict if self.held_out.verdict in (verdict, FEW) else CLOSE
@@ -142,6 +145,8 @@ class Comparison:
         tested = self.estimate or self
         if tested.p is None or tested.p >= ALPHA:
             return CLOSE
+        if not self.of_quality:
+            return HIGHER if tested.difference > 0 else LOWER
         return BETTER if tested.difference > 0 else WORSE
 
     def _largest(self, changes: Floats, limit: int | None) -> list[Move]:
@@ -202,6 +207,7 @@ def compare(
         queries=baseline.queries,
         before=before,
         after=after,
+        of_quality=measure.of_quality,
     )
     if len(differences) < MIN_QUERIES:
         return replace(measured, doubt=f"a verdict needs at least {MIN_QUERIES} judged queries")

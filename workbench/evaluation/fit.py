@@ -4,63 +4,45 @@ Each refuses what cannot be meant, and returns notes on what fits only in part.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import cached_property
 
-from workbench.errors import WorkbenchError, unknown
-from workbench.evaluation.audit import Audit
+from workbench.errors import WorkbenchError
+from workbench.evaluation.audit import Audit, audit
 from workbench.evaluation.coverage import TOP
 from workbench.evaluation.measures import DEPTH
 from workbench.evaluation.systems import System
 from workbench.formats.names import listed
 from workbench.judgments.model import Judgments, Query
-from workbench.passages.grades import on_results
 from workbench.passages.span import Span, document_of
 from workbench.ranking.collection import Collection
 from workbench.text import count
 
-NO_TAGS = "no query has a tag. Give tags in a `tags` column of the queries, or in the app."
+
+class LazyCorpus:
+    """The corpus, opened only when a check needs it, since runs can often be measured without."""
+
+    def __init__(self, open_corpus: Callable[[], Collection] | None) -> None:
+        self.given = open_corpus is not None
+        self.notes: list[str] = []
+        self._open = open_corpus
+
+    @cached_property
+    def collection(self) -> Collection | None:
+        """None if there is none, or if it cannot be opened, which the notes then say."""
+        try:
+            return self._open() if self._open else None
+        except (WorkbenchError, OSError) as error:
+            self.notes.append(f"Not checked against the corpus: {error}")
+            return None
+
+    def audit(self, judgments: Judgments) -> Audit | None:
+        return audit(judgments, self.collection) if self.collection else None
 
 
-def split_by_labeller(judgments: Judgments) -> tuple[Judgments, Judgments]:
-    """The grades that people gave, and those that models gave. The first has every query."""
-    by_people = {}
-    by_models = {}
-    for query in judgments.queries.values():
-        marked = query.grades if judgments.model else query.details
-        targets = {target for target in marked if judgments.by_model(query, target)}
-        if len(targets) == len(query.grades) > 0:
-            by_people[query.id] = query.ungraded()
-            by_models[query.id] = query
-        elif targets:
-            by_people[query.id] = query.without(targets)
-            by_models[query.id] = query.without(query.grades.keys() - targets)
-        else:
-            by_people[query.id] = query
-    return replace(judgments, queries=by_people), replace(judgments, queries=by_models)
-
-
-def joined(by_models: Judgments, more: Judgments, project: Judgments) -> Judgments:
-    """Add a file of model grades. A query that the project has keeps its text and tags."""
-    queries = dict(by_models.queries)
-    for query in more.judged:
-        own = queries.get(query.id) or project.queries.get(query.id, query).ungraded()
-        queries[query.id] = replace(own, grades={**query.grades, **own.grades})
-    return replace(by_models if by_models.judged else more, queries=queries)
-
-
-def with_tags(queries: Sequence[Query], tags: Sequence[str]) -> list[Query]:
-    """The queries that have any of the tags, or all of them if no tag is given."""
-    known = all_tags(queries)
-    for tag in tags:
-        if not known:
-            raise WorkbenchError(NO_TAGS)
-        if tag not in known:
-            raise WorkbenchError(unknown("tag", tag, known))
-    return [query for query in queries if not tags or not set(tags).isdisjoint(query.tags)]
-
-
-def all_tags(queries: Sequence[Query]) -> list[str]:
-    return sorted({tag for query in queries for tag in query.tags})
+def can_follow_text(judgments: Judgments) -> bool:
+    """A grade can follow its text only by a fingerprint or a quote. Others need no corpus."""
+    details = (each for query in judgments.queries.values() for each in query.details.values())
+    return any("fingerprint" in each or "quote" in each for each in details)
 
 
 def check_corpus(queries: Sequence[Query], collection: Collection) -> None:
@@ -95,7 +77,7 @@ def check_results(
     system: System,
     queries: Sequence[Query],
     graded: Sequence[Query],
-    corpus: Callable[[], Collection | None],
+    corpus: LazyCorpus,
 ) -> None:
     """Refuse a system that names its documents in another way, which would score a false 0.
 
@@ -112,7 +94,7 @@ def check_results(
         returned.update(dict.fromkeys(ranking.doc_ids[:TOP]))
     if not returned:
         return
-    collection = corpus()
+    collection = corpus.collection
     if collection and collection.absent(returned) != returned.keys():
         return
     where = "the judgments or the corpus" if collection else "the judgments"
@@ -128,15 +110,6 @@ def returns_query_ids(system: System, queries: Sequence[Query]) -> bool:
     """Whether a query has its own id among its top results, where it would find itself."""
     rankings = zip(queries, system.rankings(queries, TOP), strict=True)
     return any(query.id in ranking.doc_ids for query, ranking in rankings)
-
-
-def graded_shares(system: System, queries: Sequence[Query]) -> dict[str, float]:
-    """By query id, the share of the system's top results that the query has a grade for."""
-    shares = {}
-    for query, ranking in zip(queries, system.rankings(queries, TOP), strict=True):
-        graded = on_results(query, ranking.doc_ids).grades
-        shares[query.id] = len(graded.keys() & ranking.doc_ids) / max(len(ranking), 1)
-    return shares
 
 
 def audit_notes(audit: Audit) -> list[str]:

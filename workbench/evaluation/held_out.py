@@ -6,14 +6,14 @@ taken again with every query ranked by values that it had no say in, whatever th
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from workbench.evaluation.records import read_record, text_digest, write_record
 from workbench.evaluation.scores import Scores
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.systems import SettingSystem, System
 from workbench.judgments.model import Query
 from workbench.settings.setting import Setting
 from workbench.settings.syntax import Changes, from_table, to_table, to_text
@@ -67,7 +67,46 @@ class TuningRecord:
         return all(setting[key] == value for key, value in self.values.items())
 
 
-def held_out_scores(
+class HeldOut:
+    """A project's tunings, and the held-out scores that they have given so far."""
+
+    def __init__(self, records: Sequence[TuningRecord]) -> None:
+        self._records = records
+        # Each measure, each tag and each step of a slider asks for the same scores again.
+        self._scores: dict[Hashable, Scores | None] = {}
+
+    def sides(
+        self, systems: Sequence[System], scores: Sequence[Scores], difference: float
+    ) -> list[Scores] | None:
+        """The two systems' held-out scores, if these queries tuned the one that is ahead."""
+        tuned_by = [self._tuning(system) for system in systems]
+        # Values that both sides share flatter neither.
+        own = tuned_by[0] - tuned_by[1], tuned_by[1] - tuned_by[0]
+        ahead = 1 if difference > 0 else 0
+        if not (difference and own[ahead]):
+            return None
+        held = [self._of(*side) for side in zip(systems, own, scores, strict=True)]
+        if held[ahead] is None:
+            return None
+        return [held_out or measured for held_out, measured in zip(held, scores, strict=True)]
+
+    def _tuning(self, system: System) -> frozenset[int]:
+        """The numbers of the records whose values the system has."""
+        tunable = system.tunable
+        numbered = enumerate(self._records)
+        return frozenset(n for n, record in numbered if tunable and record.tuned(tunable.setting))
+
+    def _of(self, system: System, numbers: frozenset[int], scores: Scores) -> Scores | None:
+        if not (system.tunable and numbers):
+            return None
+        key = system, numbers, tuple(scores.measures), len(scores.queries)
+        if key not in self._scores:
+            records = [self._records[number] for number in sorted(numbers)]
+            self._scores[key] = _held_out_scores(system.tunable, records, scores)
+        return self._scores[key]
+
+
+def _held_out_scores(
     system: SettingSystem, records: Sequence[TuningRecord], scores: Scores
 ) -> Scores | None:
     """The scores with each query that tuned the system held out, or None if none of them did."""

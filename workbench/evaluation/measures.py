@@ -61,6 +61,14 @@ FAMILIES = {
     "SpanIoU": Family(reading.span_iou, "text"),
     "SpanJudged": Family(reading.span_judged, "text"),
 }
+_NOT_OF_QUALITY = (
+    formulas.judged,
+    formulas.rbp_residual,
+    formulas.queries,
+    formulas.retrieved,
+    formulas.relevant,
+    reading.span_judged,
+)
 _SPELLINGS = {
     **{other.lower(): name for name, f in FAMILIES.items() for other in (name, f.trec, f.trec_cut)},
     "mrr": "RR",
@@ -76,10 +84,14 @@ _CHOICES = {
 }
 _UPPER_BOUNDS = {"rel": inf, "max": inf, "chars": 10**9, "p": 1}
 _NAME = re.compile(r"(\w+?)(?:\((.*)\))?(?:[@_.]([\d.]+))?", re.ASCII)
+_LISTED_NAME = re.compile(r"(?:\([^()]*\)|[^\s,])+")  # commas and spaces part names, outside ( )
+_ELEVEN_POINT_NAME = re.compile(r"iprec(\(.*\))?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Measure:
+    """A family of measures with its cut-off and options, such as `P(rel=2)@10`."""
+
     name: str  # as it was typed
     family: Family
     cutoff: int | None = None
@@ -103,10 +115,15 @@ class Measure:
         return self.options.get("chars")
 
     @property
+    def of_quality(self) -> bool:
+        """Whether a higher value means a better ranking."""
+        return self.family.formula not in _NOT_OF_QUALITY
+
+    @property
     def needs_grades(self) -> bool:
         """Whether it takes an unjudged result as not relevant, and so understates a system."""
-        unaffected = (formulas.bpref, formulas.judged, formulas.rbp_residual, reading.span_judged)
-        return not self.judged_only and self.family.formula not in unaffected
+        ignores_unjudged = self.judged_only or self.family.formula is formulas.bpref
+        return self.of_quality and not ignores_unjudged
 
     @property
     def trec_name(self) -> str:
@@ -121,12 +138,12 @@ class Measure:
 
     def scorer(self, ideal: JudgedRanks) -> Scorer:
         if self.counts_text:
-            return lambda found: found.by_text[self.name]
+            return lambda ranked: ranked.by_text[self.name]
         formula: Scorer = self.family.formula(ideal, self.cutoff, **self.options)
 
-        def score(found: JudgedRanks) -> Floats:
-            found = found.condensed() if self.judged_only else found
-            return formula(found.cut(self.cutoff) if self.cutoff else found)
+        def score(ranked: JudgedRanks) -> Floats:
+            ranked = ranked.condensed() if self.judged_only else ranked
+            return formula(ranked.cut(self.cutoff) if self.cutoff else ranked)
 
         return score
 
@@ -150,11 +167,13 @@ class Measure:
 
 def parse_measures(names: str | Iterable[str]) -> tuple[Measure, ...]:
     """Names may also be listed in one string. `IPrec` alone stands for its eleven points."""
-    listed = [names] if isinstance(names, str) else names
-    each = [name for text in listed for name in re.findall(r"(?:\([^()]*\)|[^\s,])+", text)]
-    points = [f"@{point:g}" for point in ELEVEN_POINTS]
-    bare = re.compile(r"iprec(\(.*\))?", re.IGNORECASE)
-    each = [name + end for name in each for end in (points if bare.fullmatch(name) else [""])]
+    text = names if isinstance(names, str) else " ".join(names)
+    each = []
+    for name in _LISTED_NAME.findall(text):
+        if _ELEVEN_POINT_NAME.fullmatch(name):
+            each += [f"{name}@{point:g}" for point in ELEVEN_POINTS]
+        else:
+            each.append(name)
     if not each:
         raise WorkbenchError("name at least one measure, such as nDCG@10.")
     return tuple(map(parse_measure, dict.fromkeys(each)))
@@ -167,11 +186,7 @@ def parse_measure(name: str) -> Measure:
     if word.lower() not in _SPELLINGS:
         raise WorkbenchError(unknown("measure", word, FAMILIES))
     family = FAMILIES[_SPELLINGS[word.lower()]]
-    known = [
-        key for key in (*signature(family.formula).parameters, "judged_only") if key != "recall"
-    ][2:]
-    if family.cutoff == "text":
-        known.remove("judged_only")
+    known = _option_names(family)
     options = dict(_option(name, text, known) for text in (listed or "").split(",") if text.strip())
     judged_only = options.pop("judged_only", "") == "true"
     if word in ("rbp", "rbp_resid"):  # trec_eval's names mean what they do there
@@ -187,6 +202,12 @@ def parse_measure(name: str) -> Measure:
     if (at or family.cutoff == "needed") and not re.fullmatch(r"0*[1-9]\d{0,8}", at or ""):
         raise WorkbenchError(f"{name} needs a cut-off from 1 to {MAX_CUTOFF:,}, as in {word}@10.")
     return Measure(name, family, int(at) if at else None, judged_only, options)
+
+
+def _option_names(family: Family) -> list[str]:
+    """A formula's parameters after the first two are its options. A recall follows the @."""
+    names = [name for name in list(signature(family.formula).parameters)[2:] if name != "recall"]
+    return names if family.cutoff == "text" else [*names, "judged_only"]
 
 
 def _option(name: str, text: str, known: Sequence[str]) -> tuple[str, Any]:
@@ -212,7 +233,8 @@ def precision_recall(
     Precision divides by the items returned. It is 1 if there are none, and so is recall if
     nothing is relevant. A repeated item counts once.
     """
-    relevant, items = set(relevant), list(dict.fromkeys(ranking))
+    relevant = set(relevant)
+    items = list(dict.fromkeys(ranking))
     if not relevant and not items:
         raise WorkbenchError("precision and recall need a ranking or a relevant item.")
     hits = np.cumsum([0, *(item in relevant for item in items)]).tolist()
@@ -222,5 +244,7 @@ def precision_recall(
             raise WorkbenchError(f"a cut-off must be 1 or more, not {cutoff}.")
         size = min(cutoff, len(items))
         found = hits[size]
-        pairs.append((found / size if size else 1.0, found / len(relevant) if relevant else 1.0))
+        precision = found / size if size else 1.0
+        recall = found / len(relevant) if relevant else 1.0
+        pairs.append((precision, recall))
     return pairs

@@ -5,12 +5,13 @@ from functools import cached_property
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.estimate import Estimator, can_estimate, is_within
+from workbench.evaluation.labellers import Labellers
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.pool import Pair, Pool
 from workbench.evaluation.samples import Sample, draw
 from workbench.evaluation.systems import System
 from workbench.formats.names import listed
-from workbench.judgments.model import Judgments, Query
+from workbench.judgments.model import Query
 
 
 class Sampling:
@@ -19,14 +20,13 @@ class Sampling:
     def __init__(
         self,
         queries: Sequence[Query],
-        by_people: Judgments,
-        by_models: Judgments,
+        labellers: Labellers,
         samples: Sequence[Sample],
     ) -> None:
         self.samples = samples
         self._listed = queries
-        self._by_people = by_people
-        self._by_models = by_models
+        self._by_people = labellers.by_people
+        self._by_models = labellers.by_models
 
     def draw(self, systems: Sequence[System], size: int, depth: int) -> tuple[Sample, list[Pair]]:
         """A sample of the systems' unjudged top results, and those of its pairs that lack a grade.
@@ -43,9 +43,12 @@ class Sampling:
         return sample, sample.waiting(pool)
 
     def estimator(
-        self, systems: Sequence[System], measures: Sequence[Measure]
+        self, fitted: Iterable[System], measures: Sequence[Measure]
     ) -> tuple[Estimator | None, list[str]]:
         """From the best sample that speaks for the two systems, with notes on what it leaves."""
+        if not self.samples:
+            return None, []
+        systems = list(fitted)
         pools: dict[tuple[int, tuple[str, ...]], Pool] = {}
         covering = []
         for sample in self.samples:

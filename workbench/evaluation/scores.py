@@ -74,13 +74,13 @@ class Evaluator:
     def _scorers_for(self, ideal: JudgedRanks) -> list[Scorer]:
         return [measure.scorer(ideal) for measure in self.measures]
 
-    def scores(self, found: JudgedRanks, *, whole: bool = False) -> Scores:
+    def scores(self, ranked: JudgedRanks, *, whole: bool = False) -> Scores:
         """A `whole` ranking, such as a run file's, counts however deep it is."""
-        scorers = self._scorers_for(found.own_ideal) if found.own_ideal else self._scorers
+        scorers = self._scorers_for(ranked.own_ideal) if ranked.own_ideal else self._scorers
         depths = {measure.depth for measure in self.measures}
-        cuts = {depth: found if whole else found.cut(depth) for depth in depths}
+        cuts = {depth: ranked if whole else ranked.cut(depth) for depth in depths}
         values = [
-            score(found if measure.counts_text else cuts[measure.depth])
+            score(ranked if measure.counts_text else cuts[measure.depth])
             for measure, score in zip(self.measures, scorers, strict=True)
         ]
         return Scores(self.queries, self.measures, np.array(values))

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.comparison import Comparison
-from workbench.evaluation.coverage import with_coverage
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.judged_ranks import JudgedRanks
 from workbench.evaluation.measures import DEPTH, Measure
@@ -18,7 +17,7 @@ from workbench.evaluation.records import read_record, text_digest, write_record
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.systems import RunFile, System, run_file
 from workbench.judgments.model import Query
-from workbench.progress import Progress, part_of, quiet
+from workbench.progress import Progress, quiet
 from workbench.ranking.ranker import Ranking
 
 SNAPSHOT = "snapshot:"  # begins the name of one
@@ -133,14 +132,7 @@ def history(
     progress: Progress = quiet,
 ) -> list[HistoryRow]:
     """Every row is measured on the same queries, or else the trend would mean nothing."""
-    systems = [*snapshots, today]
-    queries = experiment.shared_queries(systems)
-    scores = [
-        experiment.scores(
-            system, with_coverage(measures), part_of(progress, n, len(systems)), queries
-        )
-        for n, system in enumerate(systems)
-    ]
+    scores = experiment.each_scores([*snapshots, today], measures, progress)
     rows = []
     for snapshot, before in zip(snapshots, scores, strict=False):
         [comparison] = experiment.compare_scores((snapshot, today), before, scores[-1], [lead])

@@ -7,7 +7,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from workbench.evaluation.comparison import BETTER, CLOSE, FEW, TESTS, WORSE, Comparison, Move
+from workbench.evaluation.comparison import (
+    BETTER,
+    CLOSE,
+    FEW,
+    HIGHER,
+    LOWER,
+    TESTS,
+    WORSE,
+    Comparison,
+    Move,
+)
 from workbench.evaluation.coverage import TOP, coverage
 from workbench.evaluation.estimate import Estimate
 from workbench.evaluation.experiment import COMPLETE, Experiment
@@ -31,6 +41,8 @@ Sentence = Sequence[str]
 _CLAIMS = {
     BETTER: ("", " is better than ", "."),
     WORSE: ("", " is worse than ", "."),
+    HIGHER: ("", " is higher than ", "."),
+    LOWER: ("", " is lower than ", "."),
     CLOSE: ("The difference between ", " and ", " is too close to call."),
     FEW: ("Too little is judged to tell ", " from ", "."),
 }
