@@ -58,9 +58,15 @@ def open_session(project: Project) -> Session:
         raise WorkbenchError("the app needs a terminal. For scripts, see `workbench --help`.")
     grading = Grading(project)
     engine = options.open_engine(project)
+    project.shown_fields()  # a slip is refused before the app starts
     with progress("Preparing") as report:
         engine.ranker(without_models(project.current().setting), report)
-    return Session(project, grading)
+    session = Session(project, grading)
+    # The app hides what was printed before it started, so it says again how the files were read.
+    project.notes.listener = session.jobs.notify
+    if project.notes.told:
+        session.jobs.notify("\n".join(project.notes.told))
+    return session
 
 
 def show(session: Session, judging: JudgingWork | None = None, *, tips: bool = False) -> int:

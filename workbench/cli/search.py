@@ -1,13 +1,14 @@
 """Print a query's top results. The query is plain text: it has no operators."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from workbench.api import Hit, search, typed_query
 from workbench.cli import options
 from workbench.cli.output import print_json, print_rows, warn, warn_notes
 from workbench.ranking.explanation import Explanation, Node, Product, Side, Sum, Value
+from workbench.ranking.lookalikes import distinctions
 from workbench.ranking.ranker import Ranker
 from workbench.report.tables import Cell
 from workbench.text import decimals_to_differ, printable
@@ -30,7 +31,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     text = " ".join(args.query)
     query = typed_query(text)
-    system = options.open_current(options.load_project(args))
+    project = options.load_project(args)
+    system = options.open_current(project)
+    shown = project.shown_fields()
     hits = search(system, text, args.k)
     whys = system.explain(query, [hit.doc_id for hit in hits]) if args.explain else []
     warn_notes(system.caveats([query]))
@@ -40,6 +43,8 @@ def main(args: argparse.Namespace) -> int:
     decimals = decimals_to_differ((hit.score for hit in hits), least=4)
     if args.format == "json":
         records = [dict(zip(HIT, _row(hit), strict=True)) for hit in hits]
+        for record, hit in zip(records, hits if shown else (), strict=False):
+            record["fields"] = {name: hit.document.fields.get(name, "") for name in shown}
         for record, why in zip(records, whys, strict=False):
             record |= why.as_dict() | record
         print_json({"query": text, "hits": records, "note": note, **system.as_dict()})
@@ -49,17 +54,32 @@ def main(args: argparse.Namespace) -> int:
         print_rows("tsv", [*HIT, *TERM[:-1], "term_score"], rows)
     elif args.explain:
         for hit, why in zip(hits, whys, strict=True):
-            _print_explained(hit, why, decimals)
+            _print_explained(hit, why, decimals, shown)
     elif args.format == "tsv":
-        print_rows("tsv", HIT, [_row(hit) for hit in hits])
+        rows = [[*_row(hit), *map(hit.document.brief, shown)] for hit in hits]
+        print_rows("tsv", [*HIT, *shown], rows)
     elif hits:
-        scores = [f"{hit.score:.{decimals}f}" for hit in hits]
-        width = max(map(len, scores))
-        rows = [_row(hit, TITLE_WIDTH) for hit in hits]
-        for row, score in zip(rows, scores, strict=True):
-            row[HIT.index("score")] = score.rjust(width)
-        print_rows("table", [name.rjust(width) if name == "score" else name for name in HIT], rows)
+        _print_table(hits, decimals, shown)
     return 0
+
+
+def _print_table(hits: Sequence[Hit], decimals: int, shown: Sequence[str]) -> None:
+    scores = [f"{hit.score:.{decimals}f}" for hit in hits]
+    width = max(map(len, scores))
+    differences = distinctions((hit.document for hit in hits), shown)
+    rows: list[list[Cell]] = []
+    for hit, score in zip(hits, scores, strict=True):
+        title = _cut(hit.title, TITLE_WIDTH)
+        if difference := differences.get(hit.doc_id):
+            title += f" ({difference})"
+        fields = [_cut(hit.document.brief(name), TITLE_WIDTH) for name in shown]
+        rows.append([hit.rank, score.rjust(width), hit.doc_id, title, *fields])
+    header = [name.rjust(width) if name == "score" else name for name in HIT]
+    print_rows("table", [*header, *shown], rows)
+
+
+def _cut(text: str, width: int | None) -> str:
+    return f"{text[: width - 1]}…" if width and len(text) > width else text
 
 
 def _note(ranker: Ranker, text: str, found: bool) -> str:
@@ -78,17 +98,17 @@ def _note(ranker: Ranker, text: str, found: bool) -> str:
 
 
 def _row(hit: Hit, width: int | None = None) -> list[Cell]:
-    title = f"{hit.title[: width - 1]}…" if width and len(hit.title) > width else hit.title
-    return [hit.rank, hit.score, hit.doc_id, title]
+    return [hit.rank, hit.score, hit.doc_id, _cut(hit.title, width)]
 
 
 def _terms(why: Explanation) -> list[list[Any]]:
     return [[vars(term)[name] for name in TERM] for term in why.terms]
 
 
-def _print_explained(hit: Hit, why: Explanation, decimals: int) -> None:
+def _print_explained(hit: Hit, why: Explanation, decimals: int, shown: Sequence[str]) -> None:
     rank, score, doc_id, title = _row(hit, TITLE_WIDTH)
-    print(printable(f"{rank}. {score:.{decimals}f}  {doc_id}  {title}"))
+    fields = "".join(f"  {name}: {hit.document.brief(name)}" for name in shown)
+    print(printable(f"{rank}. {score:.{decimals}f}  {doc_id}  {title}{fields}"))
     if why.terms:
         print_rows("table", TERM, _terms(why))
     if not (isinstance(why.tree, Sum) and why.tree.parts == why.terms):

@@ -38,8 +38,12 @@ def read_delimited(file: TextFile, expected: Expected) -> Table | None:
     """The table in a CSV or TSV, or None if the file is not one."""
     candidates = list(_candidates(file))
     is_tabbed = file.suffix in (".tsv", ".tab") or bool(re.match(r"\s*.*\t.*\S", file.head))
-    is_sheet = is_tabbed or file.suffix == ".csv"
-    if is_tabbed and file.suffix != ".csv":  # commas in a row of prose are no separators
+    # A spreadsheet may have saved the file with commas under its old name, or with quotes.
+    is_resaved = "\t" not in file.head and bool(re.match(r'(?:"?[\w-]*\d"?[,;].*\n){2}', file.head))
+    is_csv = file.suffix == ".csv" or (is_tabbed and is_resaved)
+    is_quoted = file.head.startswith('"')
+    is_sheet = is_tabbed or is_csv
+    if is_tabbed and not is_csv:  # commas in a row of prose are no separators
         likely = [row for row in candidates if row.separator == "\t"]
     else:
         likely = candidates
@@ -49,7 +53,7 @@ def read_delimited(file: TextFile, expected: Expected) -> Table | None:
     if header:
         rows = dropwhile(lambda row: row[0] <= header.line, _rows(file, header))
         records = under_header(file.name, header, rows, expected.least_cells)
-    elif likely and is_sheet and (file.suffix == ".csv" or not expected.reads_lines):
+    elif likely and is_sheet and (is_csv or is_quoted or not expected.reads_lines):
         separator = Counter(row.separator for row in likely).most_common(1)[0][0]
         rows = _rows(file, Candidate(1, [], separator))
         records = without_header(file.name, rows, expected, separator)
@@ -130,6 +134,8 @@ def without_header(
     sample = list(islice(filled, _SAMPLE_ROWS))
     if not sample:
         return
+    while len(sample) > 1 and _is_title(sample[0][1], sample[-1][1]):
+        del sample[0]
     [(width, _)] = Counter(len(cells) for _, cells in sample).most_common(1)
     usual = [[*map(str.strip, cells)] for _, cells in sample if len(cells) == width]
     while not any(cells[width - 1] for cells in usual):
@@ -147,6 +153,11 @@ def without_header(
                 line,
             )
         yield line, dict(zip(names, map(str.strip, cells), strict=False))
+
+
+def _is_title(cells: list[str], usual: list[str]) -> bool:
+    """Whether a row is only some words, where a usual row has an id and more."""
+    return " " in cells[0].strip() and not any(cells[1:]) and " " not in usual[0] and any(usual[1:])
 
 
 def _could_be_names(cells: list[str]) -> bool:

@@ -18,6 +18,9 @@ from workbench.formats.textfile import TextFile
 from workbench.formats.trec import ESCAPE, escape, split_lines, unescape
 from workbench.threads import in_threads
 
+# So few rows may rise by chance, and then their place in the file says nothing about their order.
+FEW_ROWS = 4
+
 
 class Results(NamedTuple):
     """A run's rows in the order of its file, as columns. NaN is a missing score or rank."""
@@ -38,7 +41,11 @@ def read_lines(file: TextFile, *, all_ranks: bool) -> Results:
     is_even = len(set(map(len, rows))) == 1
     layout = run_columns(rows) if is_even else TREC_RUN
     parse = partial(_parse, file, layout, all_ranks or "score" not in layout)
-    return _joined(in_threads(parse, file.blocks()))
+    results = _joined(in_threads(parse, file.blocks()))
+    if "rank" not in layout and (all_ranks or len(rows) > FEW_ROWS * len({row[0] for row in rows})):
+        ranked = len(results.docs) if all_ranks else len(rows)
+        return results._replace(ranks=np.arange(ranked, dtype=float))
+    return results
 
 
 def _joined(blocks: Iterable[Results]) -> Results:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from workbench.formats.markup import LAYOUT, source_text
+from workbench.formats.names import TITLES, last_part, plain
 from workbench.judgments.model import Anchor
 from workbench.passages.anchors import anchor_of
 from workbench.passages.cutting import Heading, heading_above, headings
@@ -12,7 +13,6 @@ from workbench.passages.span import Span
 from workbench.passages.unspaced import Unspaced
 from workbench.ranking.fingerprint import Fingerprint
 
-_TITLE_FIELDS = ("title", "name", "headline", "product_title", "product_name", "subject")
 _TITLE_LENGTH = 200
 _CARRIED_LENGTH = 2000  # a passage repeats this much of each of its document's other fields
 
@@ -34,7 +34,7 @@ class Document:
 
     @property
     def title_field(self) -> str | None:
-        named = (name for name in self.fields if name.lower() in _TITLE_FIELDS)
+        named = (name for name in self.fields if self._is_title(name))
         return next((name for name in named if self.fields[name].strip()), None)
 
     @property
@@ -48,6 +48,14 @@ class Document:
     def body(self) -> str:
         title = self.title_field
         return "\n".join(text for name, text in self.prose.items() if text and name != title)
+
+    def _is_title(self, name: str) -> bool:
+        """A nested name, such as `author.name`, is a title only if it is searched."""
+        return (last_part(name) if name in self.searched else plain(name)) in TITLES
+
+    def brief(self, name: str) -> str:
+        """The start of a field on one line, to show beside the title."""
+        return " ".join(self.fields.get(name, "")[:_TITLE_LENGTH].split())
 
     @property
     def fingerprint(self) -> str:
@@ -101,7 +109,7 @@ class Document:
     @cached_property
     def heading_field(self) -> str:
         """The field in which a passage has its document's title and its own heading."""
-        named = (name for name in self.fields if name.lower() in _TITLE_FIELDS)
+        named = (name for name in self.fields if self._is_title(name))
         return self.title_field or next(named, "title")
 
     def title_at(self, start: int) -> str:
