@@ -4,7 +4,7 @@ from math import sqrt
 
 import pytest
 
-from workbench.evaluation.agreement import Pair, agreement
+from workbench.evaluation.agreement import JudgePair, agreement
 from workbench.formats.qrels import read_judgments
 from workbench.judgments.model import Judgments, Query
 
@@ -59,7 +59,7 @@ def test_kappa_s_interval_has_the_standard_error_of_statsmodels():
     confusion = Counter({(a, b): n for a, row in enumerate(table) for b, n in enumerate(row)})
     margin = 1.98009988 * 0.06133521 * sqrt(120 / 119)  # Student's t, for a sample of 120
     expected = (0.58108537 - margin, 0.58108537 + margin)
-    assert Pair("a", "b", [confusion]).kappa_interval == pytest.approx(expected)
+    assert JudgePair("a", "b", [confusion]).kappa_interval == pytest.approx(expected)
 
 
 def test_a_few_equal_grades_do_not_prove_full_agreement():
@@ -82,7 +82,7 @@ def test_the_intervals_hold_the_values_of_all_of_trec_s_pairs(data, queries):
     held = Counter()
     for _ in range(200):
         drawn = rng.choices(whole.by_query, k=queries)
-        part = Pair("a", "b", [Counter(rng.choices([*q.elements()], k=10)) for q in drawn])
+        part = JudgePair("a", "b", [Counter(rng.choices([*q.elements()], k=10)) for q in drawn])
         low, high = part.kappa_interval or (-1, 1)
         held["kappa"] += low <= whole.kappa <= high
         low, high = part.generosity_interval

@@ -1,8 +1,9 @@
+import json
 import random
 
 import pytest
 
-from workbench.evaluation import audit as auditing
+from workbench.evaluation import moved_texts
 from workbench.evaluation.audit import audit, moves, refreshed
 from workbench.judgments.change import applied
 from workbench.judgments.model import Judgments, Query
@@ -110,7 +111,7 @@ def test_other_fields_neither_change_a_text_nor_hide_a_change(released):
 
 
 def test_the_search_of_a_large_corpus_is_made_once(monkeypatch):
-    monkeypatch.setattr(auditing, "_CACHED_SIZE", 0)
+    monkeypatch.setattr(moved_texts, "_CACHED_SIZE", 0)
     corpus = Corpus({"new": ZEBRA})
     for _ in range(2):
         assert counted(audit(judged({"a": ZEBRA}, {"a": 3}), corpus), corpus) == {"new": 3}
@@ -125,8 +126,6 @@ def test_a_fingerprint_never_changes():
 
 
 def test_edits_and_replacements_of_real_abstracts_are_told_apart(data):
-    import json
-
     with (data / "scifact/corpus.jsonl").open() as lines:
         texts = [json.loads(next(lines))["text"] for _ in range(201)]
     chance = random.Random(0)

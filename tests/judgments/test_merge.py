@@ -98,6 +98,11 @@ def test_a_querys_attributes_and_unknown_keys_are_kept():
     assert merged.unknown == {"owner": "ops", "ticket": 7}
 
 
+def test_a_models_prompt_does_not_pass_to_the_merged_file():
+    pregraded = replace(file(query("q", x=1), model=True), prompt="Grade it.")
+    assert merge({"m": pregraded, "a": file(query("q", x=0))}).prompt == ""
+
+
 def test_the_result_is_complete_if_a_complete_set_covers_each_query():
     listed = file(query("q", "t", x=1))
     assert merge({"a": listed, "b": file(query("q", "t", y=0))}).complete

@@ -12,7 +12,7 @@ from workbench.cli.options import add_format
 from workbench.cli.output import print_json, print_rows, warn
 from workbench.cli.reading import add_files, add_roles, read_options
 from workbench.errors import WorkbenchError
-from workbench.evaluation.agreement import Pair, agreement
+from workbench.evaluation.agreement import JudgePair, agreement
 from workbench.formats.qrels import is_toml, read_judgments, read_raters
 from workbench.formats.queries import read_queries
 from workbench.judgments.merge import Disagreement, disagreements
@@ -93,13 +93,13 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def _as_dict(pair: Pair) -> dict[str, object]:
+def _as_dict(pair: JudgePair) -> dict[str, object]:
     names = (*_COLUMNS, "kappa_interval", "generosity", "generosity_interval")
     cells = [{"a": a, "b": b, "count": n} for (a, b), n in sorted(pair.confusion.items())]
     return {name: getattr(pair, name) for name in names} | {"confusion": cells}
 
 
-def _print_summary(pair: Pair, files: dict[str, Judgments]) -> None:
+def _print_summary(pair: JudgePair, files: dict[str, Judgments]) -> None:
     """In words, since a sign alone does not say who is the more generous."""
     if pair.generosity is None or pair.generosity_interval is None:
         return
@@ -123,7 +123,7 @@ def _print_summary(pair: Pair, files: dict[str, Judgments]) -> None:
     )
 
 
-def _print_confusion(pair: Pair) -> None:
+def _print_confusion(pair: JudgePair) -> None:
     print("\n" + printable(f"Rows: {pair.a}. Columns: {pair.b}."))
     grades = pair.grades
     print_rows(

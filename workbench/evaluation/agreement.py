@@ -19,7 +19,7 @@ _TAIL = 0.025  # on each side of a 95% interval
 
 
 @dataclass(frozen=True)
-class Pair:
+class JudgePair:
     """Two judges, over the documents that both graded for the same query."""
 
     a: str
@@ -145,7 +145,7 @@ class Pair:
 class Agreement:
     """Each two judges compared, and Krippendorff's alpha over all of them."""
 
-    pairs: list[Pair]
+    pairs: list[JudgePair]
     alpha: float | None
 
     @property
@@ -175,7 +175,7 @@ def agreement(files: Mapping[str, Judgments]) -> Agreement:
             Confusion((unit[a], unit[b]) for unit in units if a in unit and b in unit)
             for units in topics
         )
-        pairs.append(Pair(a, b, list(filter(None, by_query))))
+        pairs.append(JudgePair(a, b, list(filter(None, by_query))))
     units = [unit for of_topic in topics for unit in of_topic]
     return Agreement(pairs, _alpha([unit.values() for unit in units if len(unit) > 1]))
 

@@ -1,29 +1,20 @@
 """Judgments checked against the corpus, so that each grade counts for the text that was judged."""
 
-import hashlib
-import json
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from workbench.evaluation.moved_texts import Version, find_moved, parent_of
 from workbench.evaluation.stretches import Quotes, find_stretches
-from workbench.files import cache_folder, replacing
 from workbench.judgments.change import Change
 from workbench.judgments.model import Judgment, Judgments, Query
 from workbench.passages.span import Span, document_of
 from workbench.ranking.collection import Collection
-from workbench.ranking.document import Document
 from workbench.ranking.fingerprint import Fingerprint
 
 Pair = tuple[str, str]  # a query's id and a document's
-Version = tuple[str, str]  # a document's id, and the fingerprint of its text when it was judged
 
 LIGHT_EDIT = 0.45  # the least similarity at which a text is still the one that was judged
-_EDITED_AND_MOVED = 0.65  # the same, under another id, where many texts get a chance to match
-_CHUNK_ID = re.compile(r"(.+?)(?:#.*|(?::+|[-_/.](?:chunk|part|passage)[-_]?)\d+)", re.IGNORECASE)
-_CACHED_SIZE = 5000  # a smaller corpus is read in a moment
 
 
 @dataclass(frozen=True)
@@ -244,12 +235,12 @@ def _find_texts(versions: set[Version], absent: set[str], collection: Collection
         elif document and old.similarity(document.fields, document.prose) >= LIGHT_EDIT:
             edited.add(version)
             # Overlapping chunks resemble each other, so one may have taken its neighbour's place.
-            if not _parent(doc_id):
+            if not parent_of(doc_id):
                 continue
         suspects[version] = old
-    moved = _search(suspects, collection) if suspects else {}
+    moved = find_moved(suspects, collection) if suspects else {}
     for version in edited & moved.keys():
-        if suspects[version].sketch and _parent(moved[version]) != _parent(version[0]):
+        if suspects[version].sketch and parent_of(moved[version]) != parent_of(version[0]):
             del moved[version]  # a copy elsewhere does not take the grade from an edited text
     edited -= moved.keys()
     unverified -= moved.keys()
@@ -262,55 +253,6 @@ def _find_texts(versions: set[Version], absent: set[str], collection: Collection
     return Texts(
         moved, frozenset(edited - replaced), frozenset(replaced), frozenset(unverified - replaced)
     )
-
-
-def _search(suspects: Mapping[Version, Fingerprint], collection: Collection) -> dict[Version, str]:
-    """The other ids that have these texts. For a large corpus the answer is kept in the cache."""
-    if collection.size < _CACHED_SIZE or collection.remote:
-        return dict(_scan(suspects, collection))
-    question = json.dumps([collection.fingerprint, sorted(suspects)])
-    path = cache_folder() / "moved" / hashlib.sha256(question.encode()).hexdigest()[:32]
-    with suppress(OSError, ValueError):
-        return {(old, written): new for old, written, new in json.loads(path.read_bytes())}
-    moved = dict(_scan(suspects, collection))
-    with suppress(OSError), replacing(path) as file:
-        file.write(json.dumps([[*version, new] for version, new in moved.items()]).encode())
-    return moved
-
-
-def _scan(
-    suspects: Mapping[Version, Fingerprint], collection: Collection
-) -> Iterator[tuple[Version, str]]:
-    # Fingerprints of the same fields and the same form need a document's digests only once.
-    kinds = {(old.names, bool(old.sketch)): old for old in suspects.values()}
-    copies: dict[str, set[str]] = {old.words: set() for old in suspects.values()}
-    parents = {_parent(doc_id) for doc_id, _ in suspects} - {""}
-    chunks: defaultdict[str, list[Document]] = defaultdict(list)
-    for document in collection.scan():
-        prose = document.prose
-        for kind in kinds.values():
-            for digest in kind.digests(document.fields, prose):
-                if digest in copies:
-                    copies[digest].add(document.id)
-        if parents and (parent := _parent(document.id)) in parents:
-            chunks[parent].append(document)
-    for version, old in suspects.items():
-        siblings = chunks.get(_parent(version[0]), [])
-        ids = copies[old.words]
-        if len(ids) > 1:
-            ids = ids & {sibling.id for sibling in siblings}
-        elif not ids and old.sketch and siblings:
-            scores = {chunk.id: old.similarity(chunk.fields, chunk.prose) for chunk in siblings}
-            best = max(_EDITED_AND_MOVED, *scores.values())
-            ids = {doc_id for doc_id, score in scores.items() if score == best}
-        if len(ids) == 1 and version[0] not in ids:
-            yield version, min(ids)
-
-
-def _parent(doc_id: str) -> str:
-    """The document that an id such as `guide.md#3` is a chunk of, or "" if it names no chunk."""
-    found = _CHUNK_ID.fullmatch(doc_id)
-    return found[1] if found else ""
 
 
 def _versions(query: Query) -> dict[str, Version]:

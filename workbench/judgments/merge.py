@@ -39,6 +39,7 @@ def merge(files: Mapping[str, Judgments], rule: str = "median") -> Judgments:
         combined({judge: replace(file, queries={}) for judge, file in files.items()}),
         judge=", ".join(files),
         corpus="",
+        prompt="",  # only a model's own file has one
         model=all(file.model for file in files.values()),
     )
     topics = align(files)

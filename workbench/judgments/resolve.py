@@ -4,8 +4,9 @@ import re
 import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.files import decode_toml
@@ -13,7 +14,7 @@ from workbench.judgments.change import Change, differences
 from workbench.judgments.edit import RemovedText
 from workbench.judgments.layout import Layout
 from workbench.judgments.merge import Disagreement, combined, merge
-from workbench.judgments.model import Judgment, Judgments, Query
+from workbench.judgments.model import Judgment, Judgments, Query, attributes
 from workbench.judgments.repair import without_repeats
 from workbench.judgments.saving import locked, read, write
 
@@ -22,8 +23,7 @@ _MARKER = re.compile(r"([<|=>])\1{6,}(?: |\r?$)")
 _SIDE_AFTER = {"<": "ours", "|": "base", "=": "theirs", ">": "all"}
 
 
-@dataclass(frozen=True)
-class Versions:
+class Versions(NamedTuple):
     """The texts that a merge starts from. `base` is their common ancestor, or "" if unknown."""
 
     base: str
@@ -43,15 +43,16 @@ def resolve(path: Path, rule: str) -> tuple[Judgments, list[Disagreement]]:
         if marked.ours != marked.theirs and (staged := _from_git(path)):
             # The markers do not show who changed what, but only they have later edits by hand.
             edited = _has_new_lines(marked, staged)
-            versions = replace(marked, base=staged.base) if edited else staged
+            versions = marked._replace(base=staged.base) if edited else staged
         elif marked.ours == marked.theirs:
             versions = Versions("", *(without_repeats(text, keep_last=k) for k in (False, True)))
-        base, ours, theirs = (Layout.parse(t, path) for t in vars(versions).values())
+        base, ours, theirs = (Layout.parse(version, path) for version in versions)
         queries, disputes = three_way(base.judgments, ours.judgments, theirs.judgments, rule)
         # Our side of the markers also has whatever merged cleanly, such as their comments.
         with suppress(WorkbenchError):
             ours = Layout.parse(marked.ours, path)
         resolved = ours.edited(queries, RemovedText(queries=_new_parts(theirs, ours, queries)))
+        resolved = resolved.with_head(_head_of(theirs.judgments))
         if resolved.text != text:
             write(path, resolved.text, data)
     return resolved.judgments, disputes
@@ -138,6 +139,12 @@ def _under_head(judgments: Judgments, head: Judgments) -> Mapping[str, Query]:
         query.id: query.with_judgments(rewritten(query, j) for j in query.judgments())
         for query in judgments.queries.values()
     }
+
+
+def _head_of(judgments: Judgments) -> dict[str, str]:
+    """The keys at the top of a file that do not depend on who graded."""
+    given = attributes(judgments)
+    return {key: given[key] for key in ("corpus", "extends") if key in given}
 
 
 def _new_parts(theirs: Layout, ours: Layout, wanted: Mapping[str, Query]) -> dict[str, str]:
