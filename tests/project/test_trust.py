@@ -6,6 +6,7 @@ import pytest
 
 from tests.models.fakes import EmbeddingServer
 from workbench import Workbench, WorkbenchError
+from workbench.project import Project
 
 THEIRS = 'open("ran", "w").close()\ndef search(query): return ["a"]\n'
 FUSE = 'fuse = "theirs.py:search"\n'
@@ -87,3 +88,11 @@ def test_a_project_cannot_name_an_endpoint(cli, server, monkeypatch):
     monkeypatch.delenv("OPENAI_BASE_URL")
     clone(f'embedder = "api:m"\nendpoint = "{server.url}"')
     assert (cli("score").status, server.requests) == (2, [])
+
+
+def test_saving_cannot_lock_the_user_out_of_the_project(cli):
+    clone("")
+    project = Project.load()
+    with pytest.raises(WorkbenchError, match="under a name"):
+        project.save_setting(project.setting_system("fuse=theirs.py:search").setting)
+    assert cli("score").status == 0

@@ -140,7 +140,9 @@ def open_systems(project: Project, names: Sequence[str]) -> list[System]:
 
 
 def _prepare(system: SettingSystem) -> None:
-    with progress("Embedding" if system.setting.embedder else "Preparing") as report:
+    # An embedder reports only if there is new text, and then first loads its model in silence.
+    shown = progress("Embedding", delay=0) if system.setting.embedder else progress("Preparing")
+    with shown as report:
         system.ranker(report)
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,12 +12,13 @@ from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.snapshots import SNAPSHOT, snapshot_named
 from workbench.evaluation.systems import Function, RunFile, SettingSystem, System
 from workbench.formats.names import alike
+from workbench.judgments.model import query_key
 from workbench.progress import Progress, quiet
 from workbench.project.config import NAME, NamedSetting
 from workbench.project.loading import Parts, load_parts
 from workbench.project.saving import description, write_parameters
 from workbench.project.settings import Layer, previewed, stacked
-from workbench.project.trust import trusted
+from workbench.project.trust import check_can_be_own, trusted
 from workbench.ranking.collection import Collection
 from workbench.ranking.engine import Access, Engine
 from workbench.ranking.local import LocalCollection
@@ -39,7 +41,7 @@ class Project:
         self.settings = parts.settings
         self.measures = parts.measures
         self.notes = parts.notes
-        self.access = Access(parts.endpoint, read_run=self._read_run)
+        self.access = Access(parts.endpoint, read_run=self._read_run, query_id=self._query_id)
         self._root = parts.root
         self._engine: Engine | None = None
 
@@ -167,10 +169,22 @@ class Project:
     def _read_run(self, path: Path) -> "Run":
         return RunFile.read(str(path), self.corpus.options).run
 
+    def _query_id(self, text: str) -> str:
+        return self._query_ids.get(query_key(text), "")
+
+    @cached_property
+    def _query_ids(self) -> dict[str, str]:
+        try:
+            queries = self.judgments.read_queries() or self.judgments.read().queries
+        except WorkbenchError:
+            return {}  # a search needs no judgments
+        return {query_key(query.text): query.id for query in queries.values()}
+
     def _stacked(self, layers: Sequence[Layer], engine: Engine) -> Setting:
         return trusted(stacked(layers, engine.collection), self._root, self.access.endpoint)
 
     def _save_own(self, setting: Setting) -> None:
+        check_can_be_own(setting, self._root)
         changes = dict(setting.values)
         with self._editing() as (config, folder):
             usual = self.engine().collection.default.weights

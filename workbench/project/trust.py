@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.errors import WorkbenchError
 from workbench.project.config import NAME
 from workbench.settings.setting import Setting
-from workbench.settings.sources import FunctionName, Untrusted
+from workbench.settings.sources import FunctionName, Untrusted, is_api
 from workbench.settings.syntax import to_text
 
 VARIABLE = "WORKBENCH_TRUST"
@@ -31,6 +31,18 @@ def trusted(setting: Setting, root: Path, endpoint: str | None) -> Setting:
             )
         setting = setting.changed({key: value.value})
     return setting
+
+
+def check_can_be_own(setting: Setting, root: Path) -> None:
+    """Refuse to save as the project's own a setting that would keep it from opening again."""
+    needs_trust = isinstance(setting.fuse, FunctionName) or (
+        is_api(setting.embedder) and not _endpoint_is_local()
+    )
+    if needs_trust and not _is_trusted(root):
+        raise WorkbenchError(
+            f"a function or an endpoint's model is not taken from {NAME} unasked, so every command "
+            f"would stop at it. Save the setting under a name, or set {VARIABLE}={root.resolve()}"
+        )
 
 
 def _is_trusted(root: Path) -> bool:

@@ -78,3 +78,11 @@ def test_an_edited_file_is_run_again(cli):
         Path("edited.py").write_text(f"def search(query): return [{doc_id!r}]")
         found = cli("search", "cat", "--setting", "edited.py:search", "--format", "json")
         assert [hit["doc_id"] for hit in found.json()["hits"]] == [doc_id]
+
+
+def test_a_fused_run_answers_a_query_that_is_typed_as_it_was_judged(cli):
+    Path("grades.csv").write_text("query_id,query,doc_id,grade\n7,cat,a,1\n")
+    Path("other.run").write_text("7 Q0 b 1 2.5 t\n")
+    found = cli("search", "Cat", "--setting", "fuse=other.run,alpha=0.6", "--explain")
+    assert found.out.startswith("1. 0.6000  b")
+    assert "other.run  (rank 1, score 2.5" in found.out
