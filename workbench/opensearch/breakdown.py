@@ -86,7 +86,7 @@ class Breakdown:
         if kind in (SUM, MAX, PRODUCT) and len(parts) == 1:
             return parts[0]
         if kind == SUM:
-            return Sum(self._common_field(children) or "sum", parts)
+            return self._sum(children, parts)
         if kind == MAX:
             return Best("best", parts, float(self._nodes[place]["value"]))
         if kind == PRODUCT:
@@ -118,12 +118,18 @@ class Breakdown:
         )
         return Product(f"{field}:{term}", (leaf, Value("boost", boost))) if boosted else leaf
 
-    def _common_field(self, places: Sequence[int]) -> str:
-        """The field, if these nodes are all terms of one."""
-        if any(place in self._children for place in places):
-            return ""
-        fields = {self._label(place).field for place in places}
-        return fields.pop() if len(fields) == 1 else ""
+    def _sum(self, places: Sequence[int], parts: tuple[Node, ...]) -> Node:
+        """The terms of one field go under its name, and a boost that they share is given once."""
+        are_terms = all(self._kinds[place] in (TERM, OTHER_TERM) for place in places)
+        fields = {self._label(place).field for place in places} if are_terms else set()
+        if len(fields) != 1:
+            return Sum("sum", parts)
+        (field,) = fields
+        boosts = [part.parts[1] for part in parts if isinstance(part, Product)]
+        if len(boosts) < len(parts) or not all(isclose(b.score, boosts[0].score) for b in boosts):
+            return Sum(field, parts)
+        terms = Sum("terms", tuple(term for part in parts for term in part.parts[:1]))
+        return Product(field, (terms, boosts[0]))
 
     def _label(self, place: int) -> Label:
         return self._labels[int(self._nodes[place]["label"])]

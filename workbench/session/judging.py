@@ -22,12 +22,21 @@ from workbench.session.session import Session
 from workbench.session.view import View
 
 
+class ModelGrade(NamedTuple):
+    """What a model made of a pair."""
+
+    model: str
+    grade: float
+    reason: str
+
+
 class Question(NamedTuple):
     """The pair that is asked about, with what it takes to show it."""
 
     pair: Pair
     document: Document | None  # None if it is not in the corpus
     view: View  # for highlighting the query's words
+    by_model: ModelGrade | None  # it stays hidden until the user has given their own
 
 
 class Answer(NamedTuple):
@@ -35,6 +44,8 @@ class Answer(NamedTuple):
 
     pair: Pair
     skipped: bool
+    grade: int | None = None
+    by_model: ModelGrade | None = None
 
 
 class Judging:
@@ -89,7 +100,9 @@ class Judging:
             pair = question.pair
             grading = self._session.grading
             grading.grade(self.query(pair), pair.doc_id, grade, question.document, self.note)
-            self.answers.append(Answer(pair, skipped=False))
+            self.answers.append(
+                Answer(pair, skipped=False, grade=grade, by_model=question.by_model)
+            )
             self._ask_next()
 
     def skip(self) -> None:
@@ -101,12 +114,12 @@ class Judging:
     def undo(self) -> None:
         if not (self.answers and self.task):
             raise WorkbenchError("Nothing to undo.")
-        pair, skipped = self.answers.pop()
-        if skipped:
-            self.task.unskip(pair)
+        answer = self.answers.pop()
+        if answer.skipped:
+            self.task.unskip(answer.pair)
         else:
             self._session.grading.undo()
-        self._ask(pair)
+        self._ask(answer.pair)
 
     def _draw(self, request: SampleRequest) -> None:
         session = self._session
@@ -158,9 +171,22 @@ class Judging:
         def fetch(progress: Progress) -> Question:
             ranker = search.tuned.ranker()
             document = ranker.collection.document(pair.doc_id)
-            return Question(pair, document, View(search, ranker, ranker.words(text)))
+            view = View(search, ranker, ranker.words(text))
+            return Question(pair, document, view, self._model_grade(pair, document))
 
         self._pair = pair
         self.note = ""
         self.fetching.run(fetch)
         self.fetching.collect(QUICK)
+
+    def _model_grade(self, pair: Pair, document: Document | None) -> ModelGrade | None:
+        try:
+            judgments = self._session.experiments.model_judgments
+        except WorkbenchError:
+            return None  # the verdict will report the file, which must not hold up judging
+        if not judgments or pair.query_id not in judgments.queries:
+            return None
+        given = judgments.queries[pair.query_id].judgment(pair.doc_id)
+        if not given or (document and document.differs_from(given.fingerprint)):
+            return None
+        return ModelGrade(given.judge or judgments.judge or "the model", given.grade, given.note)

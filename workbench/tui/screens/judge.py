@@ -14,7 +14,7 @@ from workbench.session.judging import Judging
 from workbench.session.judging_tasks import JudgingWork, Pooled
 from workbench.session.session import Session
 from workbench.tui.base import SessionScreen
-from workbench.tui.palette import BOLD, DIM, Line, number, spread, wrapped
+from workbench.tui.palette import BOLD, DIM, Line, fit, number, spread, wrapped
 from workbench.tui.screens.dialogs import Prompt
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Painted
@@ -43,6 +43,8 @@ class JudgeScreen(SessionScreen):
         yield Painted(self._progress, classes="line")
         yield Painted(self._brief, classes="brief")
         yield self._reader
+        if self.session.project.judgments.model_judgments:
+            yield Painted(self._model_grade, classes="revealed")
         yield ScaleLine()
         yield Hints()
 
@@ -139,3 +141,22 @@ class JudgeScreen(SessionScreen):
             yield from wrapped(remark, width, self.palette.warning)[:2]
         if judging.note:
             yield from wrapped(f"✎ {judging.note}", width, self.palette.warning)[:2]
+
+    def _model_grade(self, width: int) -> Iterator[Line]:
+        """Only ever of the pair before, since a judge who sees it first tends to copy it."""
+        answers = self.judging.answers
+        if not answers or answers[-1].skipped:
+            yield [Segment("The model's grade shows here once you have given yours.", DIM)]
+            return
+        pair, _, grade, by_model = answers[-1]
+        style = DIM
+        if by_model is None:
+            other = "and the model has no grade"
+        elif by_model.grade == grade:
+            other = f"as did {by_model.model}"
+        else:
+            other = f"but {by_model.model} gave {by_model.grade:g}"
+            style = self.palette.warning
+        yield [fit(f"Last one: you gave {grade}, {other} · {pair.doc_id}", width, style)]
+        if by_model:
+            yield from wrapped(by_model.reason[:1000], width, DIM)[:2]
