@@ -97,7 +97,7 @@ def test_the_seed_deals_the_folds(cli, sample):
     assert len({run["held_out"]["tuned"] for run in runs}) > 1
 
 
-@pytest.mark.parametrize("ranges", [(), SMALL, ("--k1-range", "1.2:1.2", "--b-range", "0:1:201")])
+@pytest.mark.parametrize("ranges", [(), SMALL, ("--k1-range", "1.2:2:2", "--b-range", "0:1:201")])
 def test_the_heat_map_fits_and_needs_no_colour(cli, sample, ranges):
     out = cli("tune", *ranges).out
     best = cli("tune", *ranges, "--format", "json").json()["best"]

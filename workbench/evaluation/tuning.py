@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
 from math import prod
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.evaluation.candidate_cache import CandidateCache
 from workbench.evaluation.comparison import Comparison
@@ -83,6 +84,13 @@ class Cell:
     judged: float  # Judged@k
 
 
+class Contribution(NamedTuple):
+    """What one change adds: the fall in the measure when that change alone is undone."""
+
+    key: str
+    gain: float
+
+
 @dataclass(frozen=True)
 class Tuning:
     """The best setting that was found, and how much of its gain holds on other queries."""
@@ -95,6 +103,58 @@ class Tuning:
     cells: Sequence[Cell] = field(repr=False)
     record: TuningRecord | None = field(default=None, repr=False)  # to be saved with the best
     notes: Sequence[str] = ()
+    contributions: Sequence[Contribution] = ()
+
+
+class CrossValidation:
+    """Deals the queries into folds, and keeps each fold's values under a setting it did not choose.
+
+    With fewer queries than folds nothing is held out, and `rows` is empty.
+    """
+
+    def __init__(
+        self, start: SettingSystem, experiment: Experiment, measure: Measure, folds: int, seed: int
+    ) -> None:
+        if folds < 2 or seed < 0:
+            raise WorkbenchError("cross-validation needs 2 folds or more, and a seed of 0 or more.")
+        self.before = experiment.scores(start, with_coverage([measure]))
+        self.queries = self.before.queries
+        self.fold_of = np.random.default_rng(seed).permutation(len(self.queries)) % folds
+        dealt = [np.flatnonzero(self.fold_of == n) for n in range(min(folds, len(self.queries)))]
+        self.rows = dealt if len(dealt) == folds else []
+        self._dealt = dealt
+        self._start = start
+        self._experiment = experiment
+        self._folds = folds
+        self._chosen = [start.setting] * len(dealt)
+        self._held_out = self.before.values.copy()
+
+    def choose(self, fold: int, setting: Setting, values: Floats) -> None:
+        """Note the setting that the other folds chose, and this fold's values by measure."""
+        self._chosen[fold] = setting
+        self._held_out[:, self.rows[fold]] = values
+
+    def outcome(self, best: Cell, cells: Sequence[Cell]) -> Tuning:
+        start = self._start.setting
+        measure = self.before.measures[0]
+        baseline = cell_of(start, self.before)
+        tuned = replace(self.before, values=self._held_out)
+        held_out = self._experiment.measured(self.before, tuned, measure, "tuned")
+        folds = [
+            (setting, [self.queries[row] for row in rows.tolist()])
+            for setting, rows in zip(self._chosen, self._dealt, strict=True)
+        ]
+        kept = best_of([baseline, best], start).setting
+        return Tuning(
+            measure.name,
+            baseline,
+            best,
+            held_out if self.rows else None,
+            self._folds,
+            cells,
+            TuningRecord.of(measure.name, start, kept, folds),
+            list(dict.fromkeys([*self.before.notes, *self._start.caveats(self.queries)])),
+        )
 
 
 def sweep(
@@ -137,44 +197,19 @@ def tune(
     progress: Progress = quiet,
 ) -> Tuning:
     """Each fold of the queries is measured at the setting that is best for the other folds."""
-    if folds < 2 or seed < 0:
-        raise WorkbenchError("cross-validation needs 2 folds or more, and a seed of 0 or more.")
-    start = experiment.scores(system, with_coverage([measure]))
-    queries = start.queries
-    enough = len(queries) >= folds
-    fold_of = np.random.default_rng(seed).permutation(len(queries)) % folds
-    held_out = start.values.copy()
-    leaders = [(-np.inf, 0.0)] * (folds if enough else 0)
-    chosen = [system.setting] * min(folds, len(queries))  # for each fold
+    validation = CrossValidation(system, experiment, measure, folds, seed)
+    leaders = [(-np.inf, 0.0)] * len(validation.rows)
     cells = []
-    for cell, scores in sweep(system, queries, measure, grid, progress):
+    for cell, scores in sweep(system, validation.queries, measure, grid, progress):
         cells.append(cell)
-        by_fold = np.bincount(fold_of, measure.additive(scores.values[0]))
+        by_fold = np.bincount(validation.fold_of, measure.additive(scores.values[0]))
         distance = _distance(cell.setting, system.setting)
-        for fold, leader in enumerate(leaders):
+        for fold, rows in enumerate(validation.rows):
             merit = _merit(by_fold.sum() - by_fold[fold], distance)
-            if merit > leader:
+            if merit > leaders[fold]:
                 leaders[fold] = merit
-                chosen[fold] = cell.setting
-                held_out[:, fold_of == fold] = scores.values[:, fold_of == fold]
-    tuned = replace(start, values=held_out)
-    baseline = cell_of(system.setting, start)
-    best = best_of(cells, system.setting)
-    kept = best_of([baseline, best], system.setting).setting
-    each_fold = [
-        (setting, [queries[row] for row in np.flatnonzero(fold_of == fold).tolist()])
-        for fold, setting in enumerate(chosen)
-    ]
-    return Tuning(
-        measure.name,
-        baseline,
-        best,
-        experiment.measured(start, tuned, measure, "tuned") if enough else None,
-        folds,
-        cells,
-        TuningRecord.of(measure.name, system.setting, kept, each_fold),
-        list(dict.fromkeys([*start.notes, *system.caveats(queries)])),
-    )
+                validation.choose(fold, cell.setting, scores.values[:, rows])
+    return validation.outcome(best_of(cells, system.setting), cells)
 
 
 def best_of(cells: Sequence[Cell], start: Setting) -> Cell:

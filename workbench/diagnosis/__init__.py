@@ -1,0 +1,1 @@
+"""Why queries fail, and what to try."""

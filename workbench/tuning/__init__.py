@@ -1,0 +1,1 @@
+"""Searching many parameters at once for the best setting."""
