@@ -287,7 +287,11 @@ class Workbench:
     def write_run(self, path: File, system: SystemLike = None, *, depth: int = DEPTH) -> None:
         """Write a TREC run for the project's queries, or else for those in the judgments."""
         chosen = self._system(system)
-        queries = list((self._project.judgments.read_queries() or self.judgments.queries).values())
+        if self._project.judgments.queries:
+            queries, notes = self._project.judgments.queries_to_run()
+            _warn(notes)
+        else:
+            queries = list(self.judgments.queries.values())
         _warn([] if isinstance(chosen, RunFile) else check_texts(queries))
         with run_file(Path(path)) as file:
             chosen.write(file, queries, _positive("depth", depth))

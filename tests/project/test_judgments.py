@@ -138,7 +138,9 @@ def test_a_judged_query_has_one_text_in_run_and_score(cli):
     result = cli("run", *options, "-o", "-")
     assert [line.split()[2] for line in result.out.splitlines()] == ["3"]
     assert "'tiger'" in result.err
-    assert cli("score", *options, "-m", "RR", "--format", "json").json()["mean"]["RR"] == 1
+    result = cli("score", *options, "-m", "RR", "--format", "json")
+    assert result.json()["mean"]["RR"] == 1
+    assert "'tiger', not 'zebra'" in result.out
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Open a corpus in the app: search, grade and tune.
 
 Grades go to the judgments file, which is created at the first one. A file of another format is
-never rewritten: a TOML file is started from it.
+never rewritten: a TOML file holds your changes to it.
 """
 
 import sys

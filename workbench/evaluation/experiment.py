@@ -86,6 +86,10 @@ class Experiment:
         """Those of a result's notes that tell of input which fits only in part."""
         return _distinct(note for note in notes if note not in self._scope)
 
+    def add_notes(self, notes: Iterable[str]) -> None:
+        """Add what was found while the judgments were read."""
+        self._notes += notes
+
     @property
     def tags(self) -> list[str]:
         return all_tags(self.queries)

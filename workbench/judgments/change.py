@@ -65,7 +65,7 @@ class Change:
         sides = [query for query in (self.before, self.after) if query]
         if holder is None or any(same_query(holder, side) for side in sides):
             return self
-        query_id = id_among(queries, sides[0], ids_by_text(queries))
+        query_id = id_among(queries, sides[0])
         return Change(
             self.before and replace(self.before, id=query_id),
             self.after and replace(self.after, id=query_id),
@@ -114,17 +114,21 @@ def same_query(a: Query, b: Query) -> bool:
     return a.text == b.text or not a.text or not b.text or query_key(a.text) == query_key(b.text)
 
 
-def id_among(queries: Mapping[str, Query], query: Query, by_text: Mapping[str, str]) -> str:
+def id_among(
+    queries: Mapping[str, Query], query: Query, by_text: Mapping[str, str] | None = None
+) -> str:
     """The id that a query from elsewhere has among `queries`, or a free id for it.
 
-    `by_text` is what `ids_by_text` gives for them.
+    A caller with many queries saves time by passing their `ids_by_text`.
     """
     holder = queries.get(query.id)
     if holder and same_query(holder, query):
         return query.id
-    return by_text.get(query_key(query.text)) or (
-        new_query_id(query.text, queries) if holder else query.id
-    )
+    if by_text is None:
+        by_text = ids_by_text(queries)
+    if query_id := by_text.get(query_key(query.text)):
+        return query_id
+    return new_query_id(query.text, queries) if holder else query.id
 
 
 def ids_by_text(queries: Mapping[str, Query]) -> dict[str, str]:

@@ -17,6 +17,7 @@ from workbench.evaluation.systems import System
 from workbench.formats.beir import beir_files
 from workbench.formats.qrels import is_toml, read_judgments
 from workbench.judgments.model import Judgments
+from workbench.project.judgments import overruled_texts
 from workbench.project.project import Project
 from workbench.ranking.collection import Collection
 
@@ -28,7 +29,9 @@ def read_experiment(project: Project, only: Sequence[str] = ()) -> Experiment:
     judgments = files.read(listed) if _has_own_judgments(project) else Judgments()
     unjudged = {query_id: q for query_id, q in listed.items() if query_id not in judgments.queries}
     judgments = replace(judgments, queries={**judgments.queries, **unjudged})
-    return open_experiment(project, judgments, read_model_judgments(project, judgments), only)
+    experiment = open_experiment(project, judgments, read_model_judgments(project, judgments), only)
+    experiment.add_notes(overruled_texts(listed, judgments.queries))
+    return experiment
 
 
 def read_model_judgments(project: Project, own: Judgments) -> Judgments | None:
