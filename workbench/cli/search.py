@@ -42,7 +42,7 @@ def main(args: argparse.Namespace) -> int:
 
     decimals = decimals_to_differ((hit.score for hit in hits), least=4)
     if args.format == "json":
-        records = [dict(zip(HIT, _row(hit), strict=True)) for hit in hits]
+        records: list[dict[str, Any]] = [dict(zip(HIT, _row(hit), strict=True)) for hit in hits]
         for record, hit in zip(records, hits if shown else (), strict=False):
             record["fields"] = {name: hit.document.fields.get(name, "") for name in shown}
         for record, why in zip(records, whys, strict=False):

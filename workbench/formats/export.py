@@ -111,6 +111,7 @@ def _csv(judgments: Judgments) -> str:
     for query in queries:
         start = [to_cell(_id(query.id)), to_cell(query.text)]
         end = [to_cell(query.note)] * has_notes + [to_cell("; ".join(query.tags))] * has_tags
+        grades: list[tuple[str, object]]
         grades = [(to_cell(_id(doc)), plain_grade(grade)) for doc, grade in query.grades.items()]
         rows += [(*start, *pair, *end) for pair in grades or [("", "")]]
     text = _table(header, rows, ",")
@@ -126,6 +127,7 @@ def _quepid(judgments: Judgments) -> str:
     rows = []
     for query in judgments.queries.values():
         _check_text(query, "Quepid")
+        grades: list[tuple[str, object]]
         grades = [(cell(_id(doc)), plain_grade(grade)) for doc, grade in query.grades.items()]
         rows += [(cell(query.text), *pair) for pair in grades or [("", "")]]
     return _table(["query", "docid", "rating"], rows, ",")

@@ -108,12 +108,12 @@ def lists_within(name: str, rows: Sequence[Record]) -> Iterator[tuple[str, list[
     if name.count(".") > 3:
         return
     for key in dict.fromkeys(key for row in rows[:20] for key in row):
-        inner = []
+        inner: list[Record] = []
         for row in rows:
             items = row.get(key)
             if isinstance(items, list) and len(row) <= MAX_NESTED_FIELDS:
                 shared = {other: row[other] for other in row if other != key}
-                inner += [shared | item for item in items if isinstance(item, dict)]
+                inner += [{**shared, **item} for item in items if isinstance(item, dict)]
         if inner:
             yield f"{name}.{key}", inner
 

@@ -298,7 +298,7 @@ def _with_layout(page: Page, source: str) -> Page:
     """
     text = page["text"]
     body = source.rstrip()
-    shortest = 0
+    shortest = len(text) if body.endswith(text) else 0
     longest = min(len(text), len(body))
     while shortest < longest:
         length = (shortest + longest + 1) // 2

@@ -65,7 +65,7 @@ def read_docx(data: bytes) -> Page:
     title = ""
     if opening and style in ("Title", "Heading 1"):
         title = opening.text.strip()
-        opening.clear()
+        opening.text = ""
     for copy in list(body.iter(_SECOND_COPY)):  # a text box is saved twice, for old programs
         copy.clear()
     breaks = {

@@ -90,5 +90,6 @@ def _connect(path: Path) -> sqlite3.Connection:
             Path(entry).unlink(missing_ok=True)
     connection = sqlite3.connect(path, timeout=1, check_same_thread=False)
     connection.execute("PRAGMA synchronous = OFF")
+    connection.execute("PRAGMA page_size = 32768")
     connection.execute("CREATE TABLE IF NOT EXISTS pages (key TEXT PRIMARY KEY, data BLOB)")
     return connection

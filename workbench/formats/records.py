@@ -46,8 +46,8 @@ class Table:
         # Roles cannot be told from a few records, such as those of a small first shard.
         while first and len(first.rows) < _FEWEST_IN_A_SAMPLE and (second := next(rest, None)):
             lines = chain(first.lines, second.lines) if first.source == second.source else ()
-            source = first.source if first.source == second.source else None
-            first = Records([*first.rows, *second.rows], lines, second.done, source)
+            shard = first.source if first.source == second.source else None
+            first = Records([*first.rows, *second.rows], lines, second.done, shard)
         self.sample = first.rows if first else []  # to tell the roles by
         self.groups = chain([first] if first else [], rest)
 

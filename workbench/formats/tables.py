@@ -50,6 +50,7 @@ def read_delimited(file: TextFile, expected: Expected) -> Table | None:
     header = named_header(candidates, expected, least_roles=1 if is_sheet else 2)
     if not header and is_sheet:
         header = unnamed_header(likely)
+    rows: Iterator[Row]
     if header:
         rows = dropwhile(lambda row: row[0] <= header.line, _rows(file, header))
         records = under_header(file.name, header, rows, expected.least_cells)

@@ -158,7 +158,9 @@ class TextFile:
                 raw = _Counted(file)
                 stream = gzip.GzipFile(fileobj=raw, mode="rb") if raw.is_gzip else raw
                 unpacked = 0
-                while data := stream.read(_READ_SIZE):
+                # Asking for a megabyte costs more than reading a small file does.
+                is_small = 0 < self._size < _READ_SIZE and not raw.is_gzip
+                while data := stream.read(self._size if is_small else _READ_SIZE):
                     self._packed = raw.count
                     unpacked += len(data)
                     if is_bomb(raw.count, unpacked):

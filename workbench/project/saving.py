@@ -31,7 +31,7 @@ def write_parameters(table: MutableMapping[str, Any], changes: Changes, folder: 
 def description(judgments: JudgmentFiles, settings: Settings, folder: Path) -> dict[str, Any]:
     """What a new workbench.toml in `folder` needs in order to open the same work again."""
     corpus = judgments.corpus
-    table = {"format": FORMAT, "corpus": corpus.place, "judgments": judgments.named}
+    table: dict[str, Any] = {"format": FORMAT, "corpus": corpus.place, "judgments": judgments.named}
     if corpus.place and judgments.graded_file.exists():
         table["judgments"] = judgments.graded_file
     table |= _given(corpus, CorpusLocation()) | _given(judgments, JudgmentFiles(corpus))

@@ -25,13 +25,14 @@ def distinctions(documents: Iterable[Document], shown: Sequence[str] = ()) -> di
     for group in groups.values():
         if len(group) > 1:
             name = _telling_field(group)
+            label = name.rpartition(".")[2]
             for document in group:
                 value = document.brief(name) if name else ""
-                found[document.id] = value and f"{name.rpartition('.')[2]} {value}"
+                found[document.id] = value and f"{label} {value}"
     return found
 
 
-def _telling_field(group: Sequence[Document]) -> str | None:
+def _telling_field(group: Sequence[Document]) -> str:
     """The short field that takes the most values in the group. A usual one, then a brief one."""
 
     def merit(name: str) -> tuple[float, ...]:
@@ -45,5 +46,5 @@ def _telling_field(group: Sequence[Document]) -> str | None:
     first = group[0]
     prose = first.searched or [first.title_field]
     names = [name for name in first.fields if name not in (*prose, LAYOUT) and plain(name)]
-    best = max(names, key=merit, default=None)
-    return best if best and merit(best)[0] > 1 else None
+    best = max(names, key=merit, default="")
+    return best if best and merit(best)[0] > 1 else ""
