@@ -15,6 +15,7 @@ from workbench.evaluation.significance import TIE
 TOP = 10
 MIN_JUDGED = 0.5
 MAX_MODEL_GAP = 0.1
+MODEL_GENEROSITY = 0.4  # the most that models added to nDCG@10 on TREC data, grading a whole top
 SMALLEST_SAMPLE = 30
 LARGEST_SAMPLE = 200
 
@@ -65,8 +66,10 @@ def unevenly_model_labelled(shares: Sequence[float], difference: float, margin: 
     Models are more generous than people. `shares` are the parts of each side's top results that
     have a model's grade, and `margin` is what a significant difference must exceed.
     """
-    gap = abs(shares[1] - shares[0])
-    if gap <= MAX_MODEL_GAP and not abs(difference) - gap <= margin < abs(difference):
+    winners_extra = (shares[1] - shares[0]) * (1 if difference > 0 else -1)
+    lead = abs(difference)
+    could_explain = lead > margin >= lead - MODEL_GENEROSITY * winners_extra
+    if abs(winners_extra) <= MAX_MODEL_GAP and not could_explain:
         return ""
     return (
         f"a model graded {shares[1]:.0%} of the system's top results and {shares[0]:.0%} of the "
@@ -87,7 +90,7 @@ def sample_size(share: float, queries: int, measure: Measure) -> int:
     """
     size = min(max(min(share, 1) * queries, SMALLEST_SAMPLE), LARGEST_SAMPLE)
     unjudged = share * _top(measure) * queries
-    return 10 * ceil(min(size, unjudged) / 10 - TIE)
+    return 10 * min(round(size / 10), ceil(unjudged / 10 - TIE))
 
 
 def _top(measure: Measure) -> int:

@@ -104,6 +104,8 @@ class Section:
                 " These queries also tuned the setting, which flatters it. With each of them held "
                 f"out, the change is {figure(lead.held_out.difference, '+')}."
             )
+        if lead.verdict == FEW:
+            text += f" These figures may mislead, since {lead.reason}."
         return "", lead.measure, text
 
     def changes(self) -> Table:
