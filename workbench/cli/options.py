@@ -124,6 +124,13 @@ def open_current(project: Project) -> SettingSystem:
     return system
 
 
+def open_chosen(project: Project, args: Namespace) -> System:
+    """What --setting names. A function is measured as `compare` does it, chunk by chunk."""
+    if args.setting and project.function_named(args.setting):
+        return project.system(args.setting)
+    return open_current(project)
+
+
 def open_systems(project: Project, names: Sequence[str]) -> list[System]:
     """The corpus is opened only if one of the systems needs it."""
     if names.count("-") > 1:

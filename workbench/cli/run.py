@@ -39,7 +39,7 @@ def main(args: argparse.Namespace) -> int:
     project = options.load_project(args)
     queries, notes = project.judgments.queries_to_run()
     warn_notes([*notes, *check_texts(queries)])
-    system = options.open_current(project)
+    system = options.open_chosen(project, args)
     piped = args.output == "-"
     output = nullcontext(_standard_output()) if piped else run_file(Path(args.output))
     with output as file, progress("Ranking") as report:

@@ -88,7 +88,7 @@ def main(args: argparse.Namespace) -> int:
 
 def _system(project: Project, args: argparse.Namespace) -> System:
     if args.run is None:
-        return options.open_current(project)
+        return options.open_chosen(project, args)
     for name in "setting", "ranker", "k1", "b", "field", "language":
         if vars(args)[name] is not None:
             raise WorkbenchError(f"a run is ranked already. Leave out --{name} or --run.")
