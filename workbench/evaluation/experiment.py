@@ -88,7 +88,7 @@ class Experiment:
 
     def add_notes(self, notes: Iterable[str]) -> None:
         """Add what was found while the judgments were read."""
-        self._notes += notes
+        self._scope += notes
 
     @property
     def tags(self) -> list[str]:
