@@ -1,5 +1,6 @@
 """Samples, tags, history and reports in the app."""
 
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -93,3 +94,17 @@ async def test_the_app_writes_the_report_and_nothing_else_is_replaced():
         await user.keys("<escape>", "W", "<enter>")
     assert "from <b>current</b>" in Path("report.html").read_text()
     assert Path("c.jsonl").read_text() == corpus
+
+
+async def test_the_heat_maps_best_cell_is_held_out_here_and_after_saving(cli):
+    for name in "sample_corpus", "judgments":
+        shutil.copytree(ROOT / name, name)
+    shutil.copy(ROOT / "workbench.toml", ".")
+    async with opened(size=(120, 36)) as user:
+        await user.keys("rice", "<enter>", "b", "h", "*", "<enter>")
+        await user.sees("held out +")
+        held_out = user.session.evaluation.comparisons["nDCG@10"].held_out
+        await user.keys("S", "mine", "<enter>")
+    result = cli("compare", "current", "mine", "-m", "nDCG@10", "--format", "json")
+    [found] = result.json()["comparisons"]
+    assert found["held_out"]["value"] == held_out.value < found["value"]

@@ -55,7 +55,7 @@ class Experiment:
         self._corpus = fit.LazyCorpus(corpus)
         self._given = judgments
         self._held_out = HeldOut(tunings)
-        self._audit_notes: list[str] = []
+        self._misfits: list[str] = []
         if not audited:
             judgments = self._following_text(judgments, own_ids)
             if model_judgments and fit.can_follow_text(model_judgments):
@@ -80,7 +80,7 @@ class Experiment:
     @property
     def notes(self) -> list[str]:
         """What qualifies any result on these judgments."""
-        return [*self._scope, *self._corpus.notes, *self._audit_notes]
+        return [*self._scope, *self._corpus.notes, *self._misfits]
 
     def misfits(self, notes: Iterable[str]) -> list[str]:
         """Those of a result's notes that tell of input which fits only in part."""
@@ -256,7 +256,7 @@ class Experiment:
         if not ((own_ids or fit.can_follow_text(judgments)) and self._audit):
             fit.check_quotes(judgments)
             return judgments
-        self._audit_notes = fit.audit_notes(self._audit)
+        self._misfits += fit.audit_notes(self._audit)
         return self._audit.judgments
 
     @cached_property

@@ -1,6 +1,6 @@
 """Sweeping a grid of settings, and checking the winner on queries that did not choose it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
@@ -139,7 +139,8 @@ class CrossValidation:
         measure = self.before.measures[0]
         baseline = cell_of(start, self.before)
         tuned = replace(self.before, values=self._held_out)
-        held_out = self._experiment.measured(self.before, tuned, measure, "tuned")
+        systems = self._start, SettingSystem(self._start.engine, best.setting)
+        held_out = self._experiment.measured(self.before, tuned, measure, "tuned", systems)
         folds = [
             (setting, [self.queries[row] for row in rows.tolist()])
             for setting, rows in zip(self._chosen, self._dealt, strict=True)
@@ -195,6 +196,7 @@ def tune(
     folds: int = 5,
     seed: int = 0,
     progress: Progress = quiet,
+    each_cell: Callable[[Cell], object] = lambda cell: None,
 ) -> Tuning:
     """Each fold of the queries is measured at the setting that is best for the other folds."""
     validation = CrossValidation(system, experiment, measure, folds, seed)
@@ -202,6 +204,7 @@ def tune(
     cells = []
     for cell, scores in sweep(system, validation.queries, measure, grid, progress):
         cells.append(cell)
+        each_cell(cell)
         by_fold = np.bincount(validation.fold_of, measure.additive(scores.values[0]))
         distance = _distance(cell.setting, system.setting)
         for fold, rows in enumerate(validation.rows):

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.comparison import Comparison
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.systems import SettingSystem
-from workbench.evaluation.tuning import Cell, Grid, best_of, sweep
+from workbench.evaluation.tuning import Cell, Grid, Tuning, best_of, tune
 from workbench.progress import Progress
-from workbench.session.grading import Listing
+from workbench.session.experiments import Evidence
 from workbench.session.session import Session
 from workbench.session.sliders import CUTOFF, neighbour, sliders
 from workbench.settings.parameters import parameter_of
@@ -22,6 +23,7 @@ _MOST_VALUES = 21  # on an axis: as many rows as fit on a screen of 24 lines
 class Cells:
     """What a sweep has measured so far."""
 
+    evidence: Evidence
     by_place: dict[Place, Cell] = field(default_factory=dict)
 
 
@@ -39,8 +41,8 @@ class HeatMap:
         self.across = keys[0]
         self.up = keys[1]
         self.shows_coverage = False
-        self._cells: tuple[object, Cells] = None, Cells()
-        self.sweeping = session.jobs.derive("Mapping", self._inputs, _sweep)
+        self._cells: tuple[object, Cells] = None, Cells(session.experiments.evidence)
+        self.sweeping = session.jobs.derive("Mapping", self._inputs, _sweep, self._swept)
 
     @property
     def possible_keys(self) -> list[str]:
@@ -72,6 +74,12 @@ class HeatMap:
         cells = list(self._cells[1].by_place.values())
         return best_of(cells, self._session.saved) if cells else None
 
+    @property
+    def held_out(self) -> Comparison | None:
+        """What choosing the best cell gains over the saved values, on queries that had no say."""
+        tuning = self.sweeping.current
+        return tuning.held_out if tuning else None
+
     def place_of(self, cell: Cell) -> Place:
         return cell.setting[self.across], cell.setting[self.up]
 
@@ -86,28 +94,32 @@ class HeatMap:
             y = neighbour(self.rows, y, up)
         self.go((x, y))
 
-    def _inputs(self) -> tuple[SettingSystem, str, str, Listing, Measure, Cells]:
+    def _inputs(self) -> tuple[SettingSystem, str, str, Measure, Cells]:
         session = self._session
-        # The two mapped values are fixed here, so that moving over the map is no new input.
-        system = session.tuned.changed({self.across: self.columns[-1], self.up: self.rows[-1]})
-        inputs = system, self.across, self.up, session.grading.listing, session.lead
-        if inputs != self._cells[0]:
-            self._cells = inputs, Cells()
+        # The two mapped values are the saved ones, so that moving over the map is no new input.
+        system = session.tuned.changed({key: session.saved[key] for key in (self.across, self.up)})
+        inputs = system, self.across, self.up, session.lead
+        if (inputs, session.grading.listing) != self._cells[0]:
+            self._cells = (inputs, session.grading.listing), Cells(session.experiments.evidence)
         return *inputs, self._cells[1]
+
+    def _swept(self, tuning: Tuning) -> None:
+        self._session.experiments.add_tuning(tuning.record)
 
 
 def _sweep(
     system: SettingSystem,
     across: str,
     up: str,
-    listing: Listing,
     measure: Measure,
     cells: Cells,
     progress: Progress,
-) -> None:
-    grid = Grid.over({across: _axis(across), up: _axis(up)})
-    for cell, _ in sweep(system, listing.judged, measure, grid, progress):
+) -> Tuning:
+    def show(cell: Cell) -> None:
         cells.by_place[cell.setting[across], cell.setting[up]] = cell
+
+    grid = Grid.over({across: _axis(across), up: _axis(up)})
+    return tune(system, cells.evidence.experiment, measure, grid, progress=progress, each_cell=show)
 
 
 def _axis(key: str) -> Sequence[float]:
