@@ -1,4 +1,7 @@
-"""Time an app in a pseudo-terminal, from a key to the last byte that changes the screen."""
+"""Time an app in a pseudo-terminal, from a key to the first and the last change on screen.
+
+The first is the results. The last is usually the deepest measure's mean over all queries.
+"""
 
 import os
 import sys
@@ -10,6 +13,7 @@ import pexpect
 import pyte
 
 SIZE = (120, 36)
+BUFFER = 4095  # the most that a pseudo-terminal hands over at once
 QUIET = 0.15  # seconds without output that end a repaint
 
 
@@ -28,26 +32,45 @@ class Screen:
         self.start = perf_counter() - start
         self._stream.feed(seen)
 
-    def press(self, key, quiet=QUIET):
-        """The note that a grade is saved is left out, since it waits for the disk."""
+    @property
+    def lines(self):
+        return self._emulator.display
+
+    def press(self, key, quiet=QUIET, limit=30):
+        """The times of the changes, but for the note that a grade is saved."""
         chunks, start = [], perf_counter()
         self.process.send(key)
         with suppress(pexpect.TIMEOUT):
             while data := self.process.read_nonblocking(1 << 20, quiet):
                 chunks.append((perf_counter() - start, data))
-        last, shown = 0, self._shown()
-        for seconds, data in chunks:
+                if chunks[-1][0] > limit:
+                    break
+        changes = []
+        shown = self._shown()
+        for seconds, data in _frames(chunks):
             self._stream.feed(data)
             if shown != (shown := self._shown()):
-                last = seconds
-        return last
+                changes.append(seconds)
+        return changes
 
-    def percentile(self, keys):
-        return np.percentile([seconds for key in keys if (seconds := self.press(key))], 95)
+    def percentiles(self, keys):
+        """The 95th, of the first change and of the last."""
+        changes = [times for key in keys if (times := self.press(key))]
+        return [np.percentile([times[end] for times in changes], 95) for end in (0, -1)]
 
     def _shown(self):
         lines = self._emulator.display
         return lines[0], lines[1][:-12], lines[2:]
+
+
+def _frames(chunks):
+    """A paint can take several reads. It counts from the last, which is not a full buffer."""
+    frame = b""
+    for number, (seconds, data) in enumerate(chunks, 1):
+        frame += data
+        if len(data) < BUFFER or number == len(chunks):
+            yield seconds, frame
+            frame = b""
 
 
 def start(*arguments):
@@ -63,7 +86,7 @@ def bare():
     arguments = "-m", "benchmarks.bare"
     screen = Screen(*arguments)
     screen.press("", 1)
-    key = screen.percentile("x" * 100)
+    _, key = screen.percentiles("x" * 100)
     screen.process.close(force=True)
     return {"start": start(*arguments), "key": key}
 
@@ -72,9 +95,13 @@ def workbench(texts, *options):
     arguments = "-m", "workbench", "open", *options
     screen = Screen(*arguments)
     screen.press("", 5)
-    times = {"a typed letter": screen.percentile("\x15".join(texts)[:100])}
+    pairs = {"a typed letter": screen.percentiles("\x15".join(texts)[:100])}
     screen.press("\x15" + texts[0] + "\r", 2)
-    times["a k1 or b step"] = screen.percentile(("]" * 12 + "-" * 13 + "[" * 12 + "=" * 13) * 2)
-    times["a grade"] = screen.percentile("3210" * 25)
+    pairs["a k1 or b step"] = screen.percentiles(("]" * 12 + "-" * 13 + "[" * 12 + "=" * 13) * 2)
+    pairs["a grade"] = screen.percentiles("3210" * 25)
+    times = {}
+    for name, (first, last) in pairs.items():
+        times[f"{name}, to the results"] = first
+        times[f"{name}, to every mean"] = last
     screen.process.close(force=True)
     return {"start": start(*arguments), "keys": times}

@@ -65,7 +65,10 @@ class User:
 
     @property
     def idle(self):
-        return self.session.jobs.idle and not (self.app.handling_key or self.app.message_queue_size)
+        app = self.app
+        return self.session.jobs.idle and not (
+            app.handling_key or app.update_asked or app.message_queue_size
+        )
 
     async def sees(self, text, idle=True):
         await self.until(lambda: text in self.screen, idle)

@@ -120,7 +120,7 @@ async def test_a_run_file_is_browsed_and_judged_blind():
         for _ in range(3):
             await user.keys("3" if "owl" in user.screen else "0")
         assert saved() == {"cat": {"z": 3, "a": 0, "b": 0}}
-        assert "nDCG@10 0.000 → 1.000" in user.screen
+        assert "0.000 → 1.000" in user.screen
 
 
 async def test_the_palette_runs_an_action(sample):

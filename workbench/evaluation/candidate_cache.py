@@ -163,7 +163,7 @@ class CandidateCache:
         self._evaluator = Evaluator(queries, measures)
         gathered = groups(ranker, queries, region, measures, progress)
         self._shares = _by_thread([group.narrowed(region) for group in gathered])
-        self.cells = sum(len(group.grades) for share in self._shares for group in share)
+        self.nbytes = sum(_nbytes(group) for share in self._shares for group in share)
 
     def scores(self, setting: Setting) -> Scores:
         def judged_ranks(share: list[Group | PassageGroup]) -> JudgedRanks:
@@ -180,6 +180,12 @@ class CandidateCache:
         from concurrent.futures import ThreadPoolExecutor
 
         return ThreadPoolExecutor(THREADS - 1)
+
+
+def _nbytes(group: Group | PassageGroup) -> int:
+    """About how much memory a group holds."""
+    held = group.grades, group.candidates.rows, *vars(group.candidates).values()
+    return sum({id(a): a.nbytes for a in held if isinstance(a, np.ndarray)}.values())
 
 
 def _by_thread(kept: list[Group | PassageGroup]) -> list[list[Group | PassageGroup]]:

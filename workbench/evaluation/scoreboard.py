@@ -16,7 +16,7 @@ from workbench.progress import Progress, quiet
 from workbench.ranking.ranker import Ranker
 from workbench.settings.region import Region
 
-MAX_CELLS = 2_500_000  # candidates kept, at about 50 bytes each; other queries are searched again
+MAX_BYTES = 200_000_000  # of candidates; queries past that are searched again at each step
 BATCH = 250  # queries in a cache, which is the most that an interruption can lose
 _MAX_SMALL_CACHES = 8
 
@@ -40,7 +40,7 @@ class Scoreboard:
     def __init__(self, measures: Sequence[Measure]) -> None:
         self.measures = measures
         self.neighbourhood: Neighbourhood | None = None  # of the last setting
-        self.tuning = False  # whether the setting has been changed at all
+        self.tuning = False  # whether the last change was one that gathered candidates could serve
         self._last: tuple[System, Ranker | None, Scores] | None = None
         self._moved: Iterable[str] = ()  # the keys that the user changed last, besides the usual
 
@@ -58,7 +58,8 @@ class Scoreboard:
             if last and last.tunable:
                 changed = tunable.setting.changes_from(last.tunable.setting).keys()
                 self._moved = changed - set(USUAL_KEYS) or self._moved
-                self.tuning = True
+                if changed:
+                    self.tuning = all(map(tunable.ranker().rescores, changed))
             for cache in self._around(tunable).caches:
                 parts.append(cache.scores(tunable.setting))
                 progress(sum(len(part.queries) for part in parts) / max(len(queries), 1))
@@ -87,7 +88,7 @@ class Scoreboard:
             caches = large
         missing = _uncovered(queries, (cache.queries for cache in caches))
         for start in range(0, len(missing), BATCH):
-            if sum(cache.cells for cache in caches) >= MAX_CELLS:
+            if sum(cache.nbytes for cache in caches) >= MAX_BYTES:
                 break
             batch = missing[start : start + BATCH]
             report = partial(_share, progress, start, len(batch), len(missing))

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from workbench.session.session import Session
 
 DEBOUNCE = 0.15  # Seconds without a new letter before a costly search starts.
+_PAINT = 0.004  # Seconds that it takes to paint the screen once more.
 
 
 class Background:
@@ -53,13 +54,19 @@ class Background:
         jobs.derive("Looking for lost grades", lambda: (), self._announce_lost)
 
     def update(self) -> None:
-        """Bring the jobs up to date, and wait a moment for those that are known to be quick."""
+        """Bring all the jobs up to date. Scoring is waited for if that saves a paint."""
         jobs = self._session.jobs
         jobs.update()
-        opening = self.opening_system, self.opening_baseline, *self._session.builder.jobs
-        for job in *opening, self.searching, self.fetching, self.scoring.lead, self.scoring.deep:
-            if job.seconds < QUICK and not job.slow and job.collect(QUICK):
+        for job in self.scoring.lead, self.scoring.deep:
+            if job.seconds < _PAINT and job.collect(_PAINT):
                 jobs.update()
+
+    def update_results(self) -> None:
+        """Bring only the results up to date, waiting a moment if they are known to be quick."""
+        opening = self.opening_system, self.opening_baseline, *self._session.builder.jobs
+        for job in *opening, self.searching, self.fetching:
+            job.refresh()
+            job.collect(QUICK if job.seconds < QUICK and not job.slow else 0)
 
     def load(self, doc_ids: Sequence[str]) -> None:
         """Have these documents fetched and explained, since they are on screen."""
@@ -123,6 +130,8 @@ class Background:
             return None
         session = self._session
         new = session.project.reopen(progress)
+        if new.collection.remote:
+            return new  # A half-edited template must fail the search, and not this job.
         for system in session.tuned, session.baseline:
             if system and system.tunable:
                 carried_over(system.tunable.setting, new).ranker(progress)
@@ -131,7 +140,10 @@ class Background:
     def _reopen(self, engine: Engine | None) -> None:
         if engine:
             self._session.reopen(engine)
-            self._session.jobs.notify("The corpus changed, and has been indexed again.")
+            if engine.collection.remote:
+                self._session.jobs.notify("The template changed.")
+            else:
+                self._session.jobs.notify("The corpus changed, and has been indexed again.")
 
     def _audit_inputs(self) -> tuple[Engine, int]:
         """The user's own grades are of the present texts, so they need no audit."""

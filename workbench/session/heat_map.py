@@ -13,9 +13,9 @@ from workbench.progress import Progress
 from workbench.session.experiments import Evidence
 from workbench.session.session import Session
 from workbench.session.sliders import CUTOFF, neighbour, sliders
-from workbench.settings.parameters import parameter_of
 
 Place = tuple[float, float]  # the values across and up
+Axes = tuple[tuple[str, Sequence[float]], ...]  # the key and the values, across and then up
 _MOST_VALUES = 21  # on an axis: as many rows as fit on a screen of 24 lines
 
 
@@ -41,6 +41,7 @@ class HeatMap:
         self.across = keys[0]
         self.up = keys[1]
         self.shows_coverage = False
+        self._start = session.tuned  # a variable's stops depend on its value, and must not move
         self._cells: tuple[object, Cells] = None, Cells(session.experiments.evidence)
         self.sweeping = session.jobs.derive("Mapping", self._inputs, _sweep, self._swept)
 
@@ -50,11 +51,11 @@ class HeatMap:
 
     @property
     def columns(self) -> Sequence[float]:
-        return _axis(self.across)
+        return _axis(self._start, self.across)
 
     @property
     def rows(self) -> Sequence[float]:
-        return _axis(self.up)
+        return _axis(self._start, self.up)
 
     @property
     def here(self) -> Place:
@@ -94,11 +95,12 @@ class HeatMap:
             y = neighbour(self.rows, y, up)
         self.go((x, y))
 
-    def _inputs(self) -> tuple[SettingSystem, str, str, Measure, Cells]:
+    def _inputs(self) -> tuple[SettingSystem, Axes, Measure, Cells]:
         session = self._session
         # The two mapped values are the saved ones, so that moving over the map is no new input.
         system = session.tuned.changed({key: session.saved[key] for key in (self.across, self.up)})
-        inputs = system, self.across, self.up, session.lead
+        axes = {self.across: self.columns, self.up: self.rows}
+        inputs = system, tuple(axes.items()), session.lead
         if (inputs, session.grading.listing) != self._cells[0]:
             self._cells = (inputs, session.grading.listing), Cells(session.experiments.evidence)
         return *inputs, self._cells[1]
@@ -109,22 +111,23 @@ class HeatMap:
 
 def _sweep(
     system: SettingSystem,
-    across: str,
-    up: str,
+    axes: Axes,
     measure: Measure,
     cells: Cells,
     progress: Progress,
 ) -> Tuning:
+    (across, _), (up, _) = axes
+
     def show(cell: Cell) -> None:
         cells.by_place[cell.setting[across], cell.setting[up]] = cell
 
-    grid = Grid.over({across: _axis(across), up: _axis(up)})
+    grid = Grid.over(dict(axes))
     return tune(system, cells.evidence.experiment, measure, grid, progress=progress, each_cell=show)
 
 
-def _axis(key: str) -> Sequence[float]:
+def _axis(system: SettingSystem, key: str) -> Sequence[float]:
     """The slider's stops, or the values that tuning tries if the stops are too many."""
-    parameter = parameter_of(key)
+    parameter = system.collection.parameter(system.setting, key)
     return parameter.stops if len(parameter.stops) <= _MOST_VALUES else parameter.tried
 
 

@@ -27,7 +27,11 @@ from workbench.settings.setting import Setting
 from workbench.settings.syntax import Changes
 
 _WHOLE = 10**9  # a depth that takes in all of a run
-_parsed = lru_cache(maxsize=16)(parse_measures)
+
+
+@lru_cache(maxsize=16)
+def _at_cutoff(names: tuple[str, ...], named_k: int, k: int) -> tuple[Measure, ...]:
+    return parse_measures([re.sub(rf"@{named_k}$", f"@{k}", name) for name in names])
 
 
 class Session:
@@ -40,6 +44,7 @@ class Session:
         project.access.notice = self.jobs.notify  # what is about to be sent to an endpoint
         self.experiments = Experiments(project, grading)
 
+        self._system_of = lru_cache(maxsize=4)(SettingSystem)  # asked for many times a key
         self.engine = project.engine()
         self.saved = project.current().setting
         self.setting = without_models(self.saved)  # never one whose ranker is still being built
@@ -54,6 +59,7 @@ class Session:
         self.all_judged = False  # whether to list the query's judgments and not its results
         self.query_list = QueryList(self)
         self._picked: Query | None = None
+        self._typed: tuple[object, Query] = None, Query("", "")
         self._selection = Selection()
         self._judged_rows: list[str] = []
 
@@ -69,7 +75,10 @@ class Session:
         """The query that grades go to."""
         if picked := self._picked:
             return self.grading.listing.by_id.get(picked.id) or Query(picked.id, picked.text)
-        return self.grading.query(self.text)
+        state = self.text, self.grading.listing
+        if state != self._typed[0]:
+            self._typed = state, self.grading.query(self.text)
+        return self._typed[1]
 
     def type(self, text: str) -> None:
         if query_key(text) != query_key(self.text):
@@ -104,7 +113,7 @@ class Session:
     @property
     def tuned(self) -> SettingSystem:
         """The setting as a system, whether or not another is shown in its place."""
-        return SettingSystem(self.engine, self.setting)
+        return self._system_of(self.engine, self.setting)
 
     @property
     def system(self) -> System:
@@ -139,7 +148,7 @@ class Session:
         """Rank by this setting: at once, or when its ranker has been built in the background."""
         system = SettingSystem(self.engine, setting)
         if self.engine.ready(setting):
-            self.setting = setting
+            self.setting = system.setting
             self.other = None
         else:
             # Sliders that are moved in the meantime keep their new values.
@@ -173,11 +182,16 @@ class Session:
             self.baseline = carried_over(old.setting, engine, old.called)
 
     @property
+    def _saved_system(self) -> SettingSystem | None:
+        """Unless its ranker is still being built."""
+        built = self.saved == self.setting or self.engine.ready(self.saved)
+        return self._system_of(self.engine, self.saved) if built else None
+
+    @property
     def search(self) -> Search:
         query = self.query
         own_text = query.text if self.finding else self.text
-        saved = SettingSystem(self.engine, self.saved)
-        reference = self.baseline or (saved if self.engine.ready(self.saved) else self.system)
+        reference = self.baseline or self._saved_system or self.system
         depth = max(DEPTH, *(measure.depth for measure in self.measures))
         if self.system.whole:
             depth = _WHOLE
@@ -190,7 +204,7 @@ class Session:
 
     def choose_measures(self, names: Sequence[str]) -> None:
         measures = parse_measures(names)
-        self._names = [measure.name for measure in measures]
+        self._names = tuple(measure.name for measure in measures)
         self._lead = next((n for n, m in enumerate(measures) if m.family.formula is ndcg), 0)
         cutoffs = [m.cutoff for m in (measures[self._lead], *measures) if m.cutoff]
         self._named_k = cutoffs[0] if cutoffs else 10
@@ -199,7 +213,7 @@ class Session:
     @property
     def measures(self) -> tuple[Measure, ...]:
         """Those that were named with the first k follow it."""
-        return _parsed(tuple(re.sub(rf"@{self._named_k}$", f"@{self.k}", n) for n in self._names))
+        return _at_cutoff(self._names, self._named_k, self.k)
 
     @property
     def lead(self) -> Measure:

@@ -78,7 +78,7 @@ def has_slider(setting: Setting, key: str) -> bool:
 def slider(session: Session, key: str) -> Slider:
     if key == CUTOFF:
         return _cutoff(session)
-    parameter = parameter_of(key)
+    parameter = session.collection.parameter(session.setting, key)
     return Slider(
         key,
         short_name(key) if short_name(key) != CUTOFF else key,

@@ -14,6 +14,7 @@ from textual.app import App
 from textual.color import Color
 from textual.filter import LineFilter
 from textual.screen import Screen
+from textual.theme import Theme
 
 from workbench.errors import WorkbenchError
 from workbench.session.session import Session
@@ -41,6 +42,10 @@ class _Styled(LineFilter):
 _STYLED = _Styled()
 
 
+def _palette_of(theme: Theme) -> Palette:
+    return Palette(theme.to_color_system().generate(), theme.dark)
+
+
 class Workbench(App[None], inherit_bindings=False):
     """Shows a session. `first` is a screen to open over the main one."""
 
@@ -62,20 +67,13 @@ class Workbench(App[None], inherit_bindings=False):
         self.main = MainScreen(session, tips=tips)
         self.handling_key = False
         self._first = first
-        self._palettes: dict[str, Palette] = {}
-        self._update_asked = False
+        self.update_asked = False  # whether an `update` is on its way
         self._drop_keys_before = 0.0
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         own = {"textual-dark": DARK.name, "textual-light": LIGHT.name}
         self.theme = own.get(self.theme, self.theme)  # TEXTUAL_THEME may have chosen another
-
-    @property
-    def palette(self) -> Palette:
-        if self.theme not in self._palettes:
-            theme = self.current_theme
-            self._palettes[self.theme] = Palette(theme.to_color_system().generate(), theme.dark)
-        return self._palettes[self.theme]
+        self.palette = _palette_of(self.current_theme)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()
@@ -85,7 +83,7 @@ class Workbench(App[None], inherit_bindings=False):
         return self.main
 
     async def on_mount(self) -> None:
-        self.theme_changed_signal.subscribe(self, lambda _: self.update())
+        self.theme_changed_signal.subscribe(self, self._change_palette)
         self.main.call_after_refresh(self._start_jobs)  # their threads would delay the first paint
         if self._first:
             self.main.call_later(self.main.focus_results)
@@ -96,8 +94,18 @@ class Workbench(App[None], inherit_bindings=False):
 
     def update(self) -> None:
         """Bring the jobs and the screen up to date. Call it after any change to the session."""
-        self._update_asked = False
+        self.update_asked = False
         self.session.background.update()
+        self._paint()
+
+    def respond(self) -> None:
+        """As `update`, after a key. Scoring and saving wait for the paint, so as not to slow it."""
+        self.update_asked = True
+        self.session.background.update_results()
+        self._paint()
+        self.main.call_after_refresh(self._update_if_due)
+
+    def _paint(self) -> None:
         for notice in self.session.jobs.take_notices():
             self.notify(notice.text, severity=notice.severity)
         for screen in self.screen_stack[-2:]:  # the one below shows through a dialog
@@ -133,7 +141,7 @@ class Workbench(App[None], inherit_bindings=False):
                 await result
         except WorkbenchError as error:
             self.notify(str(error), severity="warning")
-        self.update()
+        self.respond()
         if self.screen is not screen:
             await self.screen.wait_for_refresh()  # the next key may depend on its layout
 
@@ -165,9 +173,9 @@ class Workbench(App[None], inherit_bindings=False):
         character = event.character if event.is_printable else None
         if box and character and screen.takes_as_text(character):
             box.take(character)
-            self.update()
+            self.respond()
         elif box and await box.edit(event.key):
-            self.update()
+            self.respond()
         else:
             key = character if character and character != " " else event.key
             for offer in offers(screen):
@@ -186,6 +194,10 @@ class Workbench(App[None], inherit_bindings=False):
             await asyncio.sleep(0.002)
             self.session.jobs.update()
 
+    def _change_palette(self, theme: Theme) -> None:
+        self.palette = _palette_of(theme)
+        self.update()
+
     def _start_jobs(self) -> None:
         self.session.jobs.wake = self._ask_for_update
         self.main.set_interval(0.25, self._update_if_due)
@@ -193,12 +205,12 @@ class Workbench(App[None], inherit_bindings=False):
 
     def _ask_for_update(self) -> None:
         """Any thread may call this. The main screen's queue runs even while a key waits."""
-        if not self._update_asked:
-            self._update_asked = True
+        if not self.update_asked:
+            self.update_asked = True
             self.main.call_later(self._update_if_due)
 
     def _update_if_due(self) -> None:
-        if self._update_asked or self.session.jobs.due:
+        if self.update_asked or self.session.jobs.due:
             self.update()
 
     def _fatal_error(self) -> None:

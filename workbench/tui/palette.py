@@ -44,6 +44,7 @@ class Palette:
         self.resting = Style(bgcolor=back.blend(colour("foreground"), 0.06).rich_color)
         self.faint = Style(color=back.blend(colour("foreground"), 0.25).rich_color)
         self._terms = [Style(color=c) for c in (_ON_DARK if dark else _ON_LIGHT)]
+        self._matches = [style + Style(bold=True, dim=False) for style in self._terms]
         self.marked = _badge("#f6b860")
         ramp = Gradient.from_colors(*(_HEAT_ON_DARK if dark else _HEAT_ON_LIGHT))
         self.heat = [_filled(ramp.get_color(n / (HEAT_LEVELS - 1))) for n in range(HEAT_LEVELS)]
@@ -60,8 +61,7 @@ class Palette:
             return Segment(" ? ", DIM)
         if grade <= 0:
             return Segment(f"{grade:^3g}", _badge("#8a8f98"))
-        shade = Color.parse("#d9b44a").blend(Color.parse("#35c46a"), min(grade / max(top, 1), 1))
-        return Segment(f"{grade:^3.3g}", _badge(shade.hex))
+        return Segment(f"{grade:^3.3g}", _relevant_badge(min(grade / max(top, 1), 1)))
 
     def signed(self, text: str, change: float) -> Segment:
         return Segment(text, DIM if abs(change) < 1e-9 else self.good if change > 0 else self.bad)
@@ -100,12 +100,18 @@ class Palette:
             yield from wrapped(part, width, style, spans)
 
     def _match(self, view: View, term: str) -> Style:
-        return self.term(view.terms[term]) + Style(bold=True, dim=False)
+        return self._matches[view.terms[term] % len(self._matches)]
 
 
 @lru_cache(maxsize=64)
 def _badge(colour: str) -> Style:
     return Style(color="#10141a", bgcolor=colour, bold=True)
+
+
+@lru_cache(maxsize=64)
+def _relevant_badge(share: float) -> Style:
+    """From yellow for the least relevant to green for the most."""
+    return _badge(Color.parse("#d9b44a").blend(Color.parse("#35c46a"), share).hex)
 
 
 def _filled(colour: Color) -> Style:
@@ -126,10 +132,12 @@ def fit(text: str, width: int, style: Style = PLAIN) -> Segment:
 
 def fitted(line: Iterable[Segment], width: int) -> Line:
     """Padded to `width` cells, or cut with an ellipsis."""
-    result, left = [], max(width, 0)
+    result = []
+    left = max(width, 0)
     for text, style, _ in line:
         text = printable(text[: 8 * left + 8])
-        if (size := cell_len(text)) > left:
+        size = len(text) if text.isascii() else cell_len(text)
+        if size > left:
             result.append(Segment(set_cell_size(text, max(left - 1, 0)) + "…"[:left], style))
             left = 0
             break

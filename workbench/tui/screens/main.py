@@ -1,13 +1,13 @@
 """The main screen."""
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from workbench.session.session import Session
 from workbench.session.tips import Tips
 from workbench.tui.base import SessionScreen
 from workbench.tui.widgets.box import Box
+from workbench.tui.widgets.groups import Across, Down
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.measures import Measures
 from workbench.tui.widgets.queries import Queries
@@ -21,6 +21,7 @@ from workbench.tui.widgets.why import Why
 class MainScreen(SessionScreen):
     """The query, its results, the setting and the measures."""
 
+    BLANK = True  # its panes fill it
     KEYS = (
         "Grading",
         "Searching",
@@ -41,17 +42,17 @@ class MainScreen(SessionScreen):
         self._results = Results()
 
     def compose(self) -> ComposeResult:
-        with Horizontal(id="top"):
+        with Across(id="top"):
             yield self._box
             yield CorpusLine()
         yield WordsLine()
-        with Horizontal(id="middle"):
-            with Vertical(id="left"):
+        with Across(id="middle"):
+            with Down(id="left"):
                 yield Queries()
                 yield Sliders()
-            with Vertical(id="work"):
+            with Down(id="work"):
                 yield self._results
-                with Vertical(id="detail"):
+                with Down(id="detail"):
                     yield Reader()
                     yield Why()
         yield Measures()

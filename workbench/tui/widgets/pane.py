@@ -1,13 +1,12 @@
 """Panes paint their own lines, and repaint only those that changed."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
-from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
 from rich.segment import Segment
 from textual import events
-from textual.content import Content
 from textual.geometry import Region, Size
 from textual.reactive import reactive
 from textual.scroll_view import ScrollView
@@ -15,8 +14,8 @@ from textual.strip import Strip
 
 from workbench.session.jobs import Job
 from workbench.session.session import Session
-from workbench.text import printable
-from workbench.tui.palette import DIM, PLAIN, Line, Palette, fitted, wrapped
+from workbench.tui.palette import DIM, Line, Palette, fitted, wrapped
+from workbench.tui.widgets.frame import Frame
 
 if TYPE_CHECKING:
     from workbench.tui.app import Workbench
@@ -34,16 +33,18 @@ class Pane(ScrollView, can_focus=False, inherit_bindings=False):
     virtual_size = reactive(Size(0, 0), repaint=False)  # without Textual's new layout of the screen
 
     def __init__(self, *, classes: str = "") -> None:
-        super().__init__(classes=classes)
+        self._frame: Frame | None = None
+        self._strips: dict[int, Strip] = {}  # by line of the whole widget, its border included
         self._lines: list[Line] = []
         self._titles = "", ""
-        self._canvas = 0, PLAIN
+        self._painted_for: object = None
+        super().__init__(classes=classes)
 
-    @property
+    @cached_property
     def workbench(self) -> "Workbench":
         return cast("Workbench", self.app)
 
-    @property
+    @cached_property
     def session(self) -> Session:
         return self.workbench.session
 
@@ -62,34 +63,77 @@ class Pane(ScrollView, can_focus=False, inherit_bindings=False):
         """The lines from `top` on. Any past `height` are ignored."""
         raise NotImplementedError
 
+    def inputs(self) -> object:
+        """All of the session that `paint` reads, if it is worth skipping while that stays."""
+        return None
+
     def show(self) -> None:
         if not (self.display and (width := self.width)):
             return
         height = self.size.height
+        inputs = self.inputs()
+        state = inputs, width, height, self.scroll_y, self.has_focus, self.palette
+        if inputs is not None and state == self._painted_for:
+            return
         lines = list(islice(self.paint(width, round(self.scroll_y), height), height))
-        old, self._lines = self._lines, lines
-        if changed := [y for y in range(height) if lines[y : y + 1] != old[y : y + 1]]:
-            self.refresh(Region(0, changed[0], self.size.width, changed[-1] + 1 - changed[0]))
+        self._painted_for = state
+        old = self._lines
+        self._lines = lines
+        changed = [y for y in range(height) if lines[y : y + 1] != old[y : y + 1]]
+        self._repaint(changed)
 
     def label(self, title: str, subtitle: str = "") -> None:
-        if (title, subtitle) != self._titles:
-            self._titles = title, subtitle
-            self.border_title, self.border_subtitle = (
-                Content(printable(text[:200])) if text else None for text in self._titles
-            )
+        """Set the texts in the top and the bottom border."""
+        old_title, old_subtitle = self._titles
+        self._titles = title, subtitle
+        if title != old_title:
+            self._repaint([-1])
+        if subtitle != old_subtitle and self._frame:
+            self._repaint([self._frame.content_height])
 
     def extent(self, lines: int) -> None:
         self.virtual_size = Size(0, lines)
         self.vertical_scrollbar.window_virtual_size = lines
 
-    def render_lines(self, crop: Region) -> list[Strip]:
-        self._canvas = self.width, self.rich_style  # too slow to ask for at each line
-        return super().render_lines(crop)
+    def refresh(self, *regions: Region, **options: Any) -> Self:
+        if not regions:  # Textual asks for this when a style has changed
+            self._frame = None
+        return super().refresh(*regions, **options)
 
-    def render_line(self, y: int) -> Strip:
-        width, base = self._canvas
-        line = fitted(self._lines[y] if y < len(self._lines) else [], width)
-        return Strip([Segment(text, base + style) for text, style, _ in line if text], width)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self._frame is None or self._frame.size != self.region.size:
+            self._frame = Frame(self)
+            self._strips.clear()
+        if missing := [y for y in crop.line_range if y not in self._strips]:
+            filters = self.get_line_filters()
+            _, background = self.background_colors
+            for y in missing:
+                strip = self._strip(self._frame, y)
+                for line_filter in filters:
+                    strip = strip.apply_filter(line_filter, background)
+                self._strips[y] = strip
+        strips = [self._strips[y] for y in crop.line_range]
+        if crop.width == self._frame.size.width:
+            return strips
+        return [strip.crop(*crop.column_span) for strip in strips]
+
+    def _strip(self, frame: Frame, y: int) -> Strip:
+        title, subtitle = self._titles
+        if frame.has_border and y == 0:
+            return frame.top_edge(title)
+        if frame.has_border and y == frame.size.height - 1:
+            return frame.bottom_edge(subtitle)
+        row = y - frame.top
+        return frame.content(self._lines[row] if 0 <= row < len(self._lines) else [])
+
+    def _repaint(self, rows: list[int]) -> None:
+        """The rows count from the first line of the content."""
+        if not (rows and self._frame):
+            return
+        for row in rows:
+            self._strips.pop(self._frame.top + row, None)
+        width = self.size.width
+        self.refresh(*(Region(0, row, width, 1) for row in rows))
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)

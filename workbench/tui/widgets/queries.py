@@ -23,6 +23,11 @@ class Queries(Rows):
     def go(self, row: int) -> None:
         self.session.query_list.go(row)
 
+    def inputs(self) -> object:
+        session = self.session
+        listed = session.query_list.queries, self.cursor, self._subtitle()
+        return listed, session.background.scoring.lead.value
+
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
         queries = self.session.query_list.queries
         cursor = self.cursor

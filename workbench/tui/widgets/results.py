@@ -39,6 +39,13 @@ class Results(Rows):
         divider = self._divider
         return (y - 1 if divider is not None and y > divider else y) // self.HEIGHT
 
+    def inputs(self) -> object:
+        session = self.session
+        loaded = len(session.view.previews), len(session.view.explanations)
+        listed = session.all_judged, session.why_empty, session.finding, session.k
+        place = session.cursor, session.selected
+        return session.view, loaded, listed, place, session.query, session.saved
+
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
         session = self.session
         rows = self.rows

@@ -25,6 +25,7 @@ class Sliders(Rows):
     def __init__(self) -> None:
         super().__init__()
         self._row = 0
+        self._listed_for: object = None
         self._values: dict[str, float] = {}
 
     @property
@@ -53,6 +54,19 @@ class Sliders(Rows):
 
     def show(self) -> None:
         # Done here and not while painting, since it must not depend on whether there is room.
+        if self._setting_state() != self._listed_for:
+            self._listed_for = self._setting_state()
+            self._follow_setting()
+        super().show()
+
+    def inputs(self) -> object:
+        return self._listed_for, self._row
+
+    def _setting_state(self) -> object:
+        session = self.session
+        return session.tuned, session.saved, session.other, session.k, tuple(session.slider_keys)
+
+    def _follow_setting(self) -> None:
         values = {slider.key: slider.value for slider in sliders(self.session)}
         moved = [row for row, key in enumerate(values) if values[key] != self._values.get(key)]
         if len(moved) == 1 and not self.has_focus:
@@ -60,7 +74,6 @@ class Sliders(Rows):
         if len(values) != len(self._values):
             self.styles.height = len(values) + _BORDERS
         self._values = values
-        super().show()
 
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
         listed = sliders(self.session)
