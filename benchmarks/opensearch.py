@@ -14,15 +14,16 @@ from typing import Any
 import urllib3
 
 from workbench.evaluation.measures import parse_measure
-from workbench.evaluation.systems import Function, Ranker
+from workbench.evaluation.systems import Function
 from workbench.evaluation.tuning import Grid, tune
-from workbench.formats.corpus import Corpus
 from workbench.judgments.model import Query
 from workbench.opensearch.client import CONNECTIONS
 from workbench.project import Project
+from workbench.project.experiments import read_experiment
 
 FIELDS = ["title", "text"]
 MEASURE = parse_measure("nDCG@10")
+RUNS = 3
 TIMED_CELLS = [(0.9, 0.4), (0.45, 0.1), (2.1, 0.9), (3.15, 0.0), (1.2, 0.75)]
 
 
@@ -36,11 +37,11 @@ def call(method: str, url: str, *lines: Any) -> Any:
 
 
 def fill(url: str, folder: Path) -> None:
-    for batch in Corpus(folder, fields=FIELDS).batches():
-        lines = []
-        for doc_id, *texts in zip(batch.ids, *batch.fields.values(), strict=True):
-            lines += [{"index": {"_id": doc_id}}, dict(zip(batch.fields, texts, strict=True))]
-        call("POST", f"{url}/_bulk?refresh=true", *lines)
+    lines = []
+    for document in Project.load(None, corpus=folder).engine().collection.scan():
+        lines += [{"index": {"_id": document.id}}, {name: document.fields[name] for name in FIELDS}]
+    for start in range(0, len(lines), 2000):
+        call("POST", f"{url}/_bulk?refresh=true", *lines[start : start + 2000])
     call("POST", f"{url}/_forcemerge?max_num_segments=1")
 
 
@@ -69,20 +70,25 @@ def reconfigured(url: str, queries: list[Query], k1: float, b: float, batched: b
     return Function(top, "server").scores(queries, [MEASURE]).mean[MEASURE.name]
 
 
-def measure(url: str, queries: list[Query]) -> None:
-    grid, seconds = Grid(), []
-    for _ in range(3):
+def measure(url: str, qrels: Path) -> None:
+    grid = Grid()
+    seconds = []
+    for _ in range(RUNS):
         start = time.perf_counter()
-        source = Project(corpus=url, typed=True).open_source()
-        tuning = tune(Ranker(source, source.default), queries, MEASURE, grid)
+        project = Project.load(None, corpus=url, judgments=qrels)
+        experiment = read_experiment(project)
+        tuning = tune(project.current(), experiment, MEASURE, grid)
         seconds.append(time.perf_counter() - start)
     sweep = median(seconds)
-    print(f"{source.size:,} documents, {len(queries)} queries, {grid.size} cells")
+    queries = experiment.queries
+    size = project.engine().collection.size
+    print(f"{size:,} documents, {len(queries)} queries, {grid.size} cells")
     print(f"workbench, set-up included: {sweep:.1f} s", [round(run, 1) for run in seconds])
 
     predicted = {(cell.setting.k1, cell.setting.b): cell.value for cell in tuning.cells}
     for label, batched in ("a search for each query", False), ("one _msearch", True):
-        seconds, errors = [], []
+        seconds = []
+        errors = []
         for k1, b in TIMED_CELLS:
             start = time.perf_counter()
             errors.append(abs(reconfigured(url, queries, k1, b, batched) - predicted[k1, b]))
@@ -99,14 +105,13 @@ def main() -> None:
     parser.add_argument("server", help="such as http://127.0.0.1:9200")
     parser.add_argument("beir", type=Path, help="a BEIR folder")
     args = parser.parse_args()
-    judged = Project(corpus=args.beir).read_judgments().queries.values()
     url = f"{args.server.rstrip('/')}/workbench-benchmark-{uuid.uuid4().hex}"
     properties = {name: {"type": "text", "analyzer": "english"} for name in FIELDS}
     settings = {"number_of_shards": 3, "number_of_replicas": 0}
     call("PUT", url, {"settings": settings, "mappings": {"properties": properties}})
     try:
         fill(url, args.beir)
-        measure(url, [query for query in judged if query.grades])
+        measure(url, Project.load(None, corpus=args.beir).judgments.file)
     finally:
         call("DELETE", url)
 

@@ -212,7 +212,7 @@ def test_an_explanation_shows_every_factor_and_the_server_s_terms(server):
     assert prod([term.idf, term.saturation, 3, 2]) == pytest.approx(real["c"], rel=1e-5)
 
 
-def test_a_derived_object_and_a_random_score(server):
+def test_a_derived_object_and_a_random_score(server, cli):
     script = {"source": "emit(params._source['raw'])"}
     derived = {"parsed": {"type": "object", "script": script, "properties": {"kind": "keyword"}}}
     properties = {"text": TEXT, "raw": {"type": "keyword"}}
@@ -227,6 +227,8 @@ def test_a_derived_object_and_a_random_score(server):
     pets = docs("text", raw='{"kind": "pet"}')
     with index(server, pets, properties, {"derived": derived}) as url:
         assert connect(url).document("d0").prose == {"text": "cat dog"}
+        found = cli("search", "cat", "--corpus", url, "--show", "parsed.kind", "--show", "raw")
+        assert found.out.count("pet") == 8
         (real,) = served(url, [filled(query, "cat")])
         assert len(real) == 4 and real == scores(templated(url, query), "cat", Setting())
 

@@ -8,7 +8,6 @@ from workbench.cli.output import warn
 from workbench.errors import WorkbenchError
 from workbench.formats.export import check_target
 from workbench.formats.handout import check_format, read_handout, write_handout
-from workbench.formats.options import DEFAULTS
 from workbench.project import Project
 from workbench.project.experiments import check_outside_corpus
 from workbench.session.delegation import Delegation
@@ -60,12 +59,12 @@ def export(project: Project, args: Namespace) -> int:
     write_handout(delegation.rows(pairs), scale, args.export)
     meanings = ", ".join(f"{grade} = {label}" for grade, label in scale.items())
     warn(f"Wrote {count(len(pairs), 'pair')} to {args.export}. Have `grade` filled in: {meanings}.")
-    warn(f"Then run: workbench judge --import {args.export}")
+    warn(f"Then run `workbench judge --import {args.export}`, with the same options as now.")
     return 0
 
 
 def take_back(project: Project, args: Namespace) -> int:
-    rows = list(read_handout(args.returned, DEFAULTS))
+    rows = list(read_handout(args.returned, project.corpus.options))
     if not rows:
         raise WorkbenchError("no row has a grade yet. Fill in the column `grade`.", args.returned)
     delegation = open_delegation(project)

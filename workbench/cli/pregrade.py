@@ -25,7 +25,7 @@ from workbench.project.corpus import same_place
 from workbench.project.experiments import check_outside_corpus
 from workbench.remote.chat import MAX_TOKENS, ChatModel
 from workbench.remote.endpoint import POOL_SIZE, READ_SECONDS, Endpoint, is_named
-from workbench.session.delegation import Delegation, readable
+from workbench.session.delegation import Delegation
 from workbench.text import count, printable
 
 JOBS = 8
@@ -38,7 +38,7 @@ def arguments(parser: ArgumentParser) -> None:
     positive = options.positive
     add("systems", metavar="SYSTEM", nargs="*", help="default: current")
     add("--model", metavar="NAME", required=True, help="as the endpoint calls it")
-    add("-o", "--output", type=Path, metavar="FILE", help="a TOML file for this model and prompt")
+    add("-o", "--output", type=Path, metavar="FILE", help="TOML (default: --model-judgments)")
     add("--depth", type=positive, default=10, metavar="N", help="results pooled (default: 10)")
     add("--unjudged", action="store_true", help="leave out the pairs that have a grade")
     add("--prompt", type=Path, metavar="FILE", help="your own, with {{query}} and {{document}}")
@@ -61,6 +61,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     project = options.load_project(args)
+    args.output = args.output or project.judgments.model_judgments
     _check(args, project)
     named = is_named(args.endpoint) or not args.dry_run
     endpoint = Endpoint(args.endpoint, args.timeout) if named else None
@@ -118,7 +119,7 @@ def _questions(
     pool = delegation.pool(systems, args.depth)
     pairs = pool.unjudged() if args.unjudged else pool.pairs()
     documents = delegation.documents(pair.doc_id for pair in pairs)
-    texts = {doc_id: readable(document) for doc_id, document in documents.items()}
+    texts = {doc_id: delegation.text_of(document) for doc_id, document in documents.items()}
     if blank := [pair for pair in pairs if not texts.get(pair.doc_id)]:
         example = blank[0].doc_id
         message = f"The corpus has no text for {count(len(blank), 'pair')}, such as {example!r}."

@@ -38,7 +38,14 @@ class Cluster(Collection):
 
     backend = Backend.CLUSTER
 
-    def __init__(self, client: Client, first: Setting, chosen: Sequence[str], window: int) -> None:
+    def __init__(
+        self,
+        client: Client,
+        first: Setting,
+        chosen: Sequence[str],
+        shown: Sequence[str],
+        window: int,
+    ) -> None:
         """A judge reads the `chosen` fields. k1 and b belong to those that `first` scores."""
         self._schema = Schema(client.definitions())
         self._rankers = OncePerKey[ClusterRanker]()
@@ -46,7 +53,7 @@ class Cluster(Collection):
         prose = self._schema.expanded(chosen) or self._schema.text_fields
         if not prose:
             raise WorkbenchError("the index has no text fields. Choose others with --field.")
-        self._documents = Documents(client, self._schema, Storage(self._schema, prose))
+        self._documents = Documents(client, self._schema, Storage(self._schema, prose, shown))
 
         similarity = Similarity.most_used(self._schema, self._template_fields(first) or prose)
         scaled = is_scaled(client, self._schema, similarity, self._documents)
@@ -67,6 +74,7 @@ class Cluster(Collection):
         *,
         first: Setting,
         fields: Sequence[str],
+        shown: Sequence[str],
         options: Mapping[str, Any],
         root: Path,
         typed: bool,
@@ -74,7 +82,7 @@ class Cluster(Collection):
         """The user vouches for a `typed` URL, and for each Path, but not str, in `options`."""
         checked = Options.checked(options)
         access = Access.to(url, typed=typed, ca_file=checked.ca_file, root=root)
-        return cls(Client(access, checked.search_type), first, fields, checked.window)
+        return cls(Client(access, checked.search_type), first, fields, shown, checked.window)
 
     @property
     def fingerprint(self) -> str:

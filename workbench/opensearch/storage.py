@@ -24,8 +24,8 @@ _WITH_DOC_VALUES = (
 class Storage:
     """Says what to ask the server for, and makes each field's text from what it returns."""
 
-    def __init__(self, schema: Schema, searched: Sequence[str]) -> None:
-        """`searched` are the fields whose text a judge is to read."""
+    def __init__(self, schema: Schema, searched: Sequence[str], shown: Sequence[str]) -> None:
+        """`searched` are the fields whose text a judge is to read, and `shown` any beside them."""
         self._schema = schema
         self._sources = [index.mappings.get("_source", {}) for index in schema.indices.values()]
         self._copied_from: dict[str, list[str]] = defaultdict(list)
@@ -40,7 +40,8 @@ class Storage:
         if self.unavailable:  # the other text is better than a blank page
             self.prose = tuple(dict.fromkeys([*self.prose, *self._readable(text_only=True)]))
 
-        self._holders = {name: self._holders_of(name) for name in (*self.prose, *self._readable())}
+        names = (*self.prose, *self._readable(), *shown)
+        self._holders = {name: self._holders_of(name) for name in names}
         wanted: dict[str, list[str]] = defaultdict(list)
         for holder in dict.fromkeys(name for names in self._holders.values() for name in names):
             wanted[self._option_for(holder)].append(holder)
@@ -60,7 +61,7 @@ class Storage:
         return texts
 
     def _readable(self, *, text_only: bool = False) -> list[str]:
-        """A computed field is left out unless it is searched, since its script may fail."""
+        """A computed field is left out unless it is named, since its script may fail."""
         return [
             name
             for name, field in self._schema.fields.items()

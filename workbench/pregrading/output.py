@@ -47,7 +47,10 @@ class ModelFile:
     def save(self, answers: Iterable[tuple[Question, Assessment]]) -> None:
         queries: dict[str, Query] = {}
         judgments: dict[str, list[Judgment]] = defaultdict(list)
-        for question, assessment in answers:
+        # Replies arrive in any order, and the file should not depend on that.
+        for question, assessment in sorted(
+            answers, key=lambda a: (a[0].query.id, a[0].document.id)
+        ):
             queries[question.query.id] = question.query
             judgments[question.query.id].append(question.judgment(assessment))
         for query in queries.values():

@@ -14,7 +14,7 @@ _NUMBER = r"-?\d{1,9}(?:\.\d{1,9})?"
 _LABEL = r"(?:final |relevance )?(?:grade|score|rating|relevance)(?: is)? ?[:=]? ?"
 _GRADE = rf"(?P<grade>{_NUMBER})(?: ?(?:/|out of) ?(?P<top>{_NUMBER}))?"
 # A grade may be followed by words, as in `2 - relevant` or `2 (relevant)`, but not by `or 3`.
-_WORDS = r"(?: ?[-–—:=(] ?(?P<words>[^\W\d].*))?\.?"
+_WORDS = r"(?: ?[-–—:=(] ?(?P<words>[^\W\d].*?))?\)?\.?"
 _GRADE_LINES = (
     re.compile(rf"(?:{_LABEL})?{_GRADE}{_WORDS}", re.IGNORECASE),
     re.compile(rf"{_LABEL}{_GRADE}[.,;]? (?P<words>reason:.*)", re.IGNORECASE),
@@ -48,7 +48,9 @@ def read_assessment(reply: str, scale: Collection[float]) -> Assessment:
 
 
 def _from_json(reply: str) -> Assessment | None:
-    text = reply.strip().strip("`").removeprefix("json")
+    """The object is the whole reply, or its only block of code."""
+    blocks = reply.split("```")
+    text = blocks[1].removeprefix("json") if len(blocks) == 3 else reply
     try:
         found = msgspec.json.decode(text, type=_JsonReply, strict=False)
     except (msgspec.MsgspecError, RecursionError):
@@ -63,8 +65,10 @@ def _from_lines(reply: str, top: float) -> Assessment | None:
         line = " ".join(spaced.split())
         matches = (pattern.fullmatch(line) for pattern in _GRADE_LINES)
         match = next(filter(None, matches), None)
+        if line.startswith("{"):  # JSON among prose may be a quotation from the document
+            return None
         if match is None:
-            words.append(line)
+            words += [] if line.endswith(":") else [line]
             continue
         if match["top"] and float(match["top"]) != top:  # 2/10 is on another scale
             return None

@@ -58,6 +58,7 @@ class CorpusLocation:
             place,
             first=first,
             fields=chosen,
+            shown=self.show,
             options=self.opensearch,
             root=self.root,
             typed=self.typed,

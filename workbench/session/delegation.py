@@ -12,7 +12,7 @@ from workbench.evaluation.systems import System
 from workbench.formats.handout import Row
 from workbench.formats.names import shown
 from workbench.judgments.change import same_query
-from workbench.judgments.model import Query, new_query_id
+from workbench.judgments.model import Judgments, Query, new_query_id
 from workbench.project import Project
 from workbench.project.experiments import draw_sample, open_experiment, read_model_judgments
 from workbench.ranking.document import Document
@@ -34,13 +34,21 @@ class Delegation:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._collection = project.engine().collection if project.corpus.given else None
+        self._shown = project.shown_fields() if self._collection else []
         self.grading = Grading(project)
         self.changed: Sequence[Pair] = ()  # pairs whose text has changed since they were graded
         if self._collection:
             found = audit(self.grading.store.judgments, self._collection)
             self.grading.follow(found)
             self.changed = [Pair(*pair) for pair in found.changed]
-        self.queries = self.grading.listing.by_id
+        own = self.grading.listing.by_id
+        named = project.judgments.model_judgments  # pregrade may be about to write it
+        self._by_model = None
+        if named and named.exists():
+            self._by_model = read_model_judgments(project, Judgments(own))
+        # A model's grades may bring queries that the judge does not have yet.
+        others = self._by_model.queries.values() if self._by_model else ()
+        self.queries = own | {query.id: query.ungraded() for query in others if query.id not in own}
 
     def pool(self, systems: Sequence[System], depth: int) -> Pool:
         """The systems' top results for every query that has its text."""
@@ -60,8 +68,9 @@ class Delegation:
 
     def sample(self, systems: Sequence[System], size: int, depth: int) -> list[Pair]:
         """Draw and record a random sample. Returns its pairs that lack a grade, query by query."""
-        judgments = replace(self.grading.listing.judgments, queries=self.queries)
-        by_model = read_model_judgments(self._project, judgments)
+        listing = self.grading.listing
+        judgments = replace(listing.judgments, queries=listing.by_id)
+        by_model = self._by_model or read_model_judgments(self._project, judgments)
         experiment = open_experiment(self._project, judgments, by_model)
         order = {query_id: place for place, query_id in enumerate(self.queries)}
         pairs = draw_sample(self._project, experiment, systems, size, depth)
@@ -70,13 +79,22 @@ class Delegation:
     def documents(self, doc_ids: Iterable[str]) -> dict[str, Document]:
         return self._collection.documents(set(doc_ids)) if self._collection else {}
 
+    def text_of(self, document: Document) -> str:
+        """All that a judge reads. Several fields are named, and the longest is last."""
+        title = document.title_field
+        fields = {name: document.fields.get(name, "") for name in self._shown} | document.prose
+        parts = {name: text for name, text in fields.items() if text.strip() and name != title}
+        names = sorted(parts, key=lambda name: len(parts[name]))
+        texts = [f"{name}: {parts[name]}" if len(names) > 1 else parts[name] for name in names]
+        return "\n\n".join([document.fields[title], *texts] if title else texts)
+
     def rows(self, pairs: Sequence[Pair]) -> list[Row]:
         documents = self.documents(pair.doc_id for pair in pairs)
         rows = []
         for query_id, doc_id in pairs:
             query = self.queries.get(query_id) or Query(query_id)
             document = documents.get(doc_id)
-            text = readable(document) if document else ""
+            text = self.text_of(document) if document else ""
             fingerprint = document.fingerprint if document else ""
             rows.append(
                 Row(query_id, query.text, query.note, doc_id, text, fingerprint=fingerprint)
@@ -155,12 +173,3 @@ class Delegation:
         if not row.query.strip():
             raise WorkbenchError(f"the project has no query {shown(row.query_id)!r}. Add its text.")
         return given
-
-
-def readable(document: Document) -> str:
-    """A document as one text. Several fields are named, and the longest comes last."""
-    title = document.title_field
-    parts = {name: text for name, text in document.prose.items() if text.strip() and name != title}
-    names = sorted(parts, key=lambda name: len(parts[name]))
-    texts = [f"{name}: {parts[name]}" if len(names) > 1 else parts[name] for name in names]
-    return "\n\n".join([document.fields[title], *texts] if title else texts)
