@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.budget import fair_measures, fair_to_tune
@@ -43,6 +43,9 @@ from workbench.ranking.explanation import Explanation
 from workbench.ranking.local import Documents
 from workbench.settings.setting import Setting
 from workbench.settings.sources import as_function
+
+if TYPE_CHECKING:
+    from workbench.diagnosis.diagnosis import Diagnosis
 
 File = str | os.PathLike[str]
 Grades = Mapping[str, Mapping[str, float]]
@@ -280,9 +283,39 @@ class Workbench:
         if measure is None:
             chosen = fair_to_tune(chosen, system, (grid or Grid()).axes, experiment.queries)
         result = tune(system, experiment, chosen, grid or Grid(), folds=folds, seed=seed)
-        self._tunings += [result.record] if result.record else []
-        _warn(experiment.misfits(result.notes))
-        return result
+        return self._remembered(result, experiment)
+
+    def tune_all(
+        self,
+        measure: str = "nDCG@10",
+        *,
+        start: Setting | str | None = None,
+        folds: int = 5,
+        seed: int = 0,
+        only: str | Sequence[str] = (),
+    ) -> Tuning:
+        """As `tune`, over every numeric parameter, field and stop word at once."""
+        from workbench.tuning.all_parameters import tune_all
+
+        system = self._tunable(start)
+        experiment = self._experiment(only)
+        result = tune_all(system, experiment, parse_measure(measure), folds=folds, seed=seed)
+        return self._remembered(result, experiment)
+
+    def diagnose(
+        self,
+        measure: str = "nDCG@10",
+        setting: Setting | str | None = None,
+        *,
+        only: str | Sequence[str] = (),
+    ) -> "Diagnosis":
+        """The failing queries by cause, each with a change to try and its measured effect."""
+        from workbench.diagnosis.diagnosis import diagnose
+
+        experiment = self._experiment(only)
+        found = diagnose(self._tunable(setting), experiment, parse_measure(measure))
+        _warn(experiment.misfits(found.notes))
+        return found
 
     def write_run(self, path: File, system: SystemLike = None, *, depth: int = DEPTH) -> None:
         """Write a TREC run for the project's queries, or else for those in the judgments."""
@@ -326,6 +359,13 @@ class Workbench:
         start = Setting(fields=weights, language=language)
         setting = own.collection.changed(start, system.values)
         return _asked_afresh(SettingSystem(own.engine, setting))
+
+    def _remembered(self, tuning: Tuning, experiment: Experiment) -> Tuning:
+        """Later comparisons must know which queries tuned the setting."""
+        if tuning.record:
+            self._tunings.append(tuning.record)
+        _warn(experiment.misfits(tuning.notes))
+        return tuning
 
     def _tunable(self, setting: Setting | str | None) -> SettingSystem:
         if isinstance(setting, str) and self._project.function_named(setting):

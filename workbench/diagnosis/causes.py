@@ -4,10 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from math import inf
 
 from workbench.evaluation.systems import SettingSystem
 from workbench.judgments.model import Query
+from workbench.passages.grades import on_results
+from workbench.passages.span import document_of
 from workbench.settings.parameters import PARAMETERS
+from workbench.tuning.documents import by_words_alone, on_documents
 from workbench.tuning.stop_words import best_documents
 
 FUZZY = 0.5  # the weight at which a corrected word is tried
@@ -39,6 +43,7 @@ class Examiner:
     """Looks at the relevant documents that a query ranks too low, and at those above them."""
 
     def __init__(self, system: SettingSystem, extra_words: Collection[str], complete: bool) -> None:
+        system = by_words_alone(system)
         self._system = system
         self._extra_words = extra_words
         self._complete = complete
@@ -53,9 +58,17 @@ class Examiner:
 
     def cause(self, query: Query, top: Sequence[str]) -> tuple[Cause, tuple[str, ...]]:
         """The first cause that fits, with its evidence."""
-        too_low = self._too_low(query, top)
-        if not too_low:
+        judged = on_results(query, top).grades
+        unjudged = [result_id not in judged for result_id in top]
+        query = on_documents(query)
+        top = [document_of(result_id) for result_id in top]
+        absent = self._system.collection.absent(query.grades)
+        relevant = [doc_id for doc_id in query.grades if query.grades[doc_id] > 0]
+        if 2 * len(absent.intersection(relevant)) > len(relevant):
             return Cause.GONE, ()
+        present = [doc_id for doc_id in relevant if doc_id not in absent]
+        # If the documents are well placed, it is their passages that are not.
+        too_low = best_documents(query, _too_low(query, top, present) or present)
         if fields := self._fields_with_lacking_words(query, too_low):
             return Cause.FIELD, fields
         if words := self._misspelt(query, too_low):
@@ -66,28 +79,10 @@ class Examiner:
         lacked = set.intersection(*(set(why.missing) for why in explained))
         if words := self._extra(query, lacked):
             return Cause.EXTRA_WORD, words
-        unjudged = sum(doc_id not in query.grades for doc_id in self._above(query, top, too_low))
-        if not self._complete and 2 * unjudged > len(self._above(query, top, too_low)):
+        lowest = max(top.index(doc_id) if doc_id in top else len(top) for doc_id in too_low)
+        if not self._complete and 2 * sum(unjudged[:lowest]) > lowest:
             return Cause.UNJUDGED, ()
         return Cause.OUTRANKED, ()
-
-    def _too_low(self, query: Query, top: Sequence[str]) -> list[str]:
-        """The best of the relevant documents that are not in the top, or are below a worse one."""
-        well_placed = set()
-        least_above = float("inf")
-        for doc_id in top:
-            grade = query.grades.get(doc_id, 0)
-            if grade <= least_above:
-                well_placed.add(doc_id)
-                least_above = grade
-        others = [doc_id for doc_id in query.grades if doc_id not in well_placed]
-        absent = self._system.ranker().collection.absent(others)
-        return best_documents(query, (doc_id for doc_id in others if doc_id not in absent))
-
-    def _above(self, query: Query, top: Sequence[str], too_low: Sequence[str]) -> list[str]:
-        """The results that are not known to be relevant, above the last that is too low."""
-        ranks = [top.index(doc_id) if doc_id in top else len(top) for doc_id in too_low]
-        return [doc_id for doc_id in top[: max(ranks)] if query.grades.get(doc_id, 0) < 1]
 
     def _fields_with_lacking_words(self, query: Query, doc_ids: list[str]) -> tuple[str, ...]:
         """The unsearched fields where at least half the documents have a word that they lack."""
@@ -115,3 +110,15 @@ class Examiner:
         ranker = self._system.ranker()
         terms = {word.term for word in ranker.words(query.text)} & lacked
         return tuple(w for w in self._extra_words if terms.intersection(ranker.analyzer.terms(w)))
+
+
+def _too_low(query: Query, top: Sequence[str], relevant: Sequence[str]) -> list[str]:
+    """The relevant documents that are not in the top, or are below a worse one."""
+    well_placed = set()
+    least_above = inf
+    for doc_id in top:
+        grade = query.grades.get(doc_id, 0)
+        if grade <= least_above:
+            well_placed.add(doc_id)
+            least_above = grade
+    return [doc_id for doc_id in relevant if doc_id not in well_placed]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arrays import Floats
 from workbench.diagnosis.causes import Cause, Examiner, Finding
 from workbench.diagnosis.remedies import REMEDIES, Case
 from workbench.errors import WorkbenchError
@@ -19,6 +20,7 @@ from workbench.evaluation.scores import Evaluator, Scores
 from workbench.evaluation.systems import SettingSystem
 from workbench.judgments.model import Query
 from workbench.progress import Progress, part_of, quiet
+from workbench.tuning.documents import by_words_alone
 from workbench.tuning.stop_words import can_stop, suspects, term_uses
 
 FAILING = 0.7  # a query fails below this share of the best value that its grades allow
@@ -52,6 +54,9 @@ class Problem:
     @property
     def advice(self) -> str:
         return REMEDIES[self.cause].advice
+
+    def finding_for(self, query_id: str) -> Finding | None:
+        return next((found for found in self.findings if found.query.id == query_id), None)
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -103,8 +108,7 @@ def diagnose(
         raise WorkbenchError(f"--below must be above 0 and at most 1, not {below:g}.")
     scores = experiment.scores(system, with_coverage([measure]), part_of(progress, 0, 4))
     queries = scores.queries
-    ideal = Evaluator(queries, [measure]).scores(JudgedRanks.ideal(queries)).values[0]
-    bars = below * ideal
+    bars = below * _best_possible(queries, measure)
     failing = np.flatnonzero(scores.values[0] < bars)
     failing = failing[np.argsort(scores.values[0][failing], kind="stable")].tolist()
 
@@ -130,12 +134,20 @@ def diagnose(
     return Diagnosis(measure.name, scores.mean[measure.name], len(queries), problems, scores.notes)
 
 
+def _best_possible(queries: Sequence[Query], measure: Measure) -> Floats:
+    """For P@10 that is only 0.1, if one document is relevant."""
+    if measure.counts_text:
+        return np.array([float(max(query.grades.values()) > 0) for query in queries])
+    best: Floats = Evaluator(queries, [measure]).scores(JudgedRanks.ideal(queries)).values[0]
+    return best
+
+
 def _extra_words(system: SettingSystem, queries: Sequence[Query], progress: Progress) -> list[str]:
     """Relevant documents must lack the word in every field, or that field is the cause."""
     if not can_stop(system):
         return []
     weights = {f"fields.{name}": 1 for name in system.collection.subjects("fields")}
-    all_fields = system.changed(weights)
+    all_fields = by_words_alone(system).changed(weights)
     uses = []
     for query in queries:
         uses.append(term_uses(all_fields, query))
@@ -154,9 +166,9 @@ def _trial(
     described = changed.setting.described(case.system.setting)
     after = changed.scores(case.queries, before.measures, progress)
     mended = sum(bool(after.values[0][row] >= bar) for row, bar in bars.items())
-    return Trial(
-        changed, described, experiment.measured(before, after, case.measure, described), mended
-    )
+    systems = case.system, changed
+    effect = experiment.measured(before, after, case.measure, described, systems)
+    return Trial(changed, described, effect, mended)
 
 
 def _promise(problem: Problem) -> tuple[float, int]:

@@ -12,6 +12,7 @@ from workbench.evaluation.systems import SettingSystem
 from workbench.evaluation.tuning import Contribution, CrossValidation, Tuning, cell_of
 from workbench.judgments.model import Query
 from workbench.progress import Progress, part_of, quiet
+from workbench.tuning.documents import by_words_alone
 from workbench.tuning.keys import ladders_of, switched_on
 from workbench.tuning.search import SettingSearch
 from workbench.tuning.stop_words import can_stop, term_uses
@@ -36,7 +37,8 @@ def tune_all(
     # A query's terms are read from its own grades alone, so the folds may share them.
     widest = start.changed(switched_on(start.setting, ladders).values)
     widest.ranker(lambda _: progress(0))
-    uses = [term_uses(widest, query) if can_stop(start) else {} for query in queries]
+    lexical = by_words_alone(widest)
+    uses = [term_uses(lexical, query) if can_stop(start) else {} for query in queries]
     searches = len(validation.rows) + 1
 
     def searched(rows: Sequence[int], number: int) -> SettingSystem:

@@ -84,7 +84,9 @@ class _SoftRanks:
         ahead = (1 + np.tanh(leads / (2 * SOFTNESS))) / 2
         # A document is among its own rivals, and half ahead of itself.
         ranks = 0.5 + np.add.reduceat(ahead, self._first_rivals)
-        return np.bincount(self._rows, self._gains * discount(ranks), len(self._sizes))
+        return np.bincount(self._rows, self._gains * discount(ranks), len(self._sizes)).astype(
+            float
+        )
 
     def _standardised(self, scores: Floats) -> Floats:
         """In units of each query's spread, so that no setting gains by stretching the scores."""

@@ -10,6 +10,7 @@ from workbench.judgments.model import Query
 from workbench.ranking.lexical.analysis import stop_words_of
 from workbench.settings.parameters import PARAMETERS
 from workbench.settings.syntax import Changes
+from workbench.tuning.documents import on_documents
 
 RELEVANT_READ = 5  # a query's best documents stand for all of its relevant ones
 LEAST_QUERIES = 3
@@ -27,13 +28,14 @@ class TermUse:
 
 def best_documents(query: Query, doc_ids: Iterable[str]) -> list[str]:
     """The few of these with the highest grades, if they are relevant."""
-    relevant = (doc_id for doc_id in doc_ids if query.grades[doc_id] >= 1)
+    relevant = (doc_id for doc_id in doc_ids if query.grades[doc_id] > 0)
     return nlargest(RELEVANT_READ, relevant, key=query.grades.__getitem__)
 
 
 def term_uses(system: SettingSystem, query: Query) -> dict[str, TermUse]:
     """By term. A term that no document holds is left out, since it changes no score."""
     ranker = system.ranker()
+    query = on_documents(query)
     doc_ids = best_documents(query, query.grades)
     doc_ids = sorted(set(doc_ids) - ranker.collection.absent(doc_ids))
     if not doc_ids:
