@@ -6,11 +6,14 @@ that the sample happens to lack.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
+
+if TYPE_CHECKING:  # every command imports this module, and few need random numbers
+    from numpy.random import Generator
 
 MAX_LEVELS = 8
 
@@ -53,9 +56,7 @@ class GradeModel:
         self._mode, covariance = _logistic_regression(design, steps < reached[pairs], priors)
         self._spread = np.linalg.cholesky(covariance)
 
-    def draw(
-        self, features: Floats, queries: Ints, known: Floats, random: np.random.Generator
-    ) -> Floats:
+    def draw(self, features: Floats, queries: Ints, known: Floats, random: "Generator") -> Floats:
         """A grade for each pair, given its features and its query's number.
 
         The last pairs get none, since their grades are `known`: they were graded by choice after
@@ -83,7 +84,7 @@ class GradeModel:
         return np.cumsum(np.bincount(levels, minlength=len(self._levels)))
 
 
-def _luck(queries: Ints, random: np.random.Generator) -> Floats:
+def _luck(queries: Ints, random: "Generator") -> Floats:
     """A uniform number for each pair. Some of a query's pairs share theirs.
 
     A query's results are good or bad together, more than the features can tell. Independent draws

@@ -8,7 +8,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -95,7 +95,13 @@ def draw(pool: Pool, size: int, systems: Sequence[str], earlier: Iterable[Sample
 
 
 def read_samples(folder: Path) -> list[Sample]:
-    return [read_record(path, Sample) for path in sorted(folder.glob("sample-*.toml"))]
+    return [_read(path, path.read_bytes()) for path in sorted(folder.glob("sample-*.toml"))]
+
+
+@lru_cache(maxsize=32)
+def _read(path: Path, content: bytes) -> Sample:
+    """The app reads the samples after every grade, so each is parsed and drawn only once."""
+    return read_record(path, Sample)
 
 
 def write_sample(sample: Sample, folder: Path) -> Path:

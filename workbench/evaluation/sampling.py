@@ -13,6 +13,8 @@ from workbench.evaluation.systems import System
 from workbench.formats.names import listed
 from workbench.judgments.model import Query
 
+_FIRST_QUERIES = 32
+
 
 class Sampling:
     """A project's samples, with the grades that people and models have given."""
@@ -49,15 +51,11 @@ class Sampling:
         if not self.samples:
             return None, []
         systems = list(fitted)
-        pools: dict[tuple[int, tuple[str, ...]], Pool] = {}
         covering = []
         for sample in self.samples:
-            queries = self._judged_or(sample.unjudged)
-            key = sample.depth, tuple(query.id for query in queries)
-            if key not in pools:
-                pools[key] = _pooled(systems, queries, sample.depth)
-            if pools[key].unjudged() and sample.covers(pools[key]):
-                covering.append((sample, pools[key]))
+            pool = _pooled_if_listed(systems, self._judged_or(sample.unjudged), sample)
+            if pool and pool.unjudged() and sample.covers(pool):
+                covering.append((sample, pool))
         graded = [(sample, pool) for sample, pool in covering if sample.is_graded(pool)]
         if not graded:
             return None, [_unfinished(sample, pool) for sample, pool in covering[-1:]]
@@ -73,6 +71,8 @@ class Sampling:
                 f"Not estimated: {listed(beyond)}. The sample serves only measures with a cut-off "
                 f"of {sample.depth} or less, or a budget that so many results fill."
             )
+        if not reached(pool):
+            return None, notes
         return Estimator(pool, sample, reached(pool), model_grades, systems), notes
 
     @cached_property
@@ -90,6 +90,25 @@ def _pooled(systems: Sequence[System], queries: Sequence[Query], depth: int) -> 
     queries = [query for query in queries if all(system.was_asked(query) for system in systems)]
     results = [[r.doc_ids for r in system.rankings(queries, depth)] for system in systems]
     return Pool(queries, depth, results)
+
+
+def _pooled_if_listed(
+    systems: Sequence[System], queries: Sequence[Query], sample: Sample
+) -> Pool | None:
+    """The pool, unless it has an unjudged pair that the sample was not drawn from.
+
+    The app asks at each step of a slider, and the first few queries usually show that it has.
+    """
+    parts = []
+    start = 0
+    while start < len(queries):
+        end = max(_FIRST_QUERIES, 4 * start)
+        parts.append(_pooled(systems, queries[start:end], sample.depth))
+        if not sample.population.issuperset(parts[-1].unjudged()):
+            return None
+        start = end
+    results = [[ids for part in parts for ids in part.results[n]] for n in range(len(systems))]
+    return Pool([query for part in parts for query in part.queries], sample.depth, results)
 
 
 def _unfinished(sample: Sample, pool: Pool) -> str:
