@@ -26,6 +26,8 @@ def main(args: argparse.Namespace) -> int:
     fields = system.setting.searched
     index = ranker.index if isinstance(ranker, LexicalRanker) else None
     counts = {"documents": collection.size, "terms": len(index.terms) if index else None}
+    if ranker.collection.has_passages:
+        counts["passages"] = ranker.collection.size
     about = {"corpus": collection.name, "language": system.setting.language}
     summary = collection.store.summary if isinstance(collection, LocalCollection) else Summary()
     if args.format == "json":
@@ -42,4 +44,5 @@ def main(args: argparse.Namespace) -> int:
         print_rows(args.format, [*about, "fields", *counts], [row])
     if summary.id:
         warn_notes(summary.notes(fields, most_files=len(summary.unreadable)))
+    warn_notes(system.suggestions())
     return 0

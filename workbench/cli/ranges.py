@@ -73,8 +73,12 @@ def _axis(text: str) -> tuple[str, Sequence[Any] | None]:
         parameter = parameter_of(key)
         if not equals:
             return key, None
-        if re.fullmatch(rf"{_NUMBER}:{_NUMBER}(:\d+)?", values):
-            return key, _range(values, min(len(parameter.tried), STEPS) or WEIGHT_STEPS)
+        ends = re.fullmatch(rf"{_NUMBER}:{_NUMBER}(:\d+)?", values)
+        count = min(len(parameter.tried), STEPS) or WEIGHT_STEPS
+        if ends and key != "passages":
+            return key, _range(values, count)
+        if ends and float(ends[1]) < float(ends[2]):  # 1000:200 is a size and its overlap
+            return key, [round(size) for size in _range(values, count)]
         listed = [value.strip() for value in values.split(",")]
         return key, [parameter.kind.from_text(value, parameter.called(key)) for value in listed]
     except WorkbenchError as error:

@@ -36,7 +36,7 @@ def main(args: argparse.Namespace) -> int:
     shown = project.shown_fields()
     hits = search(system, text, args.k)
     whys = system.explain(query, [hit.doc_id for hit in hits]) if args.explain else []
-    warn_notes(system.caveats([query]))
+    warn_notes([*system.caveats([query]), *system.suggestions()])
     if note := _note(system.ranker(), text, bool(hits)):
         warn(note)
 

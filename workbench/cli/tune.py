@@ -15,6 +15,7 @@ from workbench.cli.output import print_json, progress, warn, warn_notes
 from workbench.cli.ranges import add_ranges, grid_of, has_ranges
 from workbench.cli.tuning_output import as_dict, cautions, print_text, print_tsv
 from workbench.errors import WorkbenchError
+from workbench.evaluation.budget import fair_to_tune
 from workbench.evaluation.tuning import best_of, tune
 from workbench.project.experiments import provenance, save_tuning
 from workbench.text import printable
@@ -51,6 +52,8 @@ def main(args: argparse.Namespace) -> int:
     axes = grid.axes if grid else {}
     experiment = judged_experiment(project, args)
     queries = experiment.queries
+    if not args.measure:
+        measure = fair_to_tune(measure, system, axes, queries)
     search = partial(tune, grid=grid) if grid else tune_all
     with progress("Tuning") as step:
         found = search(system, experiment, measure, folds=args.folds, seed=args.seed, progress=step)

@@ -50,8 +50,9 @@ def _elsewhere(
         text = finder.text(doc_id)
         for judgment, old in (entry for opening in openings for entry in lost[opening]):
             found = _search(judgment, text, old.start) if text else None
-            # With none of their context, the same words in another file are another text.
-            if text and found and (found.context or _is_long(judgment.anchor)):
+            # While its own file is there, the same few words in another are another text.
+            is_gone = finder.document(old.doc_id) is None
+            if text and found and (is_gone or found.context or _is_long(judgment.anchor)):
                 merit = (found.context, not found.edited)
                 matches[judgment].append((merit, _place(doc_id, text, found, old)))
     places: dict[Judgment, Place | None] = {}

@@ -6,8 +6,9 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -29,7 +30,7 @@ from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection
 from workbench.ranking.engine import Engine
 from workbench.ranking.explanation import Explanation
-from workbench.ranking.placing import Chunk, Judged, Placer
+from workbench.ranking.placing import Judged, Placer
 from workbench.ranking.ranker import Ranker, Ranking
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
@@ -172,11 +173,32 @@ class SettingSystem(System):
     def changed(self, changes: Changes) -> "SettingSystem":
         return SettingSystem(self.engine, self.collection.changed(self.setting, changes))
 
+    def suggestions(self) -> list[str]:
+        """For a command to print."""
+        if not (length := self.collection.long_documents(self.setting)):
+            return []
+        return [
+            f"The documents are long, about {length:,} characters each. To rank their passages, "
+            "add --setting passages=1000."
+        ]
+
     def ranker(self, progress: Progress = quiet) -> Ranker:
         return self.engine.ranker(self.setting, progress)
 
     def explain(self, query: Query, doc_ids: Sequence[str]) -> list[Explanation]:
-        return self.ranker().explain(query, self.setting, doc_ids)
+        """A text that is not ranked as it stands is explained by the best result that has any."""
+        ranker = self.ranker()
+        stand_ins = {doc_id: ranker.collection.ranked_as(doc_id) or [doc_id] for doc_id in doc_ids}
+        ranked = list(dict.fromkeys(chain.from_iterable(stand_ins.values())))
+        explained = dict(zip(ranked, ranker.explain(query, self.setting, ranked), strict=True))
+        explanations = []
+        for doc_id in doc_ids:
+            best = max((explained[i] for i in stand_ins[doc_id]), key=lambda one: one.score)
+            if best.doc_id != doc_id:
+                note = f"This is the score of {best.doc_id}. {best.note}".strip()
+                best = replace(best, doc_id=doc_id, note=note)
+            explanations.append(best)
+        return explanations
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
         rank = partial(self.ranker().rankings, queries, self.setting)
@@ -222,6 +244,7 @@ class RunFile(System):
         self.run = run
         self.name = name
         self._placer = placer or Placer()
+        self._has_chunks = bool(run.chunks) or self._placer.own_ids
 
     @classmethod
     def read(
@@ -236,36 +259,17 @@ class RunFile(System):
         return self.run.tag
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
+        own_ids = map(self.run.id_of, queries)
         if not self._has_chunks:
-            return (Ranking.of(self.run.ranking(self.run.id_of(query), depth)) for query in queries)
+            return (Ranking.of(self.run.ranking(own_id, depth)) for own_id in own_ids)
         judged = Judged(queries)
-        self._placer.prepare([self._chunk(doc_id) for doc_id in self._chunks])
-        return (self._placed(query, judged).top(depth) for query in queries)
+        return (self._placer.ranking(self.run, own_id, judged).top(depth) for own_id in own_ids)
 
     def corpus(self) -> Collection | None:
         return self._placer.corpus()
 
     def caveats(self, queries: Sequence[Query]) -> list[str]:
         return self._placer.notes(self.name)
-
-    @property
-    def _chunks(self) -> Any:
-        return getattr(self.run, "chunks", {})
-
-    @property
-    def _has_chunks(self) -> bool:
-        return bool(self._chunks) or self._placer.own_ids
-
-    def _chunk(self, doc_id: str) -> Chunk:
-        return Chunk(*self._chunks.get(doc_id, [doc_id]))
-
-    def _placed(self, query: Query, judged: Judged) -> Ranking:
-        pairs = self.run.ranking(self.run.id_of(query))
-        ids = self._placer.ids([self._chunk(doc_id) for doc_id, _ in pairs], judged)
-        scores: dict[str, float] = {}
-        for placed, (doc_id, score) in zip(ids, pairs, strict=True):
-            scores.setdefault(placed or doc_id, score)
-        return Ranking.of(list(scores.items()))
 
     def judged_ranks(
         self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress
@@ -383,8 +387,3 @@ def _holds_run(path: Path) -> bool:
     with suppress(WorkbenchError):
         return path.is_file() and bool(_RUN_START.match(TextFile(path.absolute()).head))
     return False
-
-
-def judged_ranks_in(ranking: Ranking, query: Query) -> JudgedRanks:
-    ranks = np.array([ranking.ranks.get(doc_id, 0) for doc_id in query.grades], np.int64)
-    return JudgedRanks.at([query], ranks, np.array([len(ranking)]))

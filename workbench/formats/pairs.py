@@ -13,11 +13,12 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.formats import names, roles
+from workbench.formats import names, quotes, roles
 from workbench.formats.names import KEY, VALUE, alike, best, choices, listed, shown, words
 from workbench.formats.options import ReadOptions
 from workbench.formats.records import Expected, Record, Table, encodable, is_number, text_of
 from workbench.formats.roles import Fields, filled, flattened
+from workbench.passages.span import Span, quote_target
 
 TREC_RUN = ["query_id", "Q0", "doc_id", "rank", "score", "tag"]
 
@@ -47,7 +48,11 @@ class Pairs:
         # The fields that hold documents, each with the grade that being listed there gives.
         self.documents = self._named(options.results_field if is_run else options.doc_field)
         found = list(self.documents) or roles.document_fields(self.fields, is_run=is_run)
-        self.query = roles.query_roles(table, self.fields, options, found)
+        self._quoting = self._quoting_fields(found)
+        self.documents = self.documents or dict.fromkeys(self._quoting, "1")
+        # The texts that stand behind the ids which `items` has given so far.
+        self.quoted: dict[str, quotes.Quoted] = {}
+        self.query = roles.query_roles(table, self.fields, options, list(self.documents) or found)
         if not self.documents:
             found = [name for name in found if name not in self.query.fields]
             if len(found) != 1:
@@ -70,6 +75,13 @@ class Pairs:
             and not any(isinstance(value, list | dict) for value in self.fields[name])
             for name in self.documents
         )
+        self.rows_give_places = self.is_row_a_pair and quotes.may_give_places(
+            self.others, is_run=is_run
+        )
+        self._beside = self.others
+        # The fields of a row that say where its text is.
+        is_placed = self._quoting or self.rows_give_places
+        self.place_fields = quotes.place_fields(self.others) if is_placed else []
 
     @property
     def others(self) -> list[str]:
@@ -83,7 +95,73 @@ class Pairs:
         return ((line, flattened(record)) for line, record in self.table.rows())
 
     def items(self, record: Record, name: str, line: int) -> list[Item]:
-        """The documents in one field of a record."""
+        """The documents, or the stretches of them, in one field of a record."""
+        if name in self._quoting:
+            return self._quotes(record, name, line)
+        items = self._listed(record, name, line)
+        if self.rows_give_places:
+            row = {other: record.get(other) for other in self._beside}
+            return [self._placed(item, row) for item in items]
+        return [self._placed(item, item.fields) if item.fields else item for item in items]
+
+    def _quoting_fields(self, found: Sequence[str]) -> list[str]:
+        def parsed(value: Any) -> Any:
+            with suppress(WorkbenchError):  # a quote may itself open with a bracket
+                return self.parsed(value)
+            return value
+
+        if not self.documents:
+            return filled([quotes.quote_field(self.fields, found, parsed, is_run=self._is_run)])
+        samples = {name: [parsed(v) for v in filled(self.fields[name])[:200]] for name in found}
+        return [
+            name
+            for name, sample in samples.items()
+            if quotes.holds_quotes(sample) and not roles.looks_like_ids(sample)
+        ]
+
+    def _quotes(self, record: Record, name: str, line: int) -> list[Item]:
+        value = record.get(name)
+        with suppress(WorkbenchError):
+            value = self.parsed(value, line)
+        is_joined = self.table.is_sheet and "input" in self.fields
+        row = quotes.described({other: record.get(other) for other in self._beside})
+        items: dict[str, Item] = {}
+        for entry in quotes.entries_of(value, is_joined=is_joined):
+            if isinstance(entry, dict):
+                item = self._item(entry, line, key="")
+                quoted = quotes.described(flattened(entry))
+            else:
+                item = Item("")
+                start = row.start if isinstance(value, str) else None
+                quoted = quotes.Quoted(quotes.cleaned(text_of(entry)), start=start)
+            if quoted.text:
+                quoted = quoted._replace(source=quoted.source or row.source)
+                target = quote_target(quoted.text, quoted.source, quoted.start)
+                while self._is_run and target in items:  # a retriever may return a text twice
+                    target += "+"
+                self.quoted[target] = quoted
+                items[target] = item._replace(doc_id=target)
+        return list(items.values())
+
+    def _placed(self, item: Item, fields: Record) -> Item:
+        """The item under the id of its own text, if it is only a part of its document."""
+        quoted = quotes.described(fields)
+        if not item.doc_id or Span.parse(item.doc_id):
+            return item
+        source = quoted.source or item.doc_id
+        target = item.doc_id
+        if not quoted.text and quoted.start is not None and (quoted.end or 0) > quoted.start:
+            return item._replace(doc_id=Span(source, quoted.start, quoted.end or 0).id)
+        if not quoted.text or (quoted.start is None and not self._is_run):
+            return item
+        quoted = quoted._replace(source=source, id=item.doc_id)
+        # A chunk keeps an id of its own. One that it shares with others is its document's.
+        if not self._is_run or self.quoted.setdefault(target, quoted) != quoted:
+            target = quote_target(quoted.text, source, quoted.start)
+        self.quoted[target] = quoted
+        return item._replace(doc_id=target)
+
+    def _listed(self, record: Record, name: str, line: int) -> list[Item]:
         value = record.get(name)
         separator = self._separators.get(name)
         if isinstance(value, str) and separator is not None:
@@ -116,7 +194,7 @@ class Pairs:
         said = {
             "query id": [self.query.id],
             "query": [self.query.text],
-            "documents": list(self.documents),
+            "quotes" if self._quoting else "documents": list(self.documents),
         }
         parts = [f"{role}: {listed(found)}" for role, found in said.items() if all(found)]
         parts = [part.replace(KEY, "the keys").replace(VALUE, "their values") for part in parts]
@@ -174,6 +252,8 @@ class Pairs:
 
     def _separator(self, name: str) -> str | None:
         """A pattern for what stands between ids in a cell. None if a cell is just one id."""
+        if name in self._quoting:
+            return ""
         cells = [value for value in filled(self.fields[name]) if isinstance(value, str)]
         if best([name], [names.DOC_ID, names.ITEM_ID]):
             is_list = cells and all(re.fullmatch(r"\[.*\]", cell) for cell in cells)

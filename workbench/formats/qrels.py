@@ -55,7 +55,8 @@ def read_judgments(
         judge = _judge_named(pairs, field, rows, wanted)
     judgments = _Collector(pairs, field, known, options, judge).read(rows)
     if not (pairs.is_row_a_pair and pairs.others == [field]) or table.name:
-        unread = [name for name in pairs.others if name != field and "." not in name]
+        read = [field, *pairs.place_fields]
+        unread = [name for name in pairs.others if name not in read and "." not in name]
         grades = f"grades: {field or 'as given, or else 1 for each listed document'}"
         options.tell(pairs.describe(grades, *([f"not read: {listed(unread)}"] if unread else [])))
     return judgments
@@ -127,6 +128,7 @@ def _completed(query: Query, other: Query) -> Query:
         text=query.text or other.text,
         note=query.note or other.note,
         tags=query.tags or other.tags,
+        answer=query.answer or other.answer,
     )
 
 
@@ -158,6 +160,7 @@ class _Collector:
         # Most rows of a large file are one plain pair, with a grade that has been seen before.
         is_plain = self._table.is_sheet and pairs.is_row_a_pair and self._judge is None
         is_plain = is_plain and bool(self._field) and len(pairs.documents) == 1
+        is_plain = is_plain and not pairs.rows_give_places
         documents = next(iter(pairs.documents))
         seen = self._values.known
         last = None
@@ -174,8 +177,14 @@ class _Collector:
             for item in _graded_items(pairs, self._field, record, line):
                 doc_id = from_cell(item.doc_id) if is_guarded else item.doc_id
                 self._add_grade(query, doc_id, item, line)
-        queries = {id_: replace(q, grades=self._grades[id_]) for id_, q in self._queries.items()}
+        queries = {query.id: self._graded(query) for query in self._queries.values()}
         return _described(Judgments(queries), self._known)
+
+    def _graded(self, query: Query) -> Query:
+        grades = self._grades[query.id]
+        quoted = self._pairs.quoted
+        details = {t: {"quote": quoted[t].text} for t in grades if t in quoted} if quoted else {}
+        return replace(query, grades=grades, details=details)
 
     def _add_query(self, record: Record, line: int) -> Query:
         query = query_of(self._table, self._pairs.query, record)

@@ -57,6 +57,7 @@ def query_of(table: Table, found: QueryRoles, record: Record) -> Query:
         cell(roles.query_text(record.get(found.text))),
         "\n\n".join(filter(None, notes)),
         tags=tuple(dict.fromkeys(map(cell, tags))),
+        answer=cell(text_of(record.get(found.answer))),
     )
 
 

@@ -25,6 +25,11 @@ YES_OR_NO = {"true": 1, "yes": 1, "relevant": 1, "false": 0, "no": 0, "irrelevan
 YES_OR_NO |= {"not relevant": 0, "not_relevant": 0, "non-relevant": 0}
 
 _SAMPLE_ROWS = 2000
+_ANSWERS = (
+    "referenceanswer expectedanswer expectedoutput groundtruthanswer goldanswer idealanswer",
+    "reference groundtruth",
+    "answer",
+)
 _ITEM_IDS = ("chunkid", names.DOC_ID, "id", names.ITEM_ID, "doc document", *names.SOURCES, "key")
 
 
@@ -65,10 +70,11 @@ class QueryRoles:
     text: str = ""
     notes: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
+    answer: str = ""
 
     @property
     def fields(self) -> list[str]:
-        return [name for name in (self.id, self.text, *self.notes, *self.tags) if name]
+        return [name for name in (self.id, self.text, *self.notes, *self.tags, self.answer) if name]
 
 
 @dataclass(frozen=True)
@@ -160,7 +166,9 @@ def query_roles(
         for name in ranked(fields, ["tags tag category categories querytags querycategory"])
         if not is_pair or _describes_query(fields[name], fields.get(query_id or text, []))
     ]
-    return QueryRoles(query_id, text, tuple(notes), tuple(tags))
+    answers = [name for name in ranked(others, _ANSWERS) if not all(map(is_grade, others[name]))]
+    answer = next((name for name in answers if not is_pair or name != "answer"), "")
+    return QueryRoles(query_id, text, tuple(notes), tuple(tags), answer)
 
 
 def query_text(value: object) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.arrays import Floats, Ints, offsets
 from workbench.formats.arrow import Strings, strings, to_arrow, to_numpy
+from workbench.formats.quotes import Quoted
 from workbench.judgments.model import Query, query_key
 
 
@@ -22,6 +23,7 @@ class Run:
         self._docs = docs
         self._scores = scores
         self.query_texts: Mapping[str, str] = {}  # by id, where the file has them
+        self.chunks: Mapping[str, Quoted] = {}  # by id, the results that came with their text
 
     def id_of(self, query: Query) -> str:
         """What the run calls a query: its id, or else the id under which it has that text."""

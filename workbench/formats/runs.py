@@ -17,6 +17,7 @@ from workbench.formats.names import alike, best, choices, listed, shown, words
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.pairs import Pairs, expected_pairs
 from workbench.formats.queries import query_of
+from workbench.formats.quotes import Quoted
 from workbench.formats.records import Table, is_number, text_of
 from workbench.formats.run import Run as Run
 from workbench.formats.run import contradiction, scores_from_ranks, trec_order
@@ -51,10 +52,11 @@ def read_run(path: Path | str, options: ReadOptions | str = DEFAULTS) -> Run:
     options = ReadOptions((options,)) if isinstance(options, str) else options
     source = open_table(path, options, expected_pairs(options, is_run=True))
     texts: dict[str, str] = {}
+    chunks: dict[str, Quoted] = {}
     if isinstance(source, TextFile):
         results = read_lines(source, all_ranks=options.order == "rank")
     else:
-        results = _read_records(source, options, texts) if source.sample else None
+        results = _read_records(source, options, texts, chunks) if source.sample else None
     if not results or not len(results.docs):
         raise source.error("has no results. A run has lines of: query Q0 document rank score tag.")
     tag, query_ids, lines, queries, docs, scores, ranks = results
@@ -80,6 +82,7 @@ def read_run(path: Path | str, options: ReadOptions | str = DEFAULTS) -> Run:
         tag or ("" if str(path) == "-" else stem_of(Path(path))), query_ids, bounds, docs, scores
     )
     run.query_texts = texts
+    run.chunks = chunks
     return run
 
 
@@ -104,8 +107,10 @@ def _check_repeats(
             seen[doc_id] = line
 
 
-def _read_records(table: Table, options: ReadOptions, texts: dict[str, str]) -> Results:
-    """The rows of a table or of JSON. The queries' texts are added to `texts`, by their ids."""
+def _read_records(
+    table: Table, options: ReadOptions, texts: dict[str, str], chunks: dict[str, Quoted]
+) -> Results:
+    """The rows of a table or of JSON. The texts of queries and of results are added by id."""
     pairs = Pairs(table, options, is_run=True)
     documents = next(iter(pairs.documents))
     score_field = _score_field(pairs, options)
@@ -163,6 +168,7 @@ def _read_records(table: Table, options: ReadOptions, texts: dict[str, str]) -> 
     if score_field or not len(values) or table.name:
         order = score_field if len(values) else rank_field or "as listed"
         options.tell(pairs.describe(f"order: {order or 'their scores'}"))
+    chunks.update(pairs.quoted)
     places = np.array(queries, np.int32)
     return Results(
         "", list(numbers), [lines], places, strings(docs), values, np.array(ranks, float)

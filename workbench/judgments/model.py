@@ -28,6 +28,7 @@ class Anchor:
     after: str = ""
     occurrence: int = 1  # which it is, where its document has the same words several times
     occurrences: int = 1
+    others: str = ""  # digests of the text around the other occurrences, if they are few
 
 
 @dataclass(frozen=True)

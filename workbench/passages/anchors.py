@@ -6,6 +6,7 @@ text around them tells the occurrences apart, and failing that, their order does
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import replace
 from operator import eq
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _NEAR = 12  # the least context, in letters
 _WIDTHS = (1, 4, 32)
 _MOST_COMPARED = 4_000_000  # letters, in telling a stretch from its other occurrences
 _MOST_EDITED = 20  # places at which an edited stretch is looked for
+_MOST_OTHERS = 8
 _BEFORE = -1
 _AFTER = 1
 
@@ -46,7 +48,7 @@ def anchor_of(text: Unspaced, start: int, end: int) -> Anchor | None:
         return " ".join(text.text[slice(*text.to_text(at, count))].split())
 
     whole = length <= 2 * _EDGE
-    return Anchor(
+    anchor = Anchor(
         opening=words(first, length if whole else _EDGE),
         closing="" if whole else words(first + length - _EDGE, _EDGE),
         length=length,
@@ -56,11 +58,16 @@ def anchor_of(text: Unspaced, start: int, end: int) -> Anchor | None:
         occurrence=starts.index(first) + 1,
         occurrences=len(starts),
     )
+    if len(others) > _MOST_OTHERS:
+        return anchor
+    marks = (mark for at in others for mark in _marks(anchor, text, at))
+    return replace(anchor, others=" ".join(dict.fromkeys(marks)))
 
 
 def find(anchor: Anchor, text: Unspaced, near: int) -> Found | None:
     """The stretch with its words unchanged. `near` is where it used to start."""
-    places = [_found(anchor, text, at, anchor.length) for at in _exact(anchor, text)]
+    starts = _exact(anchor, text)
+    places = [_found(anchor, text, at, anchor.length) for at in starts]
     if not places:
         return None
     most = max(place.context for place in places)
@@ -70,8 +77,11 @@ def find(anchor: Anchor, text: Unspaced, near: int) -> Found | None:
         if in_order in best:
             return in_order
     if not most and anchor.occurrences > 1:
-        return None  # these may all be the other occurrences
-    return min(best, key=lambda place: abs(place.start - near))
+        # Its own context has gone, so it can only be one that is not known to be another.
+        others = set(anchor.others.split())
+        each = zip(starts, places, strict=True)
+        best = [p for at, p in each if others and others.isdisjoint(_marks(anchor, text, at))]
+    return min(best, key=lambda place: abs(place.start - near), default=None)
 
 
 def find_edited(
@@ -135,10 +145,24 @@ def _context(letters: str, edge: int, other_edges: list[int], side: int) -> str:
 
 
 def _matching(context: str, letters: str, edge: int, side: int) -> int:
-    reach, *digests = context.split(":")
-    if not (reach.isascii() and reach.isdigit() and len(reach) < 10):
+    if not (reach := _reach(context)):
         return 0
-    return sum(map(eq, digests, _digests(letters, edge, int(reach), side)))
+    return sum(map(eq, context.split(":")[1:], _digests(letters, edge, reach, side)))
+
+
+def _marks(anchor: Anchor, text: Unspaced, first: int) -> list[str]:
+    """Digests of the least text on each side of an occurrence that tells it from the anchor's."""
+    sides = [(anchor.before, first, _BEFORE), (anchor.after, first + anchor.length, _AFTER)]
+    return [
+        _digest(_beside(text.letters, edge, reach, side), 5)
+        for context, edge, side in sides
+        if (reach := _reach(context))
+    ]
+
+
+def _reach(context: str) -> int:
+    digits = context.partition(":")[0]
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 10 else 0
 
 
 def _digests(letters: str, edge: int, reach: int, side: int) -> list[str]:

@@ -85,6 +85,18 @@ class Grades:
             return Grade(value, span.doc_id, inherited=value > 0)
         return None
 
+    def ranks(self, result_ids: Sequence[str]) -> dict[str, int]:
+        """By target, the rank of the first result that has its text, or enough of it to count."""
+        ranks: dict[str, int] = {}
+        for rank, result_id in enumerate(result_ids, 1):
+            span = span_of(result_id)
+            if span.doc_id in self.documents:
+                ranks.setdefault(span.doc_id, rank)
+            for place, stretch in self.by_document.get(span.doc_id, ()):
+                if overlap(span, place):
+                    ranks.setdefault(stretch.target, rank)
+        return ranks
+
     def ideal(self, result_ids: Sequence[str]) -> tuple[list[Stretch], list[float]]:
         """What the best ranking of these results has: relevant stretches, and the other grades.
 

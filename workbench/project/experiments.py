@@ -70,6 +70,7 @@ def open_experiment(
         samples=read_samples(_samples_folder(project)),
         tunings=[*read_tunings(_tunings_folder(project)), *tunings],
         only=only,
+        own_ids=bool(project.corpus.source_field),
         audited=audited,
     )
 

@@ -48,7 +48,9 @@ class ChunkedCollection(CuttableCollection):
         self._roles = _roles(records, source_field)
         key = derived_key(records.directory, "documents", self._roles)
         batches = partial(_batched, _rebuilt(records.store, self._roles), records.store)
-        directory = Directory(batches, None, key, name=records.name, progress=progress)
+        directory = Directory(
+            batches, None, key, name=records.name, summary=records.store.summary, progress=progress
+        )
         super().__init__(records.name, directory, records.stale)
         self.fields = records.fields
         self._chunks_of = lru_cache(4096)(self._read_chunks)

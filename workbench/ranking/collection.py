@@ -93,9 +93,17 @@ class Collection(ABC):
     def ranks_passages(self, setting: Setting) -> bool:
         return False
 
+    def long_documents(self, setting: Setting) -> int | None:
+        """Their usual length, if they are ranked whole and would be better ranked as passages."""
+        return None
+
     def passages_over(self, span: Span) -> list[str]:
         """The ids of its passages that have any of this text."""
         return []
+
+    def ranked_as(self, doc_id: str) -> list[str]:
+        """What it ranks of a document or a stretch, starting with what has most of it."""
+        return [doc_id]
 
     def passage_ids(self, ids: Iterable[str]) -> dict[str, str]:
         """`DOC#START-END` for each of these that is the user's own id for a chunk."""

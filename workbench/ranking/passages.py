@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -27,6 +27,8 @@ from workbench.threads import OncePerKey
 _BATCH_CHARACTERS = 4_000_000
 _KEPT_CHUNKINGS = 16
 _KEPT_DOCUMENTS = 128
+_SAMPLED_DOCUMENTS = 25
+_LONG_DOCUMENT = 4000  # characters
 
 
 class PassageCollection(LocalCollection):
@@ -49,6 +51,12 @@ class PassageCollection(LocalCollection):
     def passages_over(self, span: Span) -> list[str]:
         ids, starts, ends = self._passages_of(span.doc_id)
         return [ids[at] for at in np.flatnonzero((starts < span.end) & (ends > span.start))]
+
+    def ranked_as(self, doc_id: str) -> list[str]:
+        if self.store.ids.find([doc_id])[0] >= 0:
+            return [doc_id]
+        span = span_of(self._whole.passage_ids([doc_id]).get(doc_id, doc_id))
+        return sorted(self.passages_over(span), key=lambda i: -span.shared(span_of(i)))
 
     def _read_passages(self, doc_id: str) -> tuple[list[str], Ints, Ints]:
         find = self._whole.store.ids.find
@@ -76,6 +84,17 @@ class CuttableCollection(LocalCollection):
     def ranks_passages(self, setting: Setting) -> bool:
         return bool(setting.passages)
 
+    def long_documents(self, setting: Setting) -> int | None:
+        is_long = not self.ranks_passages(setting) and self._usual_length >= _LONG_DOCUMENT
+        return self._usual_length if is_long else None
+
+    @cached_property
+    def _usual_length(self) -> int:
+        """The median of a sample, to two figures."""
+        sample = range(0, self.size, self.size // _SAMPLED_DOCUMENTS + 1)
+        length = sorted(len(self._document(number).text) for number in sample)[len(sample) // 2]
+        return int(float(f"{length:.2g}"))
+
     def ranker(self, setting: Setting, progress: Progress) -> LexicalRanker:
         if not self.ranks_passages(setting):
             return super().ranker(setting, progress)
@@ -101,6 +120,10 @@ class CuttableCollection(LocalCollection):
         absent = super().absent(doc_ids)
         spans = sorted(filter(None, (Span.parse(doc_id) for doc_id in absent if "#" in doc_id)))
         return absent - {span.id for span in spans if self._holding(span)}
+
+    def ranked_as(self, doc_id: str) -> list[str]:
+        is_own = "#" not in doc_id or self.store.ids.find([doc_id])[0] >= 0
+        return [doc_id if is_own else document_of(doc_id)]
 
     def _holding(self, span: Span) -> Document | None:
         number = self.store.ids.find([span.doc_id])[0]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.judgments.model import Query
@@ -11,7 +11,11 @@ from workbench.passages.span import Span, document_of, nowhere
 from workbench.passages.unspaced import unspaced
 from workbench.ranking.collection import Collection
 from workbench.ranking.places import Quote
+from workbench.ranking.ranker import Ranking
 from workbench.text import count
+
+if TYPE_CHECKING:
+    from workbench.formats.run import Run
 
 
 class Chunk(NamedTuple):
@@ -34,6 +38,7 @@ class Placer:
         self.own_ids = own_ids
         self._places: dict[Chunk, list[str]] = {}
         self._missed: set[str] = set()
+        self._prepared: Run | None = None
 
     def in_corpus(self, doc_ids: set[str]) -> set[str]:
         collection = self.corpus()
@@ -66,6 +71,18 @@ class Placer:
             else:
                 ids.append(chunk.id)
         return ids
+
+    def ranking(self, run: "Run", query_id: str, judged: "Judged") -> Ranking:
+        """A run's results for one query, under the ids of their places."""
+        if run is not self._prepared:
+            self.prepare([_chunk_of(run, doc_id) for doc_id in run.chunks])
+            self._prepared = run
+        pairs = run.ranking(query_id)
+        ids = self.ids([_chunk_of(run, doc_id) for doc_id, _ in pairs], judged)
+        scores: dict[str, float] = {}
+        for placed, (doc_id, score) in zip(ids, pairs, strict=True):
+            scores.setdefault(placed or doc_id, score)
+        return Ranking.of(list(scores.items()))
 
     def notes(self, name: str) -> list[str]:
         if not self._missed:
@@ -101,12 +118,22 @@ class Judged:
         return document_of(places[0]) != chunk.id
 
 
+def _chunk_of(run: "Run", doc_id: str) -> Chunk:
+    if quoted := run.chunks.get(doc_id):
+        return Chunk(
+            quoted.id or quoted.source or None, quoted.text, (quoted.source,), quoted.start
+        )
+    return Chunk(doc_id)
+
+
 def _as_stated(chunk: Chunk) -> list[str]:
     if chunk.id and Span.parse(chunk.id):
         return [chunk.id]
-    if not (chunk.id and chunk.text) or chunk.start is None or chunk.start < 0:
+    # A function's names start with the id that was chosen. A run's source is apart from its id.
+    doc_id = chunk.id if chunk.id in chunk.sources else next(iter(chunk.sources), None)
+    if not (doc_id and chunk.text) or chunk.start is None or chunk.start < 0:
         return []
-    return [Span(chunk.id, chunk.start, chunk.start + len(chunk.text)).id]
+    return [Span(doc_id, chunk.start, chunk.start + len(chunk.text)).id]
 
 
 def _in_corpus(chunks: Sequence[Chunk], collection: Collection) -> list[list[str]]:

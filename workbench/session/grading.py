@@ -14,6 +14,8 @@ from workbench.judgments.journal import LostGrade
 from workbench.judgments.merge import is_unsettled
 from workbench.judgments.model import Judgment, Judgments, Query, new_query_id, query_key
 from workbench.judgments.scale import scale_of
+from workbench.passages.grades import Grades
+from workbench.passages.span import Span
 from workbench.project import Project
 from workbench.ranking.document import Document
 from workbench.text import count
@@ -57,6 +59,7 @@ class Grading:
         self._listing = Listing(Judgments(), {})
         self._listing_of: Judgments | None = None
         self._shown: dict[str, tuple[Query, Query]] = {}  # each query as stored and as listed
+        self._rules: tuple[Query, Grades] | None = None
         self._done: list[Step] = []
         self._undone: list[Step] = []
         self._asked: tuple[str, str, float | None] | None = None
@@ -109,6 +112,22 @@ class Grading:
 
         Another person's grade is replaced only when this is asked twice, or is `confirmed`.
         """
+        if grade is not None or doc_id in query.grades:
+            self.update(query, self._graded(query, doc_id, grade, seen, note, confirmed), doc_id)
+        elif taken := self.rules(query).of(doc_id):
+            raise WorkbenchError(
+                f"This grade comes from {taken.source}. Press a to list it, or give this its own."
+            )
+
+    def _graded(
+        self,
+        query: Query,
+        doc_id: str,
+        grade: float | None,
+        seen: Document | None,
+        note: str = "",
+        confirmed: bool = False,
+    ) -> Query:
         file = self.store.judgments
         if file.prompt:
             raise WorkbenchError(
@@ -116,8 +135,6 @@ class Grading:
                 "name it with --model-judgments."
             )
         old = query.judgment(doc_id)
-        if old is None and grade is None:
-            return
         is_new_text = bool(old and seen and seen.differs_from(old.fingerprint))
         if old and is_new_text and not self._texts.still_count_for(doc_id, old.fingerprint):
             # The audit has not finished, and may yet find the old grade's text under another id.
@@ -125,7 +142,7 @@ class Grading:
         replaced = (
             self._replaced(query, old, grade, ask=not (is_new_text or confirmed)) if old else ""
         )
-        graded = query.graded(
+        return query.graded(
             doc_id,
             grade,
             fingerprint=seen.fingerprint if seen else "",
@@ -135,7 +152,27 @@ class Grading:
             model=False if file.model else None,
             replaced=replaced,
         )
-        self.update(query, graded, doc_id)
+
+    def mark(self, query: Query, read: str, stretch: Document, grade: int) -> None:
+        """Grade some lines of what was read. They take over a passage's grade from the rest."""
+        graded = self._graded(query, stretch.id, grade, stretch)
+        passage = Span.parse(read)
+        inside = passage and stretch.span and passage.holds(stretch.span) and read != stretch.id
+        is_own = self.store.judgments.judge_of(query, read) in ("", self.judge)
+        if inside and is_own and grade > 0 and query.grades.get(read, 0) > 0:
+            graded = graded.without([read])
+        self.update(query, graded, read)
+
+    def rules(self, query: Query) -> Grades:
+        """What a query's judgments say of any result."""
+        if self._rules is None or self._rules[0] is not query:
+            self._rules = query, Grades(query)
+        return self._rules[1]
+
+    def value(self, query: Query, doc_id: str) -> float | None:
+        """A result's grade, whether it is its own or comes from another judgment on its text."""
+        grade = self.rules(query).of(doc_id)
+        return grade.value if grade else None
 
     def annotate(self, query: Query, doc_id: str, note: str) -> None:
         if judgment := query.judgment(doc_id):

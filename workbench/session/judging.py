@@ -105,6 +105,19 @@ class Judging:
             )
             self._ask_next()
 
+    def mark(self, stretch: Document, grade: int) -> None:
+        """Grade some lines of the document. The pair is asked again unless they settle it."""
+        if question := self.question:
+            pair = question.pair
+            grading = self._session.grading
+            grading.mark(self.query(pair), pair.doc_id, stretch, grade)
+            self.answers.append(
+                Answer(pair, skipped=False, grade=grade, by_model=question.by_model)
+            )
+            taken = grading.rules(self.query(pair)).of(pair.doc_id)
+            if taken and not taken.inherited:
+                self._ask_next()
+
     def skip(self) -> None:
         if self.task and self._pair:
             self.task.skip(self._pair)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from workbench.judgments.model import Query
+from workbench.passages.grades import Grades
 from workbench.progress import Progress
 from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation
@@ -25,7 +26,7 @@ class Whereabouts(NamedTuple):
 def missed(session: Session) -> list[str]:
     """The query's relevant documents that are not in the top k, best first."""
     grades = session.query.grades
-    top = set(session.view.ranking.doc_ids[: session.k])
+    top = session.grading.rules(session.query).ranks(session.view.ranking.doc_ids[: session.k])
     relevant = [doc_id for doc_id, grade in grades.items() if grade >= 1 and doc_id not in top]
     return sorted(relevant, key=lambda doc_id: -grades[doc_id])
 
@@ -35,11 +36,12 @@ def whereabouts(view: View, words: str, progress: Progress) -> list[Whereabouts]
     collection = view.ranker.collection
     found = collection.documents([words]) or collection.documents(_matching(view, words))
     explained = view.explain(list(found))
-    ranks = view.ranking.ranks
+    targets = Grades(Query("", grades=dict.fromkeys(found, 1)))
+    ranks = targets.ranks(view.ranking.doc_ids)
     cut_short = len(view.ranking) >= view.search.depth
     if explained and cut_short and found.keys() - ranks.keys() and not collection.remote:
         whole = view.search.system.rankings([view.search.query], collection.size)
-        ranks = next(whole).ranks
+        ranks = targets.ranks(next(whole).doc_ids)
     return [
         Whereabouts(document, explained.get(doc_id), ranks.get(doc_id))
         for doc_id, document in found.items()

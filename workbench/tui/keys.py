@@ -11,7 +11,17 @@ from typing import Any
 
 from workbench.session.session import Session
 from workbench.tui.action import Action, Offer, nothing, opens, query, query_order
-from workbench.tui.actions import general, grades, levers, queries, setting, systems, tags, verdicts
+from workbench.tui.actions import (
+    general,
+    grades,
+    levers,
+    queries,
+    reading,
+    setting,
+    systems,
+    tags,
+    verdicts,
+)
 from workbench.tui.base import SessionScreen
 from workbench.tui.screens.above import AboveScreen
 from workbench.tui.screens.check import CheckScreen
@@ -23,6 +33,7 @@ from workbench.tui.screens.help import HelpScreen
 from workbench.tui.screens.history import HistoryScreen
 from workbench.tui.screens.judge import JudgeScreen
 from workbench.tui.screens.main import MainScreen
+from workbench.tui.screens.marking import MarkingScreen
 from workbench.tui.screens.missing import MissingScreen
 from workbench.tui.screens.restore import RestoreScreen
 from workbench.tui.screens.sides import SidesScreen
@@ -56,6 +67,7 @@ TABLE: dict[str, list[Action]] = {
         *_digits(grades.grade),
         Action("space", grades.toggle_relevant, "Mark as relevant, or clear"),
         Action("x", grades.clear, "Clear the grade"),
+        Action("z", reading.mark_answer, "Select the lines that answer the query, and grade those"),
         Action("c", grades.annotate, "Write a note on the grade"),
         Action("u", grades.undo, "Undo", "Undo"),
         Action("U", grades.redo, "Redo"),
@@ -135,6 +147,20 @@ TABLE: dict[str, list[Action]] = {
         Action("right n", _with(DocumentScreen.step, 1), "Read the next result", "Result"),
         Action("enter", SessionScreen.close, "Go back", "", nothing),
     ],
+    "Finding in the text": [
+        Action("N", _with(reading.next_match, 1), "Go to the next match", "Next match"),
+        Action("P", _with(reading.next_match, -1), "Go to the previous match"),
+        Action("/", reading.search, "Search in this document", "Find"),
+    ],
+    "Marking the answer": [
+        Action("down j", _with(MarkingScreen.move, 1), "Select the next line", "Move"),
+        Action("up k", _with(MarkingScreen.move, -1), "Select the previous line", "Move"),
+        Action("right l", _with(MarkingScreen.extend, 1), "Select one more line", "More, less"),
+        Action("left h", _with(MarkingScreen.extend, -1), "Select one line less", "More, less"),
+        Action("pagedown", _with(MarkingScreen.move, 15), "Move far down"),
+        Action("pageup", _with(MarkingScreen.move, -15), "Move far up"),
+        *_digits(MarkingScreen.grade),
+    ],
     "The heat map": [
         Action("left h [", _with(HeatMapScreen.step, -1, 0), "Move left", "Move", query),
         Action("right l ]", _with(HeatMapScreen.step, 1, 0), "Move right", "Move", query),
@@ -162,6 +188,7 @@ TABLE: dict[str, list[Action]] = {
     "Judging": [
         *_digits(JudgeScreen.grade),
         Action("space", JudgeScreen.mark_relevant, "Mark as relevant"),
+        Action("z", JudgeScreen.mark_answer, "Select the answer's lines, and grade those", "Mark"),
         Action("s", JudgeScreen.skip, "Skip this document", "Skip"),
         Action("u", JudgeScreen.undo, "Undo", "Undo"),
         Action("c", JudgeScreen.annotate, "Write a note to go with the grade", "Note"),

@@ -63,7 +63,7 @@ class AboveScreen(Sheet):
             yield [
                 Segment(f"{name} ", self.palette.accent),
                 Segment(f"#{view.ranking.ranks.get(side.doc_id, '–'):<4}"),
-                self.page.badge(self.session.query.grades.get(side.doc_id)),
+                self.page.badge(self.session.grading.value(self.session.query, side.doc_id)),
                 Segment(" "),
                 *(self.palette.highlighted(preview.title, view, BOLD) if preview else []),
             ]

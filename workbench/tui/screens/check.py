@@ -45,7 +45,7 @@ class CheckScreen(Sheet):
         grading = self.session.grading
         if not (changes := moves(grading.store.judgments, self._found)):
             raise WorkbenchError("No grade can be moved.")
-        moved = len(self._found.moved)
+        moved = len(self._found.moved) + len(self._found.shifted)
         grading.do(Step(changes))
         self.notify(f"Moved {count(moved, 'grade')}.")
 
@@ -54,7 +54,7 @@ class CheckScreen(Sheet):
         super().show()
 
     def _text(self, found: Audit, width: int) -> Iterator[Line]:
-        if not (found.gone or found.changed or found.moved):
+        if not (found.gone or found.changed or found.moved or found.lost):
             message = "✓ Every judged document is in the corpus, unchanged."
             yield [Segment(message, self.palette.good)]
         queries = self.session.grading.listing.by_id
@@ -63,12 +63,15 @@ class CheckScreen(Sheet):
             (found.edited, "on edited documents", "they still count, and J judges them again"),
             (list(found.moved), "on renamed documents", "they count there, and m saves the ids"),
             (found.gone, "on documents that are gone", "they are kept, and count as not retrieved"),
+            (list(found.lost), "on text that was not found", "they are kept, and count as missed"),
         ):
             if pairs:
                 yield [Segment(f"{count(len(pairs), 'grade')} {fate}", BOLD), Segment(f": {offer}")]
                 for query_id, doc_id in pairs:
                     new_id = found.moved.get((query_id, doc_id))
                     ids = doc_id if new_id is None else f"{doc_id} → {new_id}"
+                    if words := found.lost.get((query_id, doc_id)):
+                        ids += f" “{' '.join(words.split())[:40]}”"
                     text = queries[query_id].text if query_id in queries else query_id
                     yield [Segment(f"  {ids}"), Segment(f"  {text}", DIM)]
                 yield []

@@ -11,7 +11,7 @@ from workbench.tui.widgets.reader import Reader
 class DocumentScreen(Dialog):
     """For reading the results one after another, and grading them."""
 
-    KEYS = ("Grading", "Reading", "Leaving")
+    KEYS = ("Grading", "Reading", "Finding in the text", "Leaving")
 
     def __init__(self, session: Session) -> None:
         session.target()  # refuses if there is nothing to read

@@ -123,5 +123,5 @@ class HeatMapScreen(SessionScreen):
         yield [Segment(session.query.text, BOLD)]
         for doc_id in top:
             preview = session.view.previews.get(doc_id)
-            badge = self._grid.badge(session.query.grades.get(doc_id))
+            badge = self._grid.badge(session.grading.value(session.query, doc_id))
             yield [badge, Segment(f" {preview.title[0] if preview else doc_id}")]

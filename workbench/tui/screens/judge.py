@@ -16,6 +16,7 @@ from workbench.session.session import Session
 from workbench.tui.base import SessionScreen
 from workbench.tui.palette import BOLD, DIM, Line, fit, number, spread, wrapped
 from workbench.tui.screens.dialogs import Prompt
+from workbench.tui.screens.marking import MarkingScreen, brief
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Painted
 from workbench.tui.widgets.reader import Reader
@@ -29,7 +30,7 @@ _BAR_WIDTH = 12
 class JudgeScreen(SessionScreen):
     """Asks for one grade after another: by default, on the results of the baseline and system."""
 
-    KEYS = ("Judging",)
+    KEYS = ("Judging", "Finding in the text")
 
     def __init__(self, session: Session, work: JudgingWork | None = None) -> None:
         if work is None and not session.grading.listing.by_id:
@@ -73,6 +74,13 @@ class JudgeScreen(SessionScreen):
                 Prompt(self.session, "Note", hint, self.judging.note, accept)
             )
 
+    async def mark_answer(self) -> None:
+        if question := self.judging.question:
+            self.show()
+            query = self.judging.query(question.pair)
+            screen = MarkingScreen(self.session, query, self._reader.current(), self.judging.mark)
+            await self.app.push_screen(screen)
+
     def find_more(self) -> None:
         if question := self.judging.question:
             self.session.pick(self.judging.query(question.pair))
@@ -84,15 +92,17 @@ class JudgeScreen(SessionScreen):
         if question := judging.question:
             doc_id = question.pair.doc_id
             absent = {"text": "This document is not in the corpus. Press s to skip it."}
-            self._reader.label(doc_id)
-            self._reader.read(question.document or Document(doc_id, absent), question.view)
+            document = question.document
+            self._reader.label(doc_id, document.title if document and document.whole else "")
+            self._reader.read(document or Document(doc_id, absent), question.view)
         elif (outcome := judging.outcome) is not None:
             self._reader.label("Done")
+            self._reader.reading = None
             self._reader.write(outcome, partial(self._outcome, outcome))
         else:
             error = next((job.error for job in judging.jobs if job.error), "")
             self._reader.label("")
-            self._reader.write(error, lambda width: wrapped(error, width, self.palette.bad))
+            self._reader.say(error, self.palette.bad)
         super().show()
 
     def _outcome(self, comparisons: list[Comparison], width: int) -> Iterator[Line]:
@@ -134,10 +144,12 @@ class JudgeScreen(SessionScreen):
             return
         pair = judging.question.pair
         query = judging.query(pair)
-        yield from wrapped(query.text[:2000], width, self.palette.accent)[:4]
-        if query.note:
-            yield from wrapped(query.note[:2000], width, DIM)[:5]
-        if remark := judging.task.remarks.get(pair):
+        yield from brief(query, width, self.palette)
+        taken = self.session.grading.rules(query).of(pair.doc_id)
+        if taken and taken.inherited:
+            remark = f"Until you grade this, it inherits {taken.value:g} from {taken.source}."
+            yield from wrapped(remark, width, DIM)[:2]
+        if remark := judging.task.remarks.get(pair, ""):
             yield from wrapped(remark, width, self.palette.warning)[:2]
         if judging.note:
             yield from wrapped(f"✎ {judging.note}", width, self.palette.warning)[:2]

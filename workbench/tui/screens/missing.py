@@ -66,7 +66,7 @@ class MissingScreen(Dialog):
             yield from ([], [Segment("No document in the corpus has this id or these words.", DIM)])
         for one in found:
             document = one.document
-            badge = self._page.badge(self.session.query.grades.get(document.id))
+            badge = self._page.badge(self.session.grading.value(self.session.query, document.id))
             title = self.palette.highlighted(view.marked(document.title), view, BOLD)
             yield from ([], [badge, Segment(" "), *title, Segment(f"  {document.id}", DIM)])
             yield from wrapped(self._standing(one), width)

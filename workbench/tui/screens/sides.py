@@ -66,7 +66,7 @@ class Sides(Results):
         title = preview.title[0] if preview else doc_id
         first = [
             Segment(f"{row + 1:>3} ", BOLD if in_top else DIM),
-            self.badge(session.query.grades.get(doc_id)),
+            self.badge(session.grading.value(session.query, doc_id)),
             Segment(f" {title}", BOLD if in_top else PLAIN),
         ]
         second = [self._elsewhere(row + 1, other.ranks.get(doc_id), tense)]

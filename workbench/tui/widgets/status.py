@@ -57,8 +57,8 @@ class WordsLine(Pane):
                 line += [palette.bar(number, 1), Segment(f" {text}  ", palette.term(number))]
         if view.caveats:  # first, since a long query would push them off the line
             line.insert(1, Segment(f"{' '.join(view.caveats)}  ", palette.warning))
-        elif session.query.note:
-            line.append(Segment(f"· {session.query.note}", DIM))
+        elif session.query.note or session.query.answer:
+            line.append(Segment(f"· {session.query.note or session.query.answer}", DIM))
         return [spread(line, [save_state(session, palette)], width)]
 
 

@@ -1,0 +1,174 @@
+"""Golden sets that quote text, and the chunks that other programs cut."""
+
+import csv
+import json
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from workbench import Workbench, WorkbenchError, load_judgments
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+ANSWER = "Zebras sleep standing up, in turns."
+FILLER = " ".join(f"Sentence {n} is about nothing." for n in range(30))
+GUIDE = f"# Guide\n\n{FILLER}\n\n## Sleep\n\n{ANSWER} They wake quickly.\n\n{FILLER}\n"
+START = GUIDE.index(ANSWER)
+PLACE = f"guide.md#{START}-{START + len(ANSWER)}"
+QUESTION = "How do zebras sleep?"
+
+
+@pytest.fixture(autouse=True)
+def docs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("docs").mkdir()
+    Path("docs/guide.md").write_bytes(GUIDE.replace("\n", "\r\n").encode())
+    Path("docs/other.txt").write_text("Lions roar at night.")
+
+
+def jsonl(name, *records):
+    Path(name).write_text("".join(json.dumps(record) + "\n" for record in records))
+    return name
+
+
+def sheet(name, *rows):
+    with Path(name).open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return name
+
+
+def test_a_passage_has_the_offsets_of_the_file_and_its_title_and_heading():
+    (hit,) = Workbench("docs").search("zebras", setting="passages=200")
+    start, end = map(int, hit.doc_id.removeprefix("guide.md#").split("-"))
+    assert hit.document.fields["text"] == Path("docs/guide.md").read_text()[start:end]
+    assert hit.title == "Guide › Sleep"
+
+
+REFERENCE = {"content": ANSWER, "start_index": START, "end_index": START + len(ANSWER)}
+GOLDEN_SETS = {
+    "ragas": lambda: jsonl(
+        "g.jsonl",
+        {
+            "user_input": QUESTION,
+            "reference_contexts": [f"<1-hop>\n\n{ANSWER}"],
+            "reference": "Up.",
+        },
+    ),
+    "ragas as a sheet": lambda: sheet(
+        "g.csv",
+        ["user_input", "retrieved_contexts", "reference_contexts", "reference"],
+        [QUESTION, ["Lions roar at night."], [ANSWER.replace(" ", "\n", 1)], "Up."],
+    ),
+    "deepeval": lambda: jsonl(
+        "g.jsonl",
+        {
+            "input": QUESTION,
+            "expected_output": "Up.",
+            "context": [ANSWER],
+            "source_file": "x/guide.md",
+        },
+    ),
+    "deepeval as a sheet": lambda: sheet(
+        "g.csv",
+        [
+            "input",
+            "actual_output",
+            "expected_output",
+            "retrieval_context",
+            "context",
+            "source_file",
+        ],
+        [QUESTION, "", "Up.", "", "Zebras sleep standing up,|in turns.", "docs/guide.md"],
+    ),
+    "chroma": lambda: sheet(
+        "g.csv",
+        ["question", "references", "corpus_id", "reference_answer"],
+        [QUESTION, json.dumps([REFERENCE]), "guide", "Up."],
+    ),
+    "offsets alone": lambda: sheet(
+        "g.csv",
+        ["query", "doc_id", "start_index", "end_index", "grade", "reference_answer"],
+        [QUESTION, "guide.md", START, START + len(ANSWER), 1, "Up."],
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", GOLDEN_SETS)
+def test_a_golden_set_grades_the_text_that_it_quotes(kind):
+    bench = Workbench("docs", GOLDEN_SETS[kind]())
+    mean = bench.evaluate(lambda _: [PLACE], "SpanR@1 SpanP@1").mean
+    assert mean == {"SpanR@1": 1, "SpanP@1": pytest.approx(1, abs=0.03)}
+    assert bench.evaluate("passages=200", "RR").mean == bench.evaluate(None, "RR").mean == {"RR": 1}
+    assert [query.answer for query in bench.judgments.judged] == ["Up."]
+
+
+def test_a_quote_that_is_not_found_is_counted_and_named():
+    lacking = "Zebras never sleep at all, they say"
+    path = jsonl("g.jsonl", {"user_input": QUESTION, "reference_contexts": [ANSWER, lacking]})
+    scores = Workbench("docs", path).evaluate("passages=200", "SpanR@5")
+    assert scores.mean["SpanR@5"] == 0.5
+    assert any("1 grade" in note and lacking in note for note in scores.notes)
+    with pytest.raises(WorkbenchError, match="--corpus"):
+        Workbench(None, path).evaluate(lambda _: [PLACE])
+
+
+def chunked(size, overlap=0):
+    return [(at, GUIDE[at : at + size]) for at in range(0, len(GUIDE) - overlap, size - overlap)]
+
+
+SHAPES = {
+    "source and start": lambda at, text: {"source": "/a/guide.md", "start_index": at, "text": text},
+    "source": lambda at, text: {"doc_id": "guide.md", "text": text},
+    "an id of its own": lambda at, text: {"id": f"chunk-{at}", "text": text},
+    "text": lambda at, text: {"content": text},
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_chunks_of_a_run_or_a_function_are_placed(shape):
+    middle = START + 10
+    pieces = [(0, 50), (middle - 80, middle), (middle, middle + 80)]
+    results = [SHAPES[shape](start, GUIDE[start:end]) for start, end in pieces]
+    bench = Workbench("docs", {QUESTION: {PLACE: 1}})
+    run = jsonl("run.jsonl", {"query": QUESTION, "results": results}, {"query": "b", "results": []})
+    for system in (run, lambda _: results):
+        mean = bench.evaluate(system, "SpanR@1 SpanR@2 SpanR@3 SpanP@3").mean
+        assert list(mean.values()) == pytest.approx([0, 10 / len(ANSWER), 1, len(ANSWER) / 210])
+
+
+def test_a_chunk_that_is_not_in_its_document_earns_nothing():
+    made_up = SimpleNamespace(page_content="Words of no file.", metadata={"source": "guide.md"})
+    scores = Workbench("docs", {QUESTION: {PLACE: 1}}).evaluate(
+        lambda _: [made_up, "other.txt"], "SpanR@5"
+    )
+    assert scores.mean["SpanR@5"] == 0
+    assert any("1 chunk that the corpus lacks" in note for note in scores.notes)
+
+
+def chunk_corpus(size, overlap, offsets):
+    records = [
+        {"id": f"c{at}", "text": text, "metadata": {"source": "guide.md"}}
+        | ({"start_index": at} if offsets else {})
+        for at, text in chunked(size, overlap)
+    ]
+    return jsonl(f"chunks-{size}.jsonl", *records)
+
+
+@pytest.mark.parametrize("offsets", [True, False])
+@pytest.mark.parametrize(("size", "overlap"), [(170, 0), (300, 100)])
+def test_corpora_of_chunks_share_one_set_of_grades(size, overlap, offsets):
+    golden = load_judgments(GOLDEN_SETS["chroma"]())
+    bench = Workbench(chunk_corpus(size, overlap, offsets), golden, source_field="source")
+    assert bench.evaluate(None, "SpanR@3").mean["SpanR@3"] == pytest.approx(1, abs=0.03)
+    assert bench.evaluate("passages=100", "SpanR@3").mean["SpanR@3"] == pytest.approx(1, abs=0.03)
+    hit = bench.search("zebras")[0]
+    assert hit.doc_id.startswith("guide.md#")
+    assert hit.document.fields["text"] in [text for _, text in chunked(size, overlap)]
+
+
+def test_a_chunk_may_be_graded_and_returned_under_its_own_id():
+    own_id = f"c{START // 300 * 300}"
+    bench = Workbench(chunk_corpus(300, 0, True), {"zebras": {own_id: 1}}, source_field="source")
+    for system in (None, lambda _: [own_id], "passages=100"):
+        assert bench.evaluate(system, "RR").mean == {"RR": 1}

@@ -1,0 +1,28 @@
+"""Finding one's way in the document that is on screen."""
+
+from functools import partial
+
+from workbench.tui.base import SessionScreen
+from workbench.tui.screens.dialogs import Prompt
+from workbench.tui.screens.marking import MarkingScreen
+from workbench.tui.widgets.reader import Reader
+
+
+def next_match(screen: SessionScreen, direction: int) -> None:
+    screen.query_one(Reader).current().step(direction)
+
+
+async def search(screen: SessionScreen) -> None:
+    reading = screen.query_one(Reader).current()
+    hint = "N goes on to the next place. With no text, it goes to the query's words."
+    await screen.app.push_screen(
+        Prompt(screen.session, "Find in this document", hint, "", reading.search)
+    )
+
+
+async def mark_answer(screen: SessionScreen) -> None:
+    session = screen.session
+    doc_id = session.target()
+    reading = screen.query_one(Reader).current()
+    give = partial(session.grading.mark, session.query, doc_id)
+    await screen.app.push_screen(MarkingScreen(session, session.query, reading, give))
