@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -134,9 +135,16 @@ def test_excel():
     assert read("c.xlsx") == {"7": {"text": PROSE}, "007": {"text": "lion manes"}}
 
 
-def test_a_sheet_that_spans_too_many_cells_is_refused():
-    import openpyxl
+def test_a_merged_cell_is_in_each_of_its_rows():
+    workbook = openpyxl.Workbook()
+    for row in ["query", "doc_id", "grade"], ["cat", "a", 1], [None, "b", 0]:
+        workbook.active.append(row)
+    workbook.active.merge_cells("A2:A3")
+    workbook.save("j.xlsx")
+    assert read_judgments(Path("j.xlsx")).judged[0].grades == {"a": 1, "b": 0}
 
+
+def test_a_sheet_that_spans_too_many_cells_is_refused():
     workbook = openpyxl.Workbook()
     workbook.active["A1"] = workbook.active["XFD1000000"] = "x"
     workbook.save("c.xlsx")

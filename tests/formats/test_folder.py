@@ -69,6 +69,8 @@ def test_markdown_titles(source):
         '<header>Pricing</header><div class="with-sidebar"><aside>Pricing</aside>{}</div>',
         '<div class="left-sidebar"><nav><ul><li>Pricing</ul></nav></div><div>{}</div>',
         "<div>Pricing</div><main><nav>Pricing</nav>{}</main>",
+        '<head></head><p>Pricing<div class="page" role="main">{}</div><p>Pricing',
+        '<head></head><script>x = "<main>Pricing"</script><main>{}</main>',
         "<svg><title>Pricing</title></svg>{}<script>Pricing</script>",
     ],
 )
@@ -119,16 +121,17 @@ def test_a_file_that_cannot_be_read_is_named_and_stops_nothing():
         "cut.pdf": (b"%PDF", "damaged"),
         "cut.docx": (b"PK", "damaged"),
         "bomb.docx": (bomb.getvalue(), "unpacks to over"),
+        "deep.html": ("<div>" * 100_000, "nested past the limit"),
         "cut.ipynb": (b"{", "damaged"),
         "old.txt": ("café".encode("cp1252"), "--encoding d/old.txt=cp1252"),
     }
     for name, (content, _) in causes.items():
         write(f"d/{name}", content)
-    with pytest.raises(WorkbenchError, match=r"nothing could be indexed.*7 unreadable"):
+    with pytest.raises(WorkbenchError, match=r"nothing could be indexed.*8 unreadable"):
         read()
     write("d/new.txt", "thé")
     found, summary = read()
-    assert list(found) == ["new.txt"] and summary.skipped == {"unreadable": 7}
+    assert list(found) == ["new.txt"] and summary.skipped == {"unreadable": 8}
     for name, (_, cause) in causes.items():
         assert cause in summary.unreadable[name]
     found, _ = read(encoding=("d/old.txt=cp1252",))

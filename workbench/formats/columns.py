@@ -31,32 +31,35 @@ class Flattener:
 
     def columns(self, rows: Sequence[Record]) -> Columns:
         columns: Columns = {}
-        for key, values in self._flatten(rows, ""):
+        for key, values, kinds in self._flatten(rows, ""):
             name = self._names.get(key) or self._admit(key, values)
             if not name:
                 continue
-            texts = _texts(values)
+            texts = _texts(values, kinds)
             if name in columns:  # some records have `Title`, and others `title`
                 pairs = zip(columns[name], texts, strict=True)
                 texts = ["\n".join(filter(None, pair)) for pair in pairs]
             columns[name] = texts
         return columns
 
-    def _flatten(self, rows: Sequence[Record], prefix: str) -> Iterator[tuple[str, list[Any]]]:
+    def _flatten(self, rows: Sequence[Record], prefix: str) -> Iterator[tuple[str, list[Any], set[type]]]:
+        """Each field's name, its values, and the types among them."""
         for key in dict.fromkeys(chain.from_iterable(rows)):
             name = f"{prefix}{key}"
             if name in self.left_out:
                 continue
             values = [row.get(key) for row in rows]
             kinds = set(map(type, values))
+            if kinds <= {dict, list, type(None)} and not any(values):
+                continue  # such as the empty `metadata` of every record in BEIR
             objects = [] if kinds <= {str, int, type(None)} else list(map(_as_object, values))
             if not any(objects) or self._stays_whole(name, objects):
-                yield name, values
+                yield name, values, kinds
                 continue
             yield from self._flatten(objects, f"{name}.")
             others = [None if found else v for v, found in zip(values, objects, strict=True)]
             if any(others):
-                yield name, others
+                yield name, others, set(map(type, others))
 
     def _stays_whole(self, name: str, objects: list[Record]) -> bool:
         """An object with very many keys, such as a count for each word, is data and no record."""
@@ -100,8 +103,7 @@ def _is_vector(name: str, value: object) -> bool:
     return bool(_NUMBERS.match(text))
 
 
-def _texts(values: list[Any]) -> list[str]:
-    kinds = set(map(type, values))
+def _texts(values: list[Any], kinds: set[type]) -> list[str]:
     if kinds == {int}:
         return list(map(str, values))
     texts = values if kinds == {str} else [text_of(v, LIST_SEPARATOR) for v in values]

@@ -32,7 +32,7 @@ def read_sheets(path: Path, expected: Expected) -> list[Table]:
         _check_size(path)
         with CalamineWorkbook.from_path(path) as workbook:
             sheets = {
-                sheet.name: workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                sheet.name: _values(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True))
                 for sheet in workbook.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible
             }
@@ -60,6 +60,15 @@ def check_zip(archive: zipfile.ZipFile, path: Path | None = None) -> None:
     members = archive.infolist()
     if is_bomb(sum(m.compress_size for m in members), sum(m.file_size for m in members)):
         raise WorkbenchError(f"{BOMB} If you trust it, export it as text.", path)
+
+
+def _values(sheet: Any) -> list[list[Any]]:
+    """A cell that is merged downwards, such as a query beside its results, is in each row."""
+    values: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in values[top + 1 : bottom + 1]:
+            row[column : column + 1] = values[top][column : column + 1]
+    return values
 
 
 def _table(source: str, name: str, values: list[list[Any]], expected: Expected) -> Table:

@@ -8,6 +8,7 @@ MAX_NESTED_FIELDS = 100  # keys of an object that is flattened to a field for ea
 MAX_YAML = 32_000_000  # characters
 MAX_CELLS = 20_000_000  # of a sheet, from A1 to its last row and column
 MAX_FILE = 256_000_000  # bytes of a file in a folder of documents
+MAX_HTML_DEPTH = 5_000  # of <div> within <div>
 MAX_PAGES = 20_000  # of a PDF
 MAX_EXPANSION = 200  # unpacked size over packed size; text packs about 4 to 1
 

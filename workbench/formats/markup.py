@@ -5,7 +5,11 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
+
+from workbench.errors import WorkbenchError
+from workbench.formats.limits import MAX_HTML_DEPTH
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -43,52 +47,17 @@ _SURROUNDINGS = (
     "footer:not(article footer, section footer, blockquote footer), #header, #footer, .footer, "
     "#nav, .nav, .navbar, #menu, .menu, [class*=sidebar i], [id*=sidebar i]"
 )
-_BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "br",
-        "button",
-        "caption",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hr",
-        "label",
-        "legend",
-        "li",
-        "main",
-        "ol",
-        "option",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "td",
-        "th",
-        "tr",
-        "ul",
-    ]
+_INLINE = (
+    "span|a|code|em|strong|b|i|abbr|bdi|cite|data|del|dfn|font|img|ins|kbd|mark|q|s|samp|small|"
+    "sub|sup|time|tt|u|var|wbr"
 )
+# Both cases are spelt out, because ignoring case makes the search twice as slow.
+_BLOCK_TAG = re.compile(rf"<(?=/?[a-zA-Z])(?!/?(?:{_INLINE}|{_INLINE.upper()})[\s/>])")
+_MAIN_TAG = re.compile(r"""<(?:main\b|\w[^<>]{0,500}\srole=["']?main\b)""")
 _AFTER_THE_HEADING = re.compile("(?: [-–—|·:»]+ .*)?")
-_BREAK = "\u2029"  # marks the end of a block, since a newline in HTML is only a space
+# Marks the edges of a block, since a newline in HTML is only a space. It is itself white space,
+# which the parser leaves where it is, even between the rows of a table.
+_BREAK = "\f"
 
 
 def source_text(fields: Mapping[str, str]) -> str | None:
@@ -161,7 +130,9 @@ def read_html(source: str) -> Page:
     """The title, and the page's own content, without what the site puts around every page."""
     from selectolax.lexbor import LexborHTMLParser
 
-    tree = LexborHTMLParser(source)
+    source = _from_main_on(source)
+    _check_depth(source)
+    tree = LexborHTMLParser(_BLOCK_TAG.sub(f"{_BREAK}<", source))
     if tree.body is None:
         return {"title": "", "text": ""}
     named = tree.head and tree.head.css_first("title")
@@ -177,6 +148,29 @@ def read_html(source: str) -> Page:
         title = words
         heading.decompose()
     return {"title": title, "text": _html_text(content)}
+
+
+def _check_depth(source: str) -> None:
+    """The parser takes time in the square of the depth. Only a very long page can be so deep."""
+    if len(source) > 20 * MAX_HTML_DEPTH and source.count("<div") > MAX_HTML_DEPTH:
+        steps = (-1 if closes else 1 for closes in re.findall("<(/?)div", source))
+        if max(accumulate(steps)) > MAX_HTML_DEPTH:
+            raise WorkbenchError(f"is nested past the limit of {MAX_HTML_DEPTH:,} levels.")
+
+
+def _from_main_on(source: str) -> str:
+    """The page without the menus between its head and its main element, which may be most of it."""
+    head = source.find("</head>")
+    mark = source.find('role="main"', head)
+    mark = mark if mark >= 0 else source.find("<main", head)
+    start = source.rfind("<", 0, mark + 1)
+    if head < 0 or mark < 0 or not _MAIN_TAG.match(source, start):
+        return source
+    for opening, closing in ("<script", "</script"), ("<!--", "-->"), ("<template", "</template"):
+        opened = source.rfind(opening, head, start)
+        if opened >= 0 and source.find(closing, opened, start) < 0:
+            return source
+    return source[:head] + source[start:]
 
 
 def _own_content(body: "LexborNode", main: "LexborNode | None") -> "LexborNode":
@@ -201,16 +195,11 @@ def _holds_page(node: "LexborNode") -> bool:
 
 
 def _html_text(root: "LexborNode") -> str:
-    blocks = [node for node in root.traverse() if node.tag in _BLOCKS]
-    # Inner blocks come first, since a piece of code is replaced with all that it holds.
-    for node in reversed(blocks[1:] if root.tag in _BLOCKS else blocks):
-        if node.tag == "pre":
-            node.replace_with(_BREAK + node.text().replace("\n", _BREAK) + _BREAK)
-        else:
-            node.insert_before(_BREAK)
-            node.insert_after(_BREAK)
-    texts = (" ".join(line.split()) for line in root.text().split(_BREAK))
-    return "\n".join(filter(None, texts))
+    for code in reversed(root.css("pre")):
+        code.replace_with(code.text().replace("\n", _BREAK))
+    text = root.text().replace("\n", " ").replace("\t", " ").replace("\xa0", " ")
+    lines = filter(None, map(str.strip, text.split(_BREAK)))
+    return re.sub("  +", " ", "\n".join(lines))
 
 
 def _front_matter(source: str) -> tuple[Page, str]:

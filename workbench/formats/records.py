@@ -82,7 +82,10 @@ def grouped(
     for line, row in records:
         rows.append(row)
         lines.append(line)
-        size += 100 + sum([len(value) if type(value) is str else 100 for value in row.values()])
+        try:
+            size += 100 + sum(map(len, row.values()))
+        except TypeError:  # not every value is text
+            size += 100 + sum([len(value) if type(value) is str else 100 for value in row.values()])
         if size > _GROUP_CHARACTERS:
             yield Records(rows, lines, done())
             rows = []
@@ -96,6 +99,8 @@ def text_of(value: object, separator: str = ", ") -> str:
     """Any value as text. A list's items are joined, and a missing value is ""."""
     if isinstance(value, str):
         return value
+    if type(value) is list and set(map(type, value)) == {str}:
+        return separator.join(filter(None, value))
     if hasattr(value, "tolist"):  # numpy's arrays and scalars, from a data frame
         value = value.tolist()
     if isinstance(value, list | tuple):
