@@ -150,7 +150,7 @@ def test_a_filled_file_can_serve_as_a_model_s_judgments(cli):
     records = [record | {"grade": 3} for record in exported(cli)]
     Path("model.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
     result = cli("score", "--model-judgments", "model.jsonl")
-    assert "A model's 4 grades" in result.out + result.err
+    assert result.status == 0 and "only through an estimate" in result.out + result.err
 
 
 def test_a_sample_of_two_runs_is_judged_with_no_corpus(cli, data):

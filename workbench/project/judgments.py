@@ -84,7 +84,7 @@ class JudgmentFiles:
             )
         source = self._imported_file
         graded = self.graded_file
-        if source and self.corpus.place and graded.exists() and self._extends(read_head(graded)):
+        if source and graded.exists() and self._extends(read_head(graded)):
             return extended(self._read(source, queries), read_toml(graded))
         return self._read(path, queries)
 
@@ -157,7 +157,8 @@ class JudgmentFiles:
 
     def _extends(self, graded: Judgments) -> bool:
         """A file that does not say so is a copy, which stands alone unless its source is named."""
-        return bool(graded.extends or (self.named and not is_toml(self.named)))
+        names_source = self.corpus.place and self.named and not is_toml(self.named)
+        return bool(graded.extends or names_source)
 
     def _read(self, path: Path, queries: Mapping[str, Query] | None = None) -> Judgments:
         queries = queries or self.read_queries() or None
