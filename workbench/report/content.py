@@ -24,6 +24,7 @@ from workbench.evaluation.experiment import COMPLETE, Experiment
 from workbench.evaluation.gates import Failure, Gate
 from workbench.evaluation.measures import parse_measure
 from workbench.evaluation.systems import System
+from workbench.passages.grades import on_results
 from workbench.report.tables import Table, figure, interval, p_value
 from workbench.settings.parameters import parameter_of
 from workbench.settings.syntax import short_name
@@ -185,9 +186,8 @@ class Section:
         titles = self.experiment.titles({doc for side in sides for ids in side for doc in ids})
 
         def results(move: Move, doc_ids: Sequence[str]) -> list[Result]:
-            return [
-                Result(doc, titles.get(doc, doc), move.query.grades.get(doc)) for doc in doc_ids
-            ]
+            grades = on_results(move.query, doc_ids).grades
+            return [Result(doc, titles.get(doc, doc), grades.get(doc)) for doc in doc_ids]
 
         return [
             Example(move, results(move, before), results(move, after))

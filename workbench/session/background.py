@@ -52,6 +52,7 @@ class Background:
         self._audited = Audit()
         jobs.derive("Checking the grades", self._audit_inputs, self._audit, self._follow)
         jobs.derive("Looking for lost grades", lambda: (), self._announce_lost)
+        jobs.derive("Looking at the corpus", lambda: (), self._suggest_passages)
 
     def update(self) -> None:
         """Bring all the jobs up to date. Scoring is waited for if that saves a paint."""
@@ -154,12 +155,21 @@ class Background:
 
     def _follow(self, found: Audit) -> None:
         self._session.grading.follow(found)
-        misfits = {*found.gone, *found.changed, *found.moved}
-        if misfits - {*self._audited.gone, *self._audited.changed, *self._audited.moved}:
+        misfits = {*found.gone, *found.changed, *found.moved, *found.lost}
+        old = self._audited
+        if misfits - {*old.gone, *old.changed, *old.moved, *old.lost}:
             grades = count(len(misfits), "grade")
             message = f"{grades} on gone, changed or renamed documents. Press C to see."
             self._session.jobs.notify(message, "warning")
         self._audited = found
+
+    def _suggest_passages(self, progress: Progress) -> None:
+        session = self._session
+        if length := session.collection.long_documents(session.saved):
+            session.jobs.notify(
+                f"The documents are long, about {length:,} characters each. To rank their "
+                "passages, press A on the results and choose passages."
+            )
 
     def _announce_lost(self, progress: Progress) -> None:
         store = self._session.grading.store

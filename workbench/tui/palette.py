@@ -1,6 +1,6 @@
 """Lines of styled text. They are never parsed as markup, so users' text stays text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from rich.cells import cell_len, set_cell_size
@@ -24,7 +24,6 @@ _HEAT_ON_DARK = ("#16202e", "#1d4468", "#24788f", "#58b7a4", "#c5ecd0")
 _HEAT_ON_LIGHT = ("#eef3f4", "#b9dfd6", "#62b3b4", "#2a7aa0", "#173f73")
 HEAT_LEVELS = 8
 _CONSOLE = Console(color_system=None)
-_PARAGRAPH = 4_000
 
 
 class Palette:
@@ -85,19 +84,6 @@ class Palette:
                 line.append(Segment(text[max(start, at) : end], self._match(view, term)))
                 at = end
         return [*line, Segment(text[at:], style)]
-
-    def prose(self, text: str, view: View, width: int, style: Style = PLAIN) -> Iterator[Line]:
-        """Wrapped and highlighted, a paragraph at a time, so that length costs nothing."""
-        at = 0
-        while at < len(text):
-            limit = at + _PARAGRAPH
-            end = text.find("\n", at, limit)
-            if end < 0 and limit < len(text):
-                end = text.rfind(" ", at + 1, limit)
-            part = printable(text[at : end if end >= 0 else limit])
-            at = end + 1 if end >= 0 else limit
-            spans = [Span(a, b, self._match(view, term)) for a, b, term in view.marked(part)[1]]
-            yield from wrapped(part, width, style, spans)
 
     def _match(self, view: View, term: str) -> Style:
         return self._matches[view.terms[term] % len(self._matches)]

@@ -1,6 +1,6 @@
 """The ranked list, or all of the query's judgments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 
 from rich.cells import cell_len
@@ -20,10 +20,11 @@ class Results(Rows):
 
     about = (
         "Each result shows its rank, how far it has moved since the saved setting or the baseline, "
-        "its grade (? is unjudged, ! marks a text that has changed since), its score (= marks a "
-        "tie), and a bar of each term's share."
+        "its grade (? is unjudged, ~ is inherited from other text, ! marks a text that has changed "
+        "since), its score (= marks a tie), and a bar of each term's share."
     )
     HEIGHT = 2
+    _found: tuple[object, Mapping[str, int]] = (None, {})
 
     @property
     def cursor(self) -> int:
@@ -89,7 +90,8 @@ class Results(Rows):
         session = self.session
         view = session.view
         grades = session.query.grades
-        missed = sum(grade >= 1 and doc not in view.own.ranks for doc, grade in grades.items())
+        ranks = self._judged_ranks()
+        missed = sum(grade >= 1 and target not in ranks for target, grade in grades.items())
         graded = f"{len(grades)} graded" + (f", {missed} missed" if missed else "")
         if session.all_judged:
             self.label("All judgments", f"{graded} · a returns")
@@ -105,6 +107,17 @@ class Results(Rows):
         if session.other or (self.screen.has_class("-narrow") and session.setting != session.saved):
             title = f"Results of {session.name_of(session.system)}"
         self.label(title, " · ".join(parts))
+
+    def _judged_ranks(self) -> Mapping[str, int]:
+        """Where the query's own ranking first has each graded document or stretch."""
+        session = self.session
+        own = session.view.own
+        rules = session.grading.rules(session.query)
+        if not (rules.stretches or any("#" in doc_id for doc_id in own.doc_ids[:10])):
+            return own.ranks
+        if self._found[0] != (own, rules):
+            self._found = (own, rules), rules.ranks(own.doc_ids)
+        return self._found[1]
 
     @property
     def _divider(self) -> int | None:
@@ -133,6 +146,8 @@ class Results(Rows):
             "[ ] - =": "move k1 and b, and the measures follow",
             "?": "lists every key",
         }
+        if session.collection.long_documents(session.setting):
+            first_keys["A"] = "then passages, ranks parts of these long documents"
         yield []
         for keys, use in first_keys.items():
             yield [fit(f"  {keys}", 10, self.palette.accent), Segment(use, DIM)]
@@ -142,19 +157,22 @@ class Results(Rows):
         palette = self.palette
         view = session.view
         rank = view.ranking.ranks.get(doc_id)
+        if rank is None and not session.finding:
+            rank = self._judged_ranks().get(doc_id)
+        grade = session.grading.rules(session.query).of(doc_id)
         preview = view.previews.get(doc_id)
         judgment = session.query.judgment(doc_id)
         changed = preview and judgment and preview.document.differs_from(judgment.fingerprint)
         head = [
             Segment(f"{rank or '–':>3} ", BOLD if rank and rank <= session.k else DIM),
-            self.badge(judgment.grade if judgment else None),
-            Segment("!" if changed else " ", palette.warning),
+            self.badge(grade.value if grade else None),
+            Segment("!" if changed else "~" if grade and grade.inherited else " ", palette.warning),
         ]
         if width >= _ROOM_FOR_SCORES:
             head += self._score(rank, decimals)
             head += self._bar(doc_id, 4 if width < 56 else 7 if width < 76 else 12)
         room = width - 1 - sum(segment.cell_length for segment in head)
-        second = [palette.move(rank, view.reference.ranks.get(doc_id))]
+        second = [palette.move(view.ranking.ranks.get(doc_id), view.reference.ranks.get(doc_id))]
         if not preview:
             absent = "not in the corpus" if doc_id in view.previews else "…"
             return [*head, fit(doc_id, room, BOLD)], [*second, Segment(absent, palette.warning)]
