@@ -2,12 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
 from workbench.judgments.model import Query, new_query_id
+from workbench.ranking.aligning import aligned
 from workbench.ranking.lexical.ranker import LexicalRanker
 from workbench.ranking.listed import ListRanker
+from workbench.ranking.placing import Judged, Placer
 from workbench.ranking.ranker import Ranker, Ranking
 from workbench.settings.setting import Setting
 
@@ -19,23 +22,35 @@ if TYPE_CHECKING:
 class ExternalRanker(ListRanker):
     """Keeps another program's order, without the documents that the setting's filters refuse."""
 
+    def __init__(self, wrapped: Ranker, name: str) -> None:
+        super().__init__(wrapped, name)
+        self._placer = Placer(lambda: self.collection.whole)
+        self._shares_documents = False  # whether it has been seen to
+
     @abstractmethod
     def results(self, query: Query, depth: int | None) -> Ranking:
         """The query's results, down to `depth` or further."""
 
     def rankings(self, queries: Sequence[Query], setting: Setting, depth: int) -> Iterator[Ranking]:
         # One query's results may all have left the corpus, but not those of every query.
-        fits = len(queries) == 1
         example = None
         filtered = bool(setting.filter)
         for number, query in enumerate(queries, 1):
-            ranking = self.results(query, None if filtered else depth)
-            if len(ranking) and not fits:
-                fits = len(self.collection.absent(ranking.doc_ids)) < len(ranking)
+            ranking = self._aligned(query, None if filtered else depth)
+            if len(ranking) and not self._shares_documents:
+                absent = self.collection.absent(ranking.doc_ids)
+                self._shares_documents = len(absent) < len(ranking)
                 example = ranking.doc_ids[0]
-            if number == len(queries) and example and not fits:
+            if number == len(queries) > 1 and example and not self._shares_documents:
                 raise self._misfit(example)
             yield (self._passing(ranking, setting) if filtered else ranking).top(depth)
+
+    def _aligned(self, query: Query, depth: int | None) -> Ranking:
+        results = self.results(query, depth)
+        ranking = aligned(results, self.collection)
+        if depth and len(ranking) < depth <= len(results):  # chunks of one document count once
+            return aligned(self.results(query, None), self.collection)
+        return ranking
 
     def _passing(self, ranking: Ranking, setting: Setting) -> Ranking:
         """A document that the corpus lacks has no fields, so it passes no filter."""
@@ -63,9 +78,12 @@ class RunRanker(ExternalRanker):
         super().__init__(wrapped, name)
         self._query_id = query_id
         self._run = run
+        self._shares_queries = False
 
     def rankings(self, queries: Sequence[Query], setting: Setting, depth: int) -> Iterator[Ranking]:
-        if len(queries) > 1 and not any(map(self._id_of, queries)):
+        # The app asks for all the queries first, and later for the few that have changed.
+        self._shares_queries = self._shares_queries or any(map(self._id_of, queries))
+        if len(queries) > 1 and not self._shares_queries:
             raise WorkbenchError(
                 f"the run has none of the queries: it has ids like {self._run.query_ids[0]!r}, "
                 f"and the queries like {queries[0].id!r}.",
@@ -74,6 +92,8 @@ class RunRanker(ExternalRanker):
         return super().rankings(queries, setting, depth)
 
     def results(self, query: Query, depth: int | None) -> Ranking:
+        if self._run.chunks:
+            return self._placer.ranking(self._run, self._id_of(query), Judged(()))
         return Ranking.of(self._run.ranking(self._id_of(query), depth))
 
     def caveats(self, queries: Sequence[Query]) -> list[str]:
@@ -100,7 +120,8 @@ class FunctionRanker(ExternalRanker):
         self.retriever = retriever
 
     def results(self, query: Query, depth: int | None) -> Ranking:
-        return self.retriever.ranking(query.text, lambda ids: ids - self.collection.absent(ids))
+        place = partial(self._placer.ids, queries=Judged(()))
+        return self.retriever.ranking(query.text, self._placer.in_corpus, place)
 
     def caveats(self, queries: Sequence[Query]) -> list[str]:
         return sorted(self.retriever.remarks)
