@@ -99,7 +99,7 @@ def within_limits(figures, size):
 
 def dl21(folder, random):
     truth = read_judgments(folder / "nist.qrels")
-    runs = [RunFile.read(str(path), "utf-8") for path in sorted((folder / "runs").iterdir())]
+    runs = [RunFile.read(str(path)) for path in sorted((folder / "runs").iterdir())]
     files = sorted(set(folder.glob("*.qrels")) - {folder / "nist.qrels"})
     return truth, runs, {path.stem: read_judgments(path) for path in files}
 
@@ -118,7 +118,7 @@ def vaswani(folder, random):
 
 
 def robust03(folder, random):
-    runs = [RunFile.read(str(path), "utf-8") for path in sorted(folder.glob("input.*"))]
+    runs = [RunFile.read(str(path)) for path in sorted(folder.glob("input.*"))]
     return read_judgments(folder / "robust03_qrels.txt"), runs, {}
 
 

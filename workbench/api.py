@@ -33,6 +33,7 @@ from workbench.formats.queries import read_queries
 from workbench.judgments.model import Judgments, Query, new_query_id
 from workbench.project import Project
 from workbench.project.experiments import (
+    check_outside_corpus,
     draw_sample,
     judgments_file,
     open_experiment,
@@ -326,6 +327,7 @@ class Workbench:
         else:
             queries = list(self.judgments.queries.values())
         _warn([] if isinstance(chosen, RunFile) else check_texts(queries))
+        check_outside_corpus(self._project, Path(path))
         with run_file(Path(path)) as file:
             chosen.write(file, queries, _positive("depth", depth))
         _warn(chosen.caveats(queries))

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from workbench import Workbench
+
 
 def write_judgments(relevant="a", size=6, text="star"):
     grades = ", ".join(f"{doc} = {int(doc == relevant)}" for doc in "ab")
@@ -80,3 +82,14 @@ def test_nothing_to_keep_or_to_list(cli):
     assert "no results" in cli("snapshot", "empty").err
     result = cli("history")
     assert result.status == 0 and "no snapshots yet" in result.err
+
+
+def test_a_snapshot_follows_documents_that_are_renamed(cli):
+    cli("snapshot", "before the move")
+    documents = {hit.doc_id: hit.document for hit in Workbench.from_project().search("star")}
+    details = ", ".join(f'{i} = {{ fingerprint = "{d.fingerprint}" }}' for i, d in documents.items())
+    judgments = Path("j.toml").read_text().replace("grades =", f"details = {{ {details} }}\ngrades =")
+    Path("j.toml").write_text(judgments)
+    corpus = Path("c.jsonl").read_text()
+    Path("c.jsonl").write_text(corpus.replace('"b"', '"c"').replace('"a"', '"b"'))
+    assert trend(history(cli)) == [0.5, 0.5]

@@ -320,3 +320,9 @@ def test_the_report_tells_a_stranger_what_happened(cli, sample):
         hits = Workbench.from_project().search(worst["query"], setting=setting)
         places = [part.index(f'title="{hit.doc_id}"') for hit in hits]
         assert places == sorted(places)
+
+
+def test_a_run_never_joins_the_corpus(cli, sample):
+    assert "indexed as a document" in cli("run", "-o", "sample_corpus/run.txt").err
+    for harmless in "sample_corpus/bm25.run", "sample_corpus/.runs/run.txt":
+        assert cli("run", "-o", harmless).status == 0

@@ -11,6 +11,7 @@ from workbench.cli import options
 from workbench.cli.output import progress, warn, warn_notes
 from workbench.evaluation.measures import DEPTH
 from workbench.evaluation.systems import check_texts, run_file
+from workbench.project.experiments import check_outside_corpus
 from workbench.text import count, printable
 
 
@@ -37,6 +38,8 @@ def _standard_output() -> TextIO:
 
 def main(args: argparse.Namespace) -> int:
     project = options.load_project(args)
+    if args.output != "-":
+        check_outside_corpus(project, Path(args.output))
     queries, notes = project.judgments.queries_to_run()
     warn_notes([*notes, *check_texts(queries)])
     system = options.open_chosen(project, args)

@@ -1,4 +1,4 @@
-"""Measure a ranker, or a TREC run file, against judgments.
+"""Measure a setting, a run file or a function against judgments.
 
 workbench score -m nDCG@10 -m 'P(rel=2)@5' --per-query
 workbench score --run run.txt --judgments qrels.txt --format trec
@@ -34,7 +34,7 @@ SHOWN_QUERIES = 10
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--run", metavar="FILE", help="a TREC run, which may be gzipped; - is standard input")
+    add("--run", metavar="FILE", help="a run, snapshot:N or FILE.py:FUNCTION; - is standard input")
     add(
         "-m",
         "--measure",
@@ -92,7 +92,7 @@ def _system(project: Project, args: argparse.Namespace) -> System:
     for name in "setting", "ranker", "k1", "b", "field", "language":
         if vars(args)[name] is not None:
             raise WorkbenchError(f"a run is ranked already. Leave out --{name} or --run.")
-    if not project.is_run(args.run) and project.function_named(args.run):
+    if project.is_run(args.run) or project.function_named(args.run):
         return project.system(args.run)
     return project.run_file(args.run)
 
@@ -117,7 +117,8 @@ def _gate(scores: Scores, name: str, minimum: float) -> dict[str, Any]:
 
 
 def _warn_failed(gate: dict[str, Any], scores: Scores) -> None:
-    name, below = gate["measure"], gate["below"]
+    name = gate["measure"]
+    below = gate["below"]
     warn(
         f"Failed: {name} is {gate['value']:g}, under {gate['minimum']:g}. "
         f"{len(below):,} of {count(len(scores.queries), 'query', 'queries')} fell short:"

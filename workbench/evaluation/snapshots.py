@@ -1,6 +1,8 @@
 """Rankings kept from earlier days, and how they all measure by today's judgments."""
 
+import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -18,11 +20,14 @@ from workbench.evaluation.scores import Scores
 from workbench.evaluation.systems import RunFile, System, run_file
 from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
+from workbench.ranking.collection import Collection
 from workbench.ranking.ranker import Ranking
 
 SNAPSHOT = "snapshot:"  # begins the name of one
 _HEADING = """A snapshot of a ranking. Its results are in the run file of the same name.
-Each query that it was asked is listed with a digest of its text."""
+Each query that it was asked is listed with a digest of its text, and so are the documents that
+were judged or near the top, which may be renamed later."""
+_REMEMBERED_DEPTH = 20
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class SnapshotRecord:
     system: str
     depth: int
     queries: Mapping[str, str]
+    texts: Mapping[str, str]  # by document id, digests of its fingerprints, between spaces
 
 
 class Snapshot(System):
@@ -65,12 +71,35 @@ class Snapshot(System):
         return [f"{self.name} kept only the top {self.record.depth:,}, so deeper measures are low."]
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
-        return self._run.rankings(queries, depth)
+        for query, ranking in zip(queries, self._run.rankings(queries, depth), strict=True):
+            if new_ids := self._new_ids(query):
+                pairs = [(new_ids.get(doc_id, doc_id), score) for doc_id, score in ranking.pairs()]
+                ranking = Ranking.of(pairs)
+            yield ranking
 
     def judged_ranks(
         self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress
     ) -> JudgedRanks:
+        if any(map(self._new_ids, queries)):
+            return super().judged_ranks(queries, measures, progress)
         return self._run.judged_ranks(queries, measures, progress)
+
+    def _new_ids(self, query: Query) -> dict[str, str]:
+        """Grades follow their texts to other ids, so the results that had those texts must too."""
+        new_ids = {}
+        for target, details in query.details.items():
+            old_ids = self._ids_by_text.get(_digest(details.get("fingerprint", "")), [])
+            if len(old_ids) == 1 and target not in old_ids:
+                new_ids[old_ids[0]] = target
+        return {target: f"{target} (former text)" for target in new_ids.values()} | new_ids
+
+    @cached_property
+    def _ids_by_text(self) -> dict[str, list[str]]:
+        ids = defaultdict(list)
+        for doc_id, digests in self.record.texts.items():
+            for digest in digests.split():
+                ids[digest].append(doc_id)
+        return ids
 
     @cached_property
     def _run(self) -> RunFile:
@@ -102,8 +131,10 @@ def take_snapshot(
         if not any(system.write(file, queries, depth, progress)):
             raise WorkbenchError(f"{system.name} has no results for any query. Nothing is kept.")
     asked = {query.id: text_digest(query) for query in queries}
+    texts = _texts(RunFile.read(str(_run_path(path))), queries, system.corpus())
+    record = SnapshotRecord(note.strip(), taken, system.title, depth, asked, texts)
     # The record comes last, so that an interrupted snapshot is never listed.
-    write_record(path, SnapshotRecord(note.strip(), taken, system.title, depth, asked), _HEADING)
+    write_record(path, record, _HEADING)
     return Snapshot(path, _paths(folder).index(path) + 1)
 
 
@@ -138,6 +169,23 @@ def history(
         [comparison] = experiment.compare_scores((snapshot, today), before, scores[-1], [lead])
         rows.append(HistoryRow(snapshot, before, comparison))
     return [*rows, HistoryRow(today, scores[-1], None)]
+
+
+def _texts(run: RunFile, queries: Sequence[Query], corpus: Collection | None) -> dict[str, str]:
+    """The fingerprints that the documents' grades have, or would have if they were judged now."""
+    fingerprints = defaultdict(set)
+    for query in queries:
+        for target, details in query.details.items():
+            if "fingerprint" in details:
+                fingerprints[target].add(details["fingerprint"])
+    tops = {doc_id for top in run.rankings(queries, _REMEMBERED_DEPTH) for doc_id in top.doc_ids}
+    for document in corpus.documents(tops).values() if corpus else ():
+        fingerprints[document.id].add(document.fingerprint)
+    return {doc: " ".join(sorted(map(_digest, fingerprints[doc]))) for doc in sorted(fingerprints)}
+
+
+def _digest(fingerprint: str) -> str:
+    return hashlib.sha256(fingerprint.encode(errors="replace")).hexdigest()[:12]
 
 
 def _paths(folder: Path) -> list[Path]:

@@ -43,6 +43,12 @@ class File(NamedTuple):
         return ascii((self.name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
 
 
+def document_suffixes(options: ReadOptions) -> set[str]:
+    """The extensions of the files that are documents in a folder."""
+    named = [end for ends in options.extensions for end in ends.split(",")]
+    return {*PLAIN, *MARKED_UP, *BINARY, *(f".{end.strip(' *.').lower()}" for end in named)}
+
+
 class Folder:
     """Lists the files to read when it is made, and counts the rest in `summary`."""
 
@@ -56,10 +62,7 @@ class Folder:
             found = sorted(self._walk())
         except OSError as error:
             raise WorkbenchError(f"{error.strerror}. Check the folder.", error.filename) from None
-        more = (
-            f".{end.strip(' *.').lower()}" for ends in options.extensions for end in ends.split(",")
-        )
-        suffixes = {*PLAIN, *MARKED_UP, *BINARY, *more}
+        suffixes = document_suffixes(options)
         # TREC's files have any names, and come with notes and DTDs that are not documents.
         largest = max(found, key=lambda file: file.stat.st_size, default=None)
         self._is_trec = largest is not None and self._holds_sgml(largest.name)

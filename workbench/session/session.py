@@ -196,9 +196,9 @@ class Session:
         if self.system.whole:
             depth = _WHOLE
         files = file_versions(self.tuned, reference)
-        return Search(
-            self.text, query.id, own_text, self.tuned, self.system, reference, depth, files
-        )
+        systems = self.tuned, self.system, reference
+        own_answer = query.grades.get(query.id, 0) > 0
+        return Search(self.text, query.id, own_text, *systems, depth, files, own_answer)
 
     # The measures
 

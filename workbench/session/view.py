@@ -31,10 +31,15 @@ class Search:
     reference: System  # what moves are counted from
     depth: int = DEPTH
     files: Hashable = ()  # the versions of the files that the systems read
+    own_answer: bool = False  # whether a document with the query's id is judged relevant to it
 
     @property
     def query(self) -> Query:
-        return Query(self.query_id, self.text)
+        return self.query_for(self.text)
+
+    def query_for(self, text: str) -> Query:
+        """A query does not find itself unless it is its own answer, so that one grade goes along."""
+        return Query(self.query_id, text, grades={self.query_id: 1} if self.own_answer else {})
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class View:
         def rank(system: System, text: str) -> Ranking:
             if not text.strip():
                 return _NOTHING
-            return next(system.rankings([Query(search.query_id, text)], search.depth))
+            return next(system.rankings([search.query_for(text)], search.depth))
 
         ranker = search.tuned.ranker()
         words = ranker.words(checked_query(search.text))
