@@ -16,7 +16,8 @@ import numpy as np
 from workbench.evaluation.comparison import BETTER, WORSE
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.measures import parse_measure
-from workbench.evaluation.systems import RunFile, System
+from workbench.evaluation.run_files import RunFile
+from workbench.evaluation.systems import System
 from workbench.formats.qrels import read_judgments
 from workbench.judgments.model import Judgments
 from workbench.project import Project
@@ -122,9 +123,18 @@ def robust03(folder, random):
     return read_judgments(folder / "robust03_qrels.txt"), runs, {}
 
 
+def scifact(folder, random):
+    """Three hundred queries, most with one relevant document."""
+    project = Project.load(None, corpus=folder)
+    judgments = project.judgments.read()
+    truth = replace(judgments, queries={query.id: query for query in judgments.judged})
+    names = ["bm25", "tfidf", "k1=0.3,b=0.1", "language=none", "title=4", "text=0"]
+    return truth, [project.system(name) for name in names], {}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds dl21, vaswani and robust03")
+    parser.add_argument("data", type=Path, help="the folder that holds the four collections")
     parser.add_argument("--pairs", type=int, default=240, help="of systems (default: 240)")
     parser.add_argument("--sample", type=int, default=50, help="grades (default: 50)")
     parser.add_argument("--seed", type=int, default=0)
@@ -132,7 +142,7 @@ def main():
     print("| collection | pairs | sample | model | bias | mean error | held | wrong | found |")
     print("| --- " * 9 + "|")
     passed = True
-    for collection in dl21, vaswani, robust03:
+    for collection in dl21, vaswani, robust03, scifact:
         random = np.random.default_rng(args.seed)
         truth, systems, models = collection(args.data / collection.__name__, random)
         every_pair = list(permutations([Kept(system, truth.judged) for system in systems], 2))

@@ -17,14 +17,9 @@ from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.held_out import TuningRecord
 from workbench.evaluation.measures import DEPTH, Measure, parse_measure, parse_measures
 from workbench.evaluation.pool import Pair
+from workbench.evaluation.run_files import RunFile, run_file
 from workbench.evaluation.scores import Scores
-from workbench.evaluation.systems import (
-    RunFile,
-    SettingSystem,
-    System,
-    check_texts,
-    run_file,
-)
+from workbench.evaluation.systems import SettingSystem, System, check_texts
 from workbench.evaluation.tuning import Grid, Tuning, tune
 from workbench.formats.options import NAMES as READ_OPTIONS
 from workbench.formats.options import ReadOptions

@@ -16,8 +16,9 @@ from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.judged_ranks import JudgedRanks
 from workbench.evaluation.measures import DEPTH, Measure
 from workbench.evaluation.records import read_record, text_digest, write_record
+from workbench.evaluation.run_files import RunFile, run_file
 from workbench.evaluation.scores import Scores
-from workbench.evaluation.systems import RunFile, System, run_file
+from workbench.evaluation.systems import System
 from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection

@@ -15,7 +15,9 @@ from workbench.evaluation.pool import Pair
 from workbench.evaluation.samples import read_samples, write_sample
 from workbench.evaluation.systems import System
 from workbench.formats.beir import beir_files
+from workbench.formats.folder import document_suffixes
 from workbench.formats.qrels import is_toml, read_judgments
+from workbench.formats.textfile import suffix_of
 from workbench.judgments.model import Judgments
 from workbench.project.judgments import overruled_texts
 from workbench.project.project import Project
@@ -95,7 +97,8 @@ def check_outside_corpus(project: Project, path: Path) -> None:
     if not (isinstance(corpus, Path) and path.resolve().is_relative_to(corpus.resolve())):
         return
     hidden = any(part[0] == "." for part in path.resolve().relative_to(corpus.resolve()).parts)
-    if not (hidden or beir_files(corpus) or path.suffix.lower() in (".json", ".tsv")):
+    is_document = suffix_of(path.name) in document_suffixes(project.corpus.options)
+    if is_document and not (hidden or beir_files(corpus)):
         raise WorkbenchError(
             "is inside the corpus, where it would be indexed as a document. Write it outside, "
             "or in a folder whose name starts with a dot.",

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from workbench.errors import WorkbenchError, unknown
+from workbench.evaluation.run_files import RunFile
 from workbench.evaluation.snapshots import SNAPSHOT, snapshot_named
-from workbench.evaluation.systems import Function, RunFile, SettingSystem, System
+from workbench.evaluation.systems import Function, SettingSystem, System
 from workbench.formats.names import alike
 from workbench.judgments.model import query_key
 from workbench.progress import Progress, quiet

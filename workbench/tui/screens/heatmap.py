@@ -15,14 +15,12 @@ from workbench.settings.parameters import parameter_of
 from workbench.settings.syntax import short_name
 from workbench.text import count
 from workbench.tui.base import SessionScreen
-from workbench.tui.palette import BOLD, DIM, Line, number, wrapped
+from workbench.tui.palette import BOLD, DIM, Line, number
 from workbench.tui.screens.dialogs import Choice, Option
 from workbench.tui.widgets.heat_grid import HeatGrid
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Painted
 from workbench.tui.widgets.verdict import verdict
-
-_CAUTION = "The best cell flatters itself. The tune command checks it on held-out queries."
 
 
 class HeatMapScreen(SessionScreen):
@@ -85,6 +83,10 @@ class HeatMapScreen(SessionScreen):
         evaluation = self.session.evaluation
         yield from self._cell("◆ current", self._current())
         yield from self._cell("★ best", self.map.best)
+        if held_out := self.map.held_out:
+            gain = number(held_out.difference, True)
+            yield [Segment("  held out ", DIM), self.palette.signed(gain, held_out.difference)]
+            yield [Segment("  "), *verdict(held_out, self.palette)[:1]]
         if evaluation and (comparison := evaluation.comparisons.get(self.session.lead.name)):
             yield [Segment("Against the baseline", DIM)]
             yield verdict(comparison, self.palette)[:1]
@@ -92,8 +94,6 @@ class HeatMapScreen(SessionScreen):
         for level, (low, high) in reversed(self._grid.levels.ranges.items()):
             values = " to ".join(dict.fromkeys([number(low), number(high)]))
             yield [self._grid.swatch(level, 3), Segment(f" {values}", DIM)]
-        yield []
-        yield from wrapped(_CAUTION, width - 1, DIM)
         yield []
         yield from self._top_results()
 
