@@ -29,7 +29,7 @@ def ranges(starts: Ints, counts: Ints) -> Ints:
     return result
 
 
-def changes(values: Ints) -> Bools:
+def changes(values: NDArray[Any]) -> Bools:
     """True at the first of each run of equal values."""
     first = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=first[1:])

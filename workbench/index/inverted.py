@@ -21,7 +21,9 @@ class Index:
         self.starts: Ints = arrays["starts"]
         self.docs: Ints = arrays["docs"]
         self.tf: Ints = arrays["tf"]  # over all fields
-        self.field_tf: Ints = arrays.get("field_tf", self.tf).reshape(len(self.fields), len(self.tf))
+        self.field_tf: Ints = arrays.get("field_tf", self.tf).reshape(
+            len(self.fields), len(self.tf)
+        )
         self.max_tf: Ints = arrays["max_tf"]  # by term
 
         self.length: Ints = arrays["length"]  # by document, over all fields

@@ -96,7 +96,7 @@ def write_positions(
         end = int(bounds[-1])
         if end > MAX_POSITIONS:
             raise WorkbenchError(
-                f"phrases can be searched in up to {MAX_POSITIONS:,} words, and the corpus has more."
+                f"the corpus has over {MAX_POSITIONS:,} words, which is too many for phrases."
             )
         writer.extend("cell_starts", bounds[:-1])
         progress(done * READING)

@@ -134,7 +134,9 @@ class Vocabulary:
             numbers = self._grams.numbers(distinct).take(inverse).tolist()
             self._term_numbers.update(zip(common, numbers, strict=True))
         others = list(new.difference(common))
-        self._term_numbers.update(zip(others, range(self.size, self.size + len(others)), strict=True))
+        self._term_numbers.update(
+            zip(others, range(self.size, self.size + len(others)), strict=True)
+        )
         self.terms.extend(others)
         self.size += len(others)
         return list(map(self._term_numbers.__getitem__, terms))

@@ -11,6 +11,7 @@ from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 
 FEW_CELLS = 500  # sorting this many plainly costs less than being clever
+FEW_TIES = 150  # and the same, where each has a tie order beside it
 
 
 class Candidates(ABC):
@@ -60,7 +61,21 @@ class Candidates(ABC):
 
 
 def nth_best(scores: Floats, rank: int) -> float:
-    return float(np.partition(scores, -rank)[-rank])
+    copy = scores.copy()
+    copy.partition(-rank)  # np.partition takes twice as long on a short array
+    return float(copy[-rank])
+
+
+def best_by_ties(scores: Floats, tie_order: Ints) -> Ints:
+    """The places of one query's scores, from the highest down, and then by ascending tie order."""
+    if len(scores) <= FEW_TIES:
+        return np.lexsort((tie_order, -scores))
+    # Two sorts of integers are faster than one of pairs. The first ranks the distinct scores.
+    order = (-scores).argsort()
+    keys = changes(scores.take(order)).astype(np.int64).cumsum()
+    keys <<= 32
+    keys |= tie_order.take(order)
+    return order.take(keys.argsort())
 
 
 def best_first(rows: Ints, scores: Floats) -> Ints:

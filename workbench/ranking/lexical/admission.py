@@ -1,7 +1,5 @@
 """Which of the documents that match may be results: min_match and the filters."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from workbench.arrays import Bools, Floats

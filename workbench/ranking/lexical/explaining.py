@@ -25,11 +25,9 @@ from workbench.settings.setting import Setting
 
 
 class Explainer:
-    """Explains the scores of some documents for one query under one setting."""
+    """Explains the scores of some documents, which ascend, for one query under one setting."""
 
-    def __init__(
-        self, reader: Reader, query: ParsedQuery, setting: Setting, docs: Ints
-    ) -> None:
+    def __init__(self, reader: Reader, query: ParsedQuery, setting: Setting, docs: Ints) -> None:
         self._reader = reader
         self._query = query
         self._setting = setting
@@ -69,7 +67,9 @@ class Explainer:
         places, by_field = scored.postings.lookup(self._docs)
         weighted_tf = weighted(by_field, self._weights).tolist()
         nodes: dict[int, Node] = {}
-        for place, tf, counts in zip(places.tolist(), weighted_tf, by_field.T.tolist(), strict=True):
+        for place, tf, counts in zip(
+            places.tolist(), weighted_tf, by_field.T.tolist(), strict=True
+        ):
             relative_length = self._lengths[place] / self._average
             saturated = float(saturation(setting, tf, relative_length))
             fields = {name: n for name, n in zip(self._reader.fields, counts, strict=True) if n}
@@ -85,7 +85,9 @@ class Explainer:
                 fields,
                 self._tf_arithmetic(tf, fields),
             )
-            nodes[place] = Product(leaf.label, (leaf, self._lever(scored))) if scored.levers else leaf
+            nodes[place] = (
+                Product(leaf.label, (leaf, self._lever(scored))) if scored.levers else leaf
+            )
         return nodes
 
     def _tf_arithmetic(self, tf: float, counts: dict[str, int]) -> str:
@@ -118,7 +120,9 @@ class Explainer:
             count = self._query.term_count
             held = self._query.terms_held(self._docs)
             yield [
-                Value("min_match", float(ok), f"holds {own:.3g} of {count} terms, and needs {needed}")
+                Value(
+                    "min_match", float(ok), f"holds {own:.3g} of {count} terms, and needs {needed}"
+                )
                 for own, ok in zip(held, holds_enough(held, needed), strict=True)
             ]
         for field, wanted in self._setting.filter.items():
@@ -142,7 +146,8 @@ def analysis_remarks(
         if kept := dict.fromkeys(word for word in analyzer.words(text) if not usual.term(word)):
             yield Value("stop", 0.0, f"searched, though usually left out: {', '.join(kept)}")
     elif setting["stop"]:
-        if stopped := dict.fromkeys(text[w.start : w.end] for w in words(text) if not w.term):
+        stopped = dict.fromkeys(text[w.start : w.end] for w in words(text) if not w.term)
+        if stopped:
             yield Value("stop", 0.0, f"left out: {', '.join(stopped)}")
     if setting["accents"] == "fold":
         yield Value("accents", 0.0, "a word matches with or without its accents")

@@ -86,9 +86,11 @@ class Matches(Candidates):
         starts = keys.compress(is_new).searchsorted(first_keys)
         docs = entry_docs.take(order.compress(is_new))
 
-        def levels(signal: Signal) -> Floats:
-            parts = zip(queries, pairwise(starts), strict=True)
-            return np.concatenate([signal.levels(q.parsed, docs[a:b]) for q, (a, b) in parts])
+        levels = np.empty((len(signals), len(docs)))
+        for query, (start, end) in zip(queries, pairwise(starts), strict=True) if signals else ():
+            ascending = start + docs[start:end].argsort()
+            for signal, own in zip(signals, levels, strict=True):
+                own[ascending] = signal.levels(query.parsed, docs.take(ascending))
 
         lever_sets = list(dict.fromkeys([(), *(e.scored.levers for e in entries)]))
         return cls(
@@ -97,7 +99,7 @@ class Matches(Candidates):
             docs,
             reader.lengths.take(docs, axis=1),
             signals,
-            list(map(levels, signals)),
+            list(levels),
             np.array([e.scored.weight for e in entries], float),
             lever_sets,
             np.array([lever_sets.index(e.scored.levers) for e in entries], np.intp),

@@ -1,8 +1,13 @@
 """Skipping the documents that cannot reach the top, without changing the result (MaxScore).
 
-Clauses are read from the one that can add most to the one that can add least. Once the unread ones
-cannot lift a new document over the threshold, they are read only for documents still in contention.
-The sums here are only bounds, in single precision. `Matches` scores what is left.
+Clauses are taken from the one that can add most to the one that can add least.
+
+1. The first few are read whole, and their best documents are scored in full. That gives a
+   threshold which any result has to reach.
+2. More are read whole, until the rest together could not lift a new document to the threshold.
+3. The rest are looked up only for the contenders, who get fewer with each.
+
+The sums here are only bounds, in single precision. The caller scores what is left.
 """
 
 from collections.abc import Callable, Sequence
@@ -17,26 +22,29 @@ from workbench.ranking.lexical.postings import Postings, Reader
 from workbench.ranking.lexical.query import Scored
 from workbench.ranking.lexical.scoring import Bounds, Range
 
-SEARCH_COST = 30  # a binary search takes about as long as scanning this many postings
-CALL_COST = 6_000  # and looking a clause up at all, as scoring this many
-FEW_LEFT = 100  # scoring this many more documents costs less than reading another clause
-SHORT = 2_000  # a list of this many postings is read together with others
-LEADERS = 200  # this many documents past the depth are scored early, to raise the threshold
+SHORT = 2_000  # reading this many postings costs less than deciding whether to
+LEADERS = 40  # this many documents past the depth are scored early, to set the threshold
+LOW_FLOOR = 0.5  # below this share of the threshold, the floor drops few contenders
+CONTENDER_COST = 3  # keeping one for another round takes as long as reading this many postings
+FEW_LEFT = 100  # scoring this many more documents costs less than another round of pruning
+CALL_COST = 2_000  # looking a clause up at all takes as long as scoring this many postings
+SEARCH_COST = 12  # and each document that is looked up, as this many
+SCAN_SHARE = 10  # going through all sums is quicker than picking out one in so many
 
 # For some documents, the least that signals multiply each by, over the most for any document.
 Handicap = Callable[[Ints], Floats]
 
 
 class _Clause(NamedTuple):
+    most: float  # that it can add to a document
     postings: Postings
     weights: tuple[float, float]  # the least and the greatest, with its levers
-    most: float  # that it can add to a document
 
 
 class MaxScore:
     """Finds one query's contenders: the documents that may be in the top `depth` in a region.
 
-    At each moment `depth` documents are sure to beat any whose sum stays below `threshold`.
+    At each moment `depth` documents are sure to beat any whose sum stays below the threshold.
     """
 
     def __init__(
@@ -49,149 +57,159 @@ class MaxScore:
         self._handicap = handicap
         self._high = sums[0]
         self._low = self._high if bounds.is_exact else sums[1]
-        self._contenders: Ints = np.zeros(0, np.intp)
-        self._touched = self._contenders
         self._threshold = -np.inf
         self._unread: list[_Clause] = []  # the next to be read is the last
         self._gain = 0.0  # the most that the unread clauses can add
         self._margin = 0.0
+        self._read: list[Ints] = []  # the documents of each list that was read whole
 
     def entries(self, clauses: Sequence[Scored]) -> list[Entries]:
         self._plan(clauses)
-        self._read_short()
-        while self._unread:
-            # With far more contenders than the list is long, this costs more than it saves.
-            if len(self._contenders) < 4 * len(self._unread[-1].postings.docs):
-                self._drop_hopeless()
-                if not self._open and len(self._contenders) <= self._depth + FEW_LEFT:
-                    break
-            self._read_next()
-        else:
-            self._drop_hopeless()
-        self._contenders = np.sort(self._contenders)  # searches are quicker in order
-        if self._threshold <= 0:  # even a clause that adds nothing is enough to get in
-            entries = [Entries(s, s.postings.docs, s.postings.tf) for s in clauses]
-        else:
-            entries = [Entries(scored, *self._held(scored.postings)) for scored in clauses]
+        self._read_essential()
+        contenders = self._contenders() if self._threshold > 0 else None
         self._clear_sums()
-        return entries
-
-    @property
-    def _open(self) -> bool:
-        """Whether a document that has not been met could still reach the top."""
-        return self._gain >= self._threshold
+        if contenders is None:  # even a clause that adds nothing is enough to get in
+            return [Entries(s, s.postings.docs, s.postings.tf) for s in clauses]
+        found = [scored.postings.lookup(contenders) for scored in clauses]
+        return [
+            Entries(scored, contenders.take(which), tf)
+            for scored, (which, tf) in zip(clauses, found, strict=True)
+        ]
 
     def _plan(self, clauses: Sequence[Scored]) -> None:
         loss = 0.0
         for scored in clauses:
             least, most = self._bounds.levers(scored.levers) if scored.levers else (1, 1)
-            weights = (scored.weight * least, scored.weight * most)
-            extreme = weights[1] * self._bounds.greatest(scored.postings.max_tf)
+            weight = scored.weight
+            extreme = weight * most * self._bounds.greatest(scored.postings.max_tf)
             if extreme > 0:
-                self._unread.append(_Clause(scored.postings, weights, extreme))
+                weights = (weight * least, weight * most)
+                self._unread.append(_Clause(extreme, scored.postings, weights))
+                self._gain += extreme
             else:
                 loss -= extreme
         self._unread.sort(key=lambda clause: clause.most)
-        self._gain = sum(clause.most for clause in self._unread)
         # Clauses with a negative idf are not read, so any document may lose all that they can take.
         rounding = (self._gain + loss) * (len(clauses) + len(self._reader.tokens) + 20) * 2e-7
         self._margin = loss + rounding
 
-    def _read_short(self) -> None:
-        short = []
-        while self._unread and len(self._unread[-1].postings.docs) <= SHORT + 4 * self._depth:
-            short.append(self._unread.pop())
-            self._gain -= short[-1].most
-        if not short:
-            return
-        docs = np.concatenate([clause.postings.docs for clause in short])
-        tf = np.concatenate([clause.postings.tf for clause in short], axis=1)
-        sizes = [len(clause.postings.docs) for clause in short]
-        weights = np.array([clause.weights for clause in short], np.float32).T.repeat(sizes, axis=1)
-        places = docs.astype(np.intp)
-        least, most = self._adds(weights, places, tf)
-        np.add.at(self._high, places, most)
-        if self._low is not self._high:
-            np.add.at(self._low, places, least)
-        docs.sort()
-        self._contenders = docs.compress(changes(docs)).astype(np.intp)
-        self._touched = self._contenders
+    def _next(self) -> _Clause:
+        clause = self._unread.pop()
+        self._gain = self._gain - clause.most if self._unread else 0.0
+        return clause
 
-    def _read_next(self) -> None:
-        clause = self._unread[-1]
-        postings = clause.postings
-        if self._open and len(postings.docs) > len(self._unread) * (CALL_COST + 4 * self._depth):
-            self._look_ahead()
-        was_open = self._open
-        docs, tf = (postings.docs, postings.tf) if was_open else self._held(postings)
-        docs = docs.astype(np.intp, copy=False)
-        self._unread.pop()
-        self._gain -= clause.most
-        least, most = self._adds(clause.weights, docs, tf)
-        before = self._high.take(docs)
-        most += before
-        if was_open and not self._open:
-            kept = (most >= self._threshold - self._gain).nonzero()[0]
-            docs = docs.take(kept)
-            most = most.take(kept)
-            before = before.take(kept)
-            least = least if self._low is self._high else least.take(kept)
-        self._high[docs] = most
+    def _read_essential(self) -> None:
+        """Read whole lists until no document that has not been met can reach the threshold."""
+        short = SHORT + 2 * self._depth
+        while self._unread and (self._floor <= 0 or self._is_cheaper_whole()):
+            clauses = [self._next()]
+            while self._unread and len(self._unread[-1].postings.docs) <= short:
+                clauses.append(self._next())
+            self._read_whole(clauses)
+            if self._floor <= 0:
+                self._score_leaders(len(clauses))
+
+    def _is_cheaper_whole(self) -> bool:
+        """Whether the next list is shorter than the work of looking it up for the contenders.
+
+        While the floor is low, nearly every document that has been met is one.
+        """
+        met = sum(map(len, self._read))
+        low_floor = self._floor < LOW_FLOOR * self._threshold
+        return low_floor and len(self._unread[-1].postings.docs) < CONTENDER_COST * met
+
+    def _read_whole(self, clauses: Sequence[_Clause]) -> None:
+        docs = np.concatenate([clause.postings.docs for clause in clauses], dtype=np.intp)
+        least, most = self._adds(clauses, docs, [clause.postings.tf for clause in clauses])
+        np.add.at(self._high, docs, most)
         if self._low is not self._high:
             np.add.at(self._low, docs, least)
-        if was_open:
-            self._contenders = np.concatenate([self._contenders, docs.compress(before == 0)])
-            self._touched = self._contenders
+        self._read.append(docs)
 
-    def _drop_hopeless(self) -> None:
-        high = self._high.take(self._contenders)
-        low = high if self._low is self._high else self._low.take(self._contenders)
-        above = (low > self._threshold).nonzero()[0]
-        self._raise_threshold(self._contenders.take(above), low.take(above))
-        if not self._open:
-            self._contenders = self._contenders.compress(high >= self._threshold - self._gain)
+    def _score_leaders(self, lists: int) -> None:
+        """Raise the threshold by the best documents of the last `lists` that were read."""
+        docs = _distinct(self._read[-1]) if lists > 1 else self._read[-1]
+        if len(docs) < self._depth:
+            return
+        low = self._low.take(docs)
+        cost = len(self._unread) * (CALL_COST + SEARCH_COST * self._depth)
+        if self._unread and len(self._unread[-1].postings.docs) > cost:
+            docs, low = _best(docs, low, self._depth + LEADERS)
+            places, tf = zip(
+                *[clause.postings.lookup(docs) for clause in self._unread], strict=True
+            )
+            which = np.concatenate(places)
+            np.add.at(low, which, self._adds(self._unread, docs.take(which), tf)[0])
+        self._raise_threshold(docs, low)
 
-    def _look_ahead(self) -> None:
-        """Finish scoring the leaders, in the hope that a long list need not be read whole."""
-        if len(self._contenders) >= self._depth:
-            docs, low = self._leaders(self._contenders, self._low.take(self._contenders))
-            for clause in self._unread:
-                which, tf = clause.postings.lookup(docs)
-                low[which] += self._adds(clause.weights, docs.take(which), tf)[0]
-            self._raise_threshold(docs, low)
+    def _contenders(self) -> Ints:
+        """In ascending order."""
+        if SCAN_SHARE * sum(map(len, self._read)) > len(self._high):
+            docs: Ints = (self._high >= self._floor).nonzero()[0]
+        else:
+            docs = np.concatenate(self._read)
+            docs = _distinct(docs.compress(self._high.take(docs) >= self._floor))
+        high = self._high.take(docs)
+        low = high if self._bounds.is_exact else self._low.take(docs)
+        while len(docs) > self._depth + FEW_LEFT:
+            if self._unread:
+                which, tf = self._unread[-1].postings.lookup(docs)
+                least, most = self._adds([self._next()], docs.take(which), [tf])
+                np.add.at(high, which, most)
+                if low is not high:
+                    np.add.at(low, which, least)
+            above = (low > self._threshold).nonzero()[0]
+            if len(above) > self._depth + FEW_LEFT:
+                self._raise_threshold(docs.take(above), low.take(above))
+            kept = (high >= self._floor).nonzero()[0]
+            docs = docs.take(kept)
+            high = high.take(kept)
+            low = high if self._bounds.is_exact else low.take(kept)
+            if not self._unread:
+                break
+        return docs
 
-    def _leaders(self, docs: Ints, sums: Floats) -> tuple[Ints, Floats]:
-        kept = (sums >= nth_best(sums, min(len(sums), self._depth + LEADERS))).nonzero()[0]
-        return docs.take(kept), sums.take(kept)
+    @property
+    def _floor(self) -> float:
+        """The sum that a document needs so far to stay a contender."""
+        return self._threshold - self._gain
 
     def _raise_threshold(self, docs: Ints, sums: Floats) -> None:
         """The documents are sure to get at least these sums from the clauses that add."""
-        if len(sums) < self._depth:
-            return
         if self._handicap:
-            docs, sums = self._leaders(docs, sums)
-            sure = nth_best((sums - self._margin) * self._handicap(docs), self._depth)
-        else:
-            sure = nth_best(sums, self._depth)
-        self._threshold = max(self._threshold, sure - self._margin)
+            docs, sums = _best(docs, sums, self._depth + 5 * LEADERS)
+            sums = (sums - self._margin) * self._handicap(docs)
+        self._threshold = max(self._threshold, nth_best(sums, self._depth) - self._margin)
 
-    def _held(self, postings: Postings) -> tuple[Ints, Ints]:
-        """The contenders that hold the clause, and their tf."""
-        if postings.dense is None and len(self._contenders) * SEARCH_COST > len(postings.docs):
-            kept = (self._high.take(postings.docs) >= self._threshold - self._gain).nonzero()[0]
-            return postings.docs.take(kept), postings.tf.take(kept, axis=1)
-        which, tf = postings.lookup(self._contenders)
-        return self._contenders.take(which), tf
-
-    def _adds(self, weights: Any, docs: Ints, tf: Ints) -> Range:
-        """The least and the most that postings add, given their least and greatest weight."""
+    def _adds(self, clauses: Sequence[_Clause], docs: Ints, tf: Sequence[Ints]) -> Range:
+        """The least and the most that entries add. `tf` has an array for each clause."""
+        weights: Any = clauses[0].weights
+        counts = tf[0]
+        if len(clauses) > 1:
+            weights = np.array([clause.weights for clause in clauses], np.float32).T
+            weights = weights.repeat([own.shape[1] for own in tf], axis=1)
+            counts = np.concatenate(tf, axis=1)
         lengths = self._reader.lengths.take(docs, axis=1)
-        least, most = self._bounds.saturations(tf, lengths, np.float32)
+        least, most = self._bounds.saturations(counts, lengths, np.float32)
         most = most * weights[1]
         return most if self._bounds.is_exact else least * weights[0], most
 
     def _clear_sums(self) -> None:
-        few = 40 * len(self._touched) < len(self._high)
-        self._high[self._touched if few else ...] = 0
-        if self._low is not self._high:
-            self._low[self._touched if few else ...] = 0
+        scan = 2 * SCAN_SHARE * sum(map(len, self._read)) > len(self._high)
+        for sums in [self._high] if self._low is self._high else [self._high, self._low]:
+            if scan:
+                sums.view(np.uint8).fill(0)  # twice as quick as filling with floats
+            else:
+                for docs in self._read:
+                    sums[docs] = 0
+
+
+def _distinct(docs: Ints) -> Ints:
+    ordered = np.sort(docs)
+    return ordered.compress(changes(ordered))
+
+
+def _best(docs: Ints, sums: Floats, count: int) -> tuple[Ints, Floats]:
+    """The documents with the highest sums, and any that tie with the last."""
+    kept = (sums >= nth_best(sums, min(len(sums), count))).nonzero()[0]
+    return docs.take(kept), sums.take(kept)

@@ -42,14 +42,17 @@ class Postings(NamedTuple):
         return Postings(self.docs.compress(kept), self.tf.compress(kept, axis=1), self.max_tf)
 
     def lookup(self, docs: Ints) -> tuple[Ints, Ints]:
-        """The places in `docs` of those that hold the clause, and their tf."""
+        """The places in `docs`, which ascend, of those that hold the clause, and their tf."""
         if self.dense is not None:
             tf = self.dense.take(docs)
             which = (tf > 0).nonzero()[0]
             return which, tf.take(which)[np.newaxis]
-        if not len(self.docs):
-            return np.zeros(0, np.intp), self.tf
-        places = self.docs.searchsorted(docs.astype(self.docs.dtype))
+        docs = docs.astype(self.docs.dtype)
+        if len(self.docs) < len(docs):  # searching for the items of the shorter list is quicker
+            places = docs.searchsorted(self.docs)
+            found = (docs.take(places, mode="clip") == self.docs).nonzero()[0]
+            return places.take(found), self.tf.take(found, axis=1)
+        places = self.docs.searchsorted(docs)
         which = (self.docs.take(places, mode="clip") == docs).nonzero()[0]
         return which, self.tf.take(places.take(which), axis=1)
 

@@ -85,11 +85,15 @@ class QueryParser:
         self._synonyms = wording.synonyms
         self._speller = Speller(reader) if wording.corrects else None
         self._stopped = {Term(t) for word in wording.stop_words for t in self._analyzer.terms(word)}
+        self.is_plain = wording == Wording()
         self._kept_postings = lru_cache(KEPT_POSTINGS)(lambda clause: clause.postings(reader))
 
     def parse(self, text: str, formula: Formula, *, pairs: bool) -> ParsedQuery:
         """With `pairs`, the clauses end with a phrase for each two neighbours."""
-        sequence = list(self.rewritten(self._analyzer.words(checked_query(text))))
+        checked_query(text)
+        if self.is_plain and not pairs:
+            return self._parse_terms(text, formula)
+        sequence = list(self.rewritten(self._analyzer.words(text)))
         searched = [at for at, item in enumerate(sequence) if not self.stops(item.clause)]
         items = (sequence[at] for at in searched)
         clauses = []
@@ -128,6 +132,18 @@ class QueryParser:
             if not corrections:
                 yield Rewritten(clause, first, last)
 
+    def _parse_terms(self, text: str, formula: Formula) -> ParsedQuery:
+        """The usual case, in which each term is a clause. On a small corpus this time counts."""
+        terms = self._analyzer.terms(text)
+        repeats = dict.fromkeys(terms, 0)
+        for term in terms:
+            repeats[term] += 1
+        clauses = [
+            Scored(Term(term), postings, repeats[term], self._idf(postings, formula))
+            for term, postings in zip(repeats, self.reader.terms(list(repeats)), strict=True)
+        ]
+        return ParsedQuery(clauses, terms)
+
     def _corrections(self, word: str, clause: Clause) -> Sequence[str]:
         if self._speller is None or self.stops(clause) or len(clause.postings(self.reader).docs):
             return ()
@@ -137,8 +153,11 @@ class QueryParser:
         """The clause's postings and its idf."""
         cheap = isinstance(clause, Term)
         postings = clause.postings(self.reader) if cheap else self._kept_postings(clause)
+        return postings, self._idf(postings, formula)
+
+    def _idf(self, postings: Postings, formula: Formula) -> float:
         df = len(postings.docs)
-        return postings, formula.idf(self.reader.index.size, df) if df else 0.0
+        return formula.idf(self.reader.index.size, df) if df else 0.0
 
 
 def _pair(stretch: Sequence[Rewritten]) -> tuple[Phrase, tuple[str, ...]]:

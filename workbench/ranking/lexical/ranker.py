@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Ints, ranges
+from workbench.arrays import Bools, ranges
 from workbench.bm25 import FORMULAS
 from workbench.errors import WorkbenchError
 from workbench.index.directory import Directory
@@ -14,24 +14,17 @@ from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection
 from workbench.ranking.explanation import Explanation
-from workbench.ranking.lexical.admission import admitted
 from workbench.ranking.lexical.explaining import Explainer, analysis_remarks
-from workbench.ranking.lexical.matches import Entries, Gathered, Matches
-from workbench.ranking.lexical.maxscore import MaxScore
+from workbench.ranking.lexical.matches import Matches
 from workbench.ranking.lexical.postings import Reader
-from workbench.ranking.lexical.query import ParsedQuery, QueryParser, Wording
-from workbench.ranking.lexical.scoring import Bounds
-from workbench.ranking.lexical.signals import Boosted, Coverage, Exact, Signal, factor_range
-from workbench.ranking.lexical.spelling import Speller
-from workbench.ranking.lexical.synonyms import SynonymMap
+from workbench.ranking.lexical.query import QueryParser, Wording
+from workbench.ranking.lexical.search import Search
+from workbench.ranking.lexical.signals import Boosted, Coverage, Exact, Signal
 from workbench.ranking.lexical.values import FieldValues
-from workbench.ranking.ranker import Ranker, Word
+from workbench.ranking.ranker import Ranker, Ranking, Word
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 from workbench.threads import OncePerKey
-
-GROUP_ENTRIES = 100_000  # a group's arrays stay in the processor's cache
-FEW_POSTINGS = 2_000  # scoring this many costs less than pruning them
 
 
 class LexicalRanker(Ranker):
@@ -59,7 +52,7 @@ class LexicalRanker(Ranker):
         self._fields = fields
         self._wording = wording
         self._exact = OncePerKey[Exact]()
-        self._spare_sums: list[Floats] = []  # clearing what a query touched is quicker than new ones
+        self._last_search: Search | None = None
 
     def prepare(self, setting: Setting, progress: Progress) -> None:
         """Build what the setting's levers need, and refuse values that the corpus cannot take."""
@@ -83,14 +76,23 @@ class LexicalRanker(Ranker):
         return self._values.passing(setting.filter)
 
     def candidates(self, queries: Sequence[Query], region: Region, depth: int) -> Iterator[Matches]:
-        return self._gather(queries, region, region, depth)
+        return self._search(region, region).matches(queries, depth)
 
     def shortlist(self, queries: Sequence[Query], region: Region, depth: int) -> Iterator[Matches]:
-        for matches in self._gather(queries, region, Region(region.setting), depth):
+        for matches in self._search(region, Region(region.setting)).matches(queries, depth):
             order, starts = matches.top(matches.scores(region.setting), depth)
             kept = np.zeros(len(matches.docs), bool)
             kept[order[ranges(starts[:-1], np.minimum(np.diff(starts), depth))]] = True
             yield matches.where(kept)
+
+    def rankings(self, queries: Sequence[Query], setting: Setting, depth: int) -> Iterator[Ranking]:
+        search = self._last_search
+        if search is None or search.setting != setting:
+            region = Region(setting)
+            search = self._last_search = self._search(region, region)
+        if search.has_levers:
+            return super().rankings(queries, setting, depth)
+        return search.rankings(queries, depth)
 
     def explain(self, query: Query, setting: Setting, doc_ids: Sequence[str]) -> list[Explanation]:
         numbers = self.store.ids.find(doc_ids)
@@ -98,10 +100,12 @@ class LexicalRanker(Ranker):
             raise WorkbenchError(f"the corpus has no document {doc_ids[numbers.index(-1)]!r}.")
         parser = self._by_field
         parsed = parser.parse(query.text, FORMULAS[setting["ranker"]], pairs=setting["phrase"] > 0)
-        explainer = Explainer(parser.reader, parsed, setting, np.array(numbers, np.int32))
+        docs, places = np.unique(np.array(numbers, np.int32), return_inverse=True)
+        explainer = Explainer(parser.reader, parsed, setting, docs)
         signals = self._signals(Region(setting))
         remarks = list(analysis_remarks(self.analyzer, setting, query.text, self.words))
-        return list(explainer.explanations(signals, self._values, remarks))
+        explanations = list(explainer.explanations(signals, self._values, remarks))
+        return [explanations[place] for place in places]
 
     def words(self, text: str) -> list[Word]:
         parser = self._by_field
@@ -120,38 +124,9 @@ class LexicalRanker(Ranker):
                     words[at] = word._replace(searched_as=word.searched_as + item.clause.terms)
         return words
 
-    def _gather(
-        self, queries: Sequence[Query], region: Region, reach: Region, depth: int
-    ) -> Iterator[Matches]:
-        """What is in the top anywhere in `reach`, ready to be scored anywhere in `region`."""
-        setting = region.setting
-        parser = self._parser(region)
-        reader = parser.reader
-        signals = self._signals(region)
-        bounds = Bounds(reader, reach)
-        passing = self.passing(setting)
-        pairs = region.range("phrase")[1] > 0
-        group = []
-        size = 0
-        for query in queries:
-            parsed = parser.parse(query.text, FORMULAS[setting["ranker"]], pairs=pairs)
-            clauses = admitted(parsed, setting["min_match"], passing, self.index.size)
-            clauses = [scored for scored in clauses if len(scored.postings.docs)]
-            if sum(len(scored.postings.docs) for scored in clauses) <= FEW_POSTINGS + 2 * depth:
-                entries = [Entries(s, s.postings.docs, s.postings.tf) for s in clauses]
-            else:
-                handicap = partial(_handicap, signals, parsed, reach) if signals else None
-                sums = self._zeroed_sums()
-                entries = MaxScore(reader, bounds, depth, sums, handicap).entries(clauses)
-                self._spare_sums.append(sums)
-            group.append(Gathered(parsed, entries))
-            size += sum(len(entry.docs) for entry in entries)
-            if size >= GROUP_ENTRIES:
-                yield Matches.gather(reader, signals, group)
-                group = []
-                size = 0
-        if group:
-            yield Matches.gather(reader, signals, group)
+    def _search(self, region: Region, reach: Region) -> Search:
+        passing = self.passing(region.setting)
+        return Search(self._parser(region), self._signals(region), passing, region, reach)
 
     def _parser(self, region: Region) -> QueryParser:
         """With all weights at 1, the index's sums over its fields save a good deal of work."""
@@ -195,18 +170,3 @@ class LexicalRanker(Ranker):
         if field not in index.fields:
             index = self._directory.index(self.analyzer, [field], progress)
         return Exact(Reader(self._directory, index, [field]))
-
-    def _zeroed_sums(self) -> Floats:
-        try:
-            return self._spare_sums.pop()
-        except IndexError:
-            return np.zeros((2, self.index.size), np.float32)
-
-
-def _handicap(
-    signals: Sequence[Signal], query: ParsedQuery, region: Region, docs: Ints
-) -> Floats:
-    least, _ = factor_range(signals, [signal.levels(query, docs) for signal in signals], region)
-    _, greatest = factor_range(signals, [1.0] * len(signals), region)
-    handicap: Floats = least / greatest
-    return handicap

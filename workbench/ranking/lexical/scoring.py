@@ -1,7 +1,7 @@
 """What a clause adds to a score under one setting, and the least and most under a region."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cache, reduce
 from itertools import product
 from math import prod
 from typing import Any
@@ -18,7 +18,7 @@ FEW_CORNERS = 8
 
 
 def weighted(rows: Any, weights: Sequence[float], dtype: type = np.float64) -> Numbers:
-    """The sum of the rows, each times its weight. It adds in one order, as a dot product may not."""
+    """The sum of the rows, each times its weight. A dot product might round in other ways."""
     if len(weights) == 1 and weights[0] == 1:
         return np.asarray(rows[0], dtype)
     total = np.multiply(rows[0], weights[0], dtype=dtype)
@@ -72,6 +72,7 @@ class Bounds:
         self._high = [high for _, high in ranges]
         self.weights_move = self._low != self._high
         self.is_exact = not region.ranges  # whether the least is the most
+        self.greatest = cache(self._greatest)
         self._highest_average = average_length(reader, self._high)
 
         # Pairs of weights and an average length. The relative length is at its extremes at the
@@ -89,16 +90,18 @@ class Bounds:
 
     def saturations(self, tf: Any, lengths: Any, dtype: type = np.float64) -> Range:
         """`tf` and `lengths` are by row and posting."""
+        if self.is_exact:
+            relative = weighted(lengths, self._high, dtype) * (1 / self._highest_average)
+            exact = saturation(self._region.setting, weighted(tf, self._high, dtype), relative)
+            return exact, exact
         relatives = [weighted(lengths, at, dtype) * (1 / mean) for at, mean in self._lengths]
         factors = [length_factor(relative, b) for relative in relatives for b in self._b]
         most_tf = weighted(tf, self._high, dtype)
         least_tf = weighted(tf, self._low, dtype) if self.weights_move else most_tf
         most = self._extreme(np.maximum, most_tf, reduce(np.minimum, factors))
-        if self.is_exact:
-            return most, most
         return self._extreme(np.minimum, least_tf, reduce(np.maximum, factors)), most
 
-    def greatest(self, max_tf: int) -> float:
+    def _greatest(self, max_tf: int) -> float:
         """A document is at least as long as its tf, and even so saturation rises with tf."""
         tf = max_tf * max(self._high)
         factor = min(length_factor(tf / self._highest_average, b) for b in self._b)

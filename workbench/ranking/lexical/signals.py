@@ -27,7 +27,7 @@ class Signal(ABC):
 
     @abstractmethod
     def levels(self, query: ParsedQuery, docs: Ints) -> Floats:
-        """Each document's level for one query."""
+        """The level of each of the documents, which ascend, for one query."""
 
     @abstractmethod
     def described(self, query: ParsedQuery, doc: int, level: float) -> str:
