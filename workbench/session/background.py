@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
@@ -31,6 +32,7 @@ class Background:
     def __init__(self, session: "Session") -> None:
         self.page_size = 10  # how many results are on screen
         self._session = session
+        self._said: set[str] = set()
         self._wanted: tuple[View, frozenset[str]] = session.view, frozenset()
 
         jobs = session.jobs
@@ -102,13 +104,22 @@ class Background:
         if not same_text and _is_costly(search, last):
             time.sleep(DEBOUNCE)
             progress(0)
-        view = View.of(search, last)
+        view = self._with_own_caveats(View.of(search, last))
         rank = view.ranking.ranks.get(self._session.selected or "", 1) if same_text else 1
         page = view.ranking.doc_ids[max(rank - self.page_size, 0) : rank - 1 + self.page_size]
         # This only saves a second paint. If it fails, the jobs that fetch documents will say so.
         with suppress(Exception):
             view.load(page)
         return view
+
+    def _with_own_caveats(self, view: View) -> View:
+        """What holds for every query under a model is said once, and leaves the words in sight."""
+        if view.ranker.collection.remote or not (general := view.ranker.caveats([])):
+            return view
+        for caveat in set(general) - self._said:
+            self._session.jobs.notify(caveat, "warning")
+        self._said.update(general)
+        return replace(view, caveats=[caveat for caveat in view.caveats if caveat not in general])
 
     def _missing_selection(self) -> tuple[View, frozenset[str]] | None:
         view = self._session.view
