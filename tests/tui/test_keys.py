@@ -4,6 +4,7 @@ import threading
 import time
 
 import pytest
+from textual.events import MouseScrollDown
 
 from tests.tui.driving import CATS, opened, saved, write_corpus
 from workbench.evaluation.scoreboard import Scoreboard
@@ -137,3 +138,13 @@ async def test_the_last_setting_serves_while_a_ranker_is_built(monkeypatch):
         release.set()
         await user.sees("No document holds")
         assert (user.session.setting.language, user.session.setting.k1) == ("none", 1.3)
+
+
+async def test_the_wheel_and_the_right_border_scroll_a_list():
+    async with opened(CATS) as user:
+        await user.keys("cat", "<enter>")
+        results = user.app.screen.focused
+        results.post_message(MouseScrollDown(results, 5, 5, 0, 0, 0, False, False, False))
+        await user.until(lambda: results.scroll_y >= 1)
+        await user.pilot.click(results, offset=(results.outer_size.width - 1, results.size.height))
+        await user.sees("d199")

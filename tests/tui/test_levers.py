@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.tui.driving import opened, saved
 from workbench.session import unsaved
 from workbench.settings.parameters import PARAMETERS
@@ -23,7 +25,10 @@ async def test_a_numeric_lever_gets_a_slider_and_lines_in_the_explanations():
         assert user.session.rows == ["new", "old"]
         await user.keys("<escape>", "w")
         assert "They swap at boost.votes = " in user.screen
-        assert any(line.startswith("│ boost") for line in map(str.strip, user.screen.splitlines()))
+        for_a, for_b = map(float, user.line("× boost.votes")[:2])
+        term = [float(figure) for figure in user.line("│ alien")[:4]]
+        totals = [float(figure) for figure in user.line("│ total")[:2]]
+        assert totals == pytest.approx([term[1] * for_a, term[3] * for_b], rel=0.02)
         await user.keys("<escape>", "ha", "G", "<pagedown>", "<enter>", "<enter>")
         assert "boost.votes across, k1 up" in user.screen
 

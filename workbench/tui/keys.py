@@ -41,13 +41,13 @@ from workbench.tui.widgets.pane import Page, Pane, Rows
 from workbench.tui.widgets.sliders import Sliders
 
 
-def _digits(give: Callable[..., object]) -> list[Action]:
+def _digits(give: Callable[..., object], hint: str = "") -> list[Action]:
     """A key for each digit. Those that are not on the project's scale are refused, and unlisted."""
 
     def about(grade: int, session: Session) -> str:
         return f"Grade as {session.scale[grade]}, and move on" if grade in session.scale else ""
 
-    return [Action(str(n), partial(give, grade=n), partial(about, n), "Grade") for n in range(10)]
+    return [Action(str(n), partial(give, grade=n), partial(about, n), hint) for n in range(10)]
 
 
 def _with(function: Callable[..., object], *arguments: object) -> Callable[[Any], object]:
@@ -64,7 +64,7 @@ def _alpha_action(key: str, direction: int, text: str) -> Action:
 # fmt: off
 TABLE: dict[str, list[Action]] = {
     "Grading": [
-        *_digits(grades.grade),
+        *_digits(grades.grade, "Grade"),
         Action("space", grades.toggle_relevant, "Mark as relevant, or clear"),
         Action("x", grades.clear, "Clear the grade"),
         Action("z", reading.mark_answer, "Select the lines that answer the query, and grade those"),

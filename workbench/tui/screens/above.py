@@ -72,14 +72,13 @@ class AboveScreen(Sheet):
         view, a, b, _ = rivals
         shares = rivals.shares
         decimals = decimals_to_differ([a.score, b.score])
-        longest = max(map(cell_len, shares), default=0)
+        longest = max((cell_len(label) + 2 for label in (*shares, *rivals.factors)), default=0)
         name_width = max(min(longest + 1, width - _FIGURES_WIDTH), 8)
 
         def cells(share: Share | None) -> str:
             if share is None:
                 return f"{'–':>8}{'–':>9}"
-            tf = "" if share.tf is None else f"{share.tf:.4g}"
-            return f"{tf:>8}{share.score:z9.{decimals}f}"
+            return f"{share.detail:>8}{share.score:z9.{decimals}f}"
 
         def difference(gap: float) -> Segment:
             return self.palette.signed(f"{gap:+z10.{decimals}f}", gap)
@@ -93,6 +92,13 @@ class AboveScreen(Sheet):
                 fit(label, name_width, style),
                 Segment(cells(of_a) + cells(of_b)),
                 difference(gap),
+            ]
+        for label, (for_a, for_b) in rivals.factors.items():
+            ratio = f"× {for_a / for_b:.{decimals}f}" if for_b else ""
+            yield [
+                fit(f"× {label}", name_width, BOLD),
+                Segment(f"{for_a:17.{decimals}f}{for_b:17.{decimals}f}"),
+                self.palette.signed(ratio.rjust(10), for_a - for_b),
             ]
         totals = f"{a.score:17.{decimals}f}{b.score:17.{decimals}f}"
         yield [fit("total", name_width, BOLD), Segment(totals, BOLD), difference(a.score - b.score)]

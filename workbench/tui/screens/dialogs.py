@@ -21,6 +21,7 @@ from workbench.tui.widgets.box import Box
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Page
 
+_CHOICE_LINES = 30
 _CHOICE_MARGINS = 7  # the border, the padding and the scroll bar
 
 
@@ -89,7 +90,9 @@ class Choice(Dialog):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog choice") as frame:
-            frame.set_class(self._box is not None, "searchable")
+            # The height is set, so that the window stays still while typing narrows the list.
+            lines = sum(self._text(option).plain.count("\n") + 1 for option in self._options)
+            frame.styles.height = min(lines, _CHOICE_LINES) + (3 if self._box else 2)
             frame.styles.width = self._label_width + self._about_width + _CHOICE_MARGINS
             frame.border_title = Content(printable(self._heading))
             frame.border_subtitle = "Enter chooses · Esc cancels"

@@ -1,4 +1,4 @@
-"""A pane's border, titles and padding, as its style sheet gives them.
+"""A pane's border, titles, padding and scroll bar, as its style sheet gives them.
 
 Textual draws these too, but it takes several times as long a line, and draws every line again
 when a title changes.
@@ -25,10 +25,12 @@ class Frame:
         self.content_height = widget.size.height
         self._content_width = widget.scrollable_content_region.width
         self._base = widget.rich_style
-        self._styles: dict[Style | None, Style] = {}
+        self._background = background
+        self._filters = widget.get_line_filters()
+        self._styles: dict[Style | None, Style | None] = {}
 
         def style(colour: Color) -> Style:
-            return self._base + Style(color=(background + colour).rich_color)
+            return Style(color=(background + colour).rich_color)
 
         edge_type, edge_colour = styles.border_top
         self.has_border = bool(edge_type)
@@ -39,14 +41,12 @@ class Frame:
         right_padding = self.size.width - styles.gutter.left - self._content_width - len(side)
         self._left = [*side, *self._blank(styles.padding.left)]
         self._right = [*self._blank(right_padding), *side]
+        thumb = [Segment("┃", self._title)] if self.has_border else []
+        self._right_with_thumb = [*self._blank(right_padding), *thumb]
 
-    def content(self, line: Line) -> Strip:
-        segments = [
-            Segment(text, self._on_base(style))
-            for text, style, _ in fitted(line, self._content_width)
-            if text
-        ]
-        return Strip([*self._left, *segments, *self._right], self.size.width)
+    def content(self, line: Line, *, thumb: bool) -> Strip:
+        right = self._right_with_thumb if thumb else self._right
+        return self._strip([*self._left, *fitted(line, self._content_width), *right])
 
     def top_edge(self, title: str) -> Strip:
         label = self._label(title)
@@ -60,17 +60,24 @@ class Frame:
 
     def _edge_line(self, before: str, label: Segment, after: str) -> Strip:
         segments = Segment(before, self._edge), label, Segment(after, self._edge)
-        strip = Strip(segment for segment in segments if segment.text)
-        return strip.adjust_cell_length(self.size.width)
+        return self._strip(Segment.adjust_line_length(list(segments), self.size.width))
 
     def _label(self, text: str) -> str:
         room = self.size.width - 6
         return f" {fit(text, room).text.rstrip()} " if text and room > 0 else ""
 
     def _blank(self, width: int) -> Line:
-        return [Segment(" " * width, self._base)] if width > 0 else []
+        return [Segment(" " * width)] if width > 0 else []
 
-    def _on_base(self, style: Style | None) -> Style:
+    def _strip(self, line: Line) -> Strip:
+        segments = [Segment(text, self._final(style)) for text, style, _ in line if text]
+        return Strip(segments, self.size.width)
+
+    def _final(self, style: Style | None) -> Style | None:
+        """On the widget's colours, and through the app's filters, such as that for NO_COLOR."""
         if style not in self._styles:
-            self._styles[style] = self._base + style
+            segments = [Segment(" ", self._base + style)]
+            for line_filter in self._filters:
+                segments = line_filter.apply(segments, self._background)
+            self._styles[style] = segments[0].style
         return self._styles[style]

@@ -37,6 +37,7 @@ class Pane(ScrollView, can_focus=False, inherit_bindings=False):
         self._strips: dict[int, Strip] = {}  # by line of the whole widget, its border included
         self._lines: list[Line] = []
         self._titles = "", ""
+        self._thumb = range(0)  # the rows of the scroll bar's handle
         self._painted_for: object = None
         super().__init__(classes=classes)
 
@@ -80,7 +81,9 @@ class Pane(ScrollView, can_focus=False, inherit_bindings=False):
         old = self._lines
         self._lines = lines
         changed = [y for y in range(height) if lines[y : y + 1] != old[y : y + 1]]
-        self._repaint(changed)
+        old_thumb = self._thumb
+        self._thumb = _thumb(round(self.scroll_y), height, self.virtual_size.height)
+        self._repaint(list({*changed, *(set(old_thumb) ^ set(self._thumb))}))
 
     def label(self, title: str, subtitle: str = "") -> None:
         """Set the texts in the top and the bottom border."""
@@ -93,7 +96,6 @@ class Pane(ScrollView, can_focus=False, inherit_bindings=False):
 
     def extent(self, lines: int) -> None:
         self.virtual_size = Size(0, lines)
-        self.vertical_scrollbar.window_virtual_size = lines
 
     def refresh(self, *regions: Region, **options: Any) -> Self:
         if not regions:  # Textual asks for this when a style has changed
@@ -104,14 +106,9 @@ class Pane(ScrollView, can_focus=False, inherit_bindings=False):
         if self._frame is None or self._frame.size != self.region.size:
             self._frame = Frame(self)
             self._strips.clear()
-        if missing := [y for y in crop.line_range if y not in self._strips]:
-            filters = self.get_line_filters()
-            _, background = self.background_colors
-            for y in missing:
-                strip = self._strip(self._frame, y)
-                for line_filter in filters:
-                    strip = strip.apply_filter(line_filter, background)
-                self._strips[y] = strip
+        for y in crop.line_range:
+            if y not in self._strips:
+                self._strips[y] = self._strip(self._frame, y)
         strips = [self._strips[y] for y in crop.line_range]
         if crop.width == self._frame.size.width:
             return strips
@@ -124,7 +121,8 @@ class Pane(ScrollView, can_focus=False, inherit_bindings=False):
         if frame.has_border and y == frame.size.height - 1:
             return frame.bottom_edge(subtitle)
         row = y - frame.top
-        return frame.content(self._lines[row] if 0 <= row < len(self._lines) else [])
+        line = self._lines[row] if 0 <= row < len(self._lines) else []
+        return frame.content(line, thumb=row in self._thumb)
 
     def _repaint(self, rows: list[int]) -> None:
         """The rows count from the first line of the content."""
@@ -139,6 +137,23 @@ class Pane(ScrollView, can_focus=False, inherit_bindings=False):
         super().watch_scroll_y(old_value, new_value)
         self.show()
 
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        """The right border is the scroll bar."""
+        if self._thumb and self.allow_vertical_scroll and event.x == self.outer_size.width - 1:
+            self.capture_mouse()
+            self._drag(event)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.allow_vertical_scroll and self.app.mouse_captured is self:
+            self._drag(event)
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+
+    def _drag(self, event: events.MouseEvent) -> None:
+        share = event.get_content_offset_capture(self).y / max(self.size.height - 1, 1)
+        self.scroll_to(y=round(share * self.max_scroll_y), animate=False, immediate=True)
+
     def on_resize(self) -> None:
         self.show()
 
@@ -147,6 +162,14 @@ class Pane(ScrollView, can_focus=False, inherit_bindings=False):
 
     def on_blur(self) -> None:
         self.show()
+
+
+def _thumb(top: int, height: int, lines: int) -> range:
+    if lines <= height:
+        return range(0)
+    size = max(round(height * height / lines), 1)
+    start = round((height - size) * top / (lines - height))
+    return range(start, start + size)
 
 
 class Painted(Pane):
@@ -242,7 +265,6 @@ class Rows(Pane, can_focus=True):
         if top != self.scroll_y:
             self.set_scroll(None, top)
             self.scroll_target_y = top
-            self.vertical_scrollbar.position = top
         return top
 
     def shaded(self, line: Line, width: int, selected: bool) -> Line:

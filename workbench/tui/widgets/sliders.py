@@ -105,16 +105,15 @@ class Sliders(Rows):
         if self.app.mouse_captured is self:
             self._slide(event)
 
-    def on_mouse_up(self) -> None:
-        self.release_mouse()
-
     def _label(self, hidden: int) -> None:
         session = self.session
         parts = []
         if hidden > 0:
             parts.append(f"{hidden} more" if self.has_focus else f"{hidden} more: tab")
         if not session.other and session.setting != session.saved:
-            parts.append("S saves" if len(parts) == 0 or self.width > 26 else "S")
+            parts.append("S saves")
+        if sum(map(len, parts)) + 3 > self.width - 3:
+            del parts[1:]
         others = [
             short_name(key) for key in session.setting.values if _unseen(session.setting, key)
         ]

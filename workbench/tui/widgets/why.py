@@ -30,7 +30,9 @@ class Why(Page):
         found = view.explanations.get(self.session.selected or "")
         if found:
             self.label(f"Why {score_text(found.score)}", _lengths(found))
-            self.write((found, self.size.height), partial(self._explained, found, view))
+            self.write(
+                (found, self.size.height, self.has_focus), partial(self._explained, found, view)
+            )
         else:
             reason = ""
             if self.session.selected and not system.tunable:
@@ -42,7 +44,7 @@ class Why(Page):
     def _explained(self, found: Explanation, view: View, width: int) -> Iterator[Line]:
         height = self.size.height
         lines = list(Breakdown(found, view, self.palette, width, roomy=True).lines())
-        if len(lines) > height:
+        if len(lines) > height and not self.has_focus:
             lines = list(Breakdown(found, view, self.palette, width, roomy=False).lines())
         yield from lines
         if found.terms and len(lines) < height:
