@@ -352,6 +352,9 @@ def hits(*pairs):
         ("r.csv", "qid,docno,score\n1,c,0.1\n1,a,0.5\n1,b,0.9\n"),
         ("r.csv", "Query;Doc ID;Position\nCat;a;2\nCat;b;1\nCat;c;3\n"),
         ("r.csv", "query,doc_id,distance\ncat,b,0.1\ncat,a,0.5\ncat,c,0.9\n"),
+        ("r.tsv", "1\tb\t1.0\n1\ta\t2.0\n1\tc\t3.0\n"),
+        ("r.tsv", '"1"\t"b"\t"1"\n"1"\t"a"\t"2"\n"1"\t"c"\t"3"\n'),
+        ("r.tsv", "1\ta\t5\n1\tb\t9\n1\tc\t2\n"),
         ("r.csv", "1,b,1\n1,a,2\n1,c,3\n"),
         ("r.jsonl", [{"query": "cat", "results": hits(("b", 0.9), ("a", 0.5), ("c", 0.1))}]),
         (
@@ -373,8 +376,16 @@ def test_runs(name, content):
     assert [doc_id for doc_id, _ in run.ranking(run.id_of(Query("1", "cat")))] == ["b", "a", "c"]
 
 
-def test_listed_results_whose_scores_rise_need_an_order():
-    path = write("r.jsonl", [{"qid": 1, "results": hits(("b", 0.1), ("a", 0.5))}])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("r.jsonl", [{"qid": 1, "results": hits(("b", 0.1), ("a", 0.5))}]),
+        ("r.json", {"1": {"b": 1, "a": 2}}),
+        ("r.tsv", "".join(f"1\t{doc_id}\t0.{n}\n" for n, doc_id in enumerate("bacde"))),
+    ],
+)
+def test_listed_results_whose_scores_rise_need_an_order(name, content):
+    path = write(name, content)
     with pytest.raises(WorkbenchError, match="--order rank"):
         read_run(path)
     assert read_run(path, ReadOptions(order="rank")).ranking("1")[0][0] == "b"

@@ -104,7 +104,7 @@ def rater_fields(pairs: Pairs) -> list[str]:
         return [_number(text_of(value)) or 0 for value in pairs.fields[name]]
 
     # A column with a person's name is a rater's if it is on the scale of the others.
-    highest = max([4, *(max(numbers(name)) for name in worded)]) if worded else 100
+    highest = max([10, *(max(numbers(name)) for name in worded)]) if worded else 100
     return [name for name in numeric if name in worded or max(numbers(name)) <= highest]
 
 

@@ -212,7 +212,7 @@ class Pairs:
             name = name or (found.score if self._is_run else found.grade)
             value = text_of(fields[name]) if name else None
             if value and self._is_run and "distance" in words(name) and is_number(value):
-                value = -float(value.replace(",", "."))
+                value = repr(-float(value.replace(",", ".")))
             judge = text_of(fields.get(found.judge))
             return Item(_id(doc_id), value, fields.get(found.rank), judge, fields)
         if isinstance(entry, list | tuple):
@@ -340,15 +340,17 @@ def run_columns(rows: Sequence[Sequence[str]]) -> list[str]:
         return TREC_RUN
 
     def is_rank(column: int) -> bool:
-        by_query: dict[str, list[str]] = {}
+        by_query: dict[str, list[int]] = {}
         for row in rows:
-            by_query.setdefault(row[0], []).append(row[column])
-        if not all(row[column].isascii() and row[column][:9].isdigit() for row in rows):
-            return False
-        lists = [[int(cell[:9]) for cell in cells] for cells in by_query.values()]
-        # Whole numbers that only ever fall down the file are scores.
+            whole = re.fullmatch(r"([0-9]{1,9})(\.0+)?", row[column])
+            if not whole:
+                return False
+            by_query.setdefault(row[0], []).append(int(whole[1]))
+        lists = by_query.values()
+        # Whole numbers are scores if they never come to 1, or only ever fall down the file.
         falls = all(numbers == sorted(numbers, reverse=True) for numbers in lists)
-        return not falls or all(len(numbers) == 1 for numbers in lists)
+        is_flat = all(len(numbers) == 1 for numbers in lists)
+        return min(map(min, lists)) <= 1 and (is_flat or not falls)
 
     if width == 3:
         return ["query_id", "doc_id", "rank" if is_rank(2) else "score"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +31,8 @@ def read_judgments(
     path: Path,
     queries: Mapping[str, Query] | None = None,
     options: ReadOptions = DEFAULTS,
-    *,
-    encoding: str = "",
-    column: str | None = None,
 ) -> Judgments:
     """Read judgments, or a BEIR folder's. `queries` gives text and notes to ids that lack them."""
-    if encoding or column:
-        options = ReadOptions((encoding or "utf-8",), grade_column=column)
     if is_toml(path):
         own = read_toml(path)
         if own.extends:
@@ -71,18 +67,22 @@ def read_raters(
         raise WorkbenchError("holds one judge's grades. Give a CSV with a column a rater.", path)
     pairs = Pairs(table, options, is_run=False)
     rows = list(pairs.rows())
+    # A rater may have graded only the last rows.
+    pairs.fields = {name: [record.get(name) for _, record in rows] for name in pairs.fields}
     columns = rater_fields(pairs) if pairs.is_row_a_pair else []
-    is_graded = len(columns) < 2 or best(pairs.others, [roles.GRADES])
-    field = grade_field(pairs, options.grade_column) if is_graded else ""
-    raters = {name: (field, name) for name in _judges(pairs, field, rows)} if is_graded else {}
-    selected: Mapping[str, tuple[str, str | None]] = raters or {c: (c, None) for c in columns}
-    if not selected:
+    # Each rater's field of grades, and the name that picks their rows if they share the field.
+    raters: dict[str, tuple[str, str | None]] = {}
+    if len(columns) < 2 or (pairs.judge_field and len(best(pairs.others, [roles.GRADES])) == 1):
+        field = grade_field(pairs, options.grade_column)
+        raters = {judge: (field, judge) for judge in _judges(pairs, field, rows)}
+    raters = raters or {column: (column, None) for column in columns}
+    if not raters:
         raise table.error(
             f"no column holds a rater's grades among: {listed(pairs.fields)}. Add one."
         )
     return {
-        name: replace(_Collector(pairs, column, known, options, judge).read(rows), judge=name)
-        for name, (column, judge) in selected.items()
+        name: replace(_Collector(pairs, field, known, options, judge).read(rows), judge=name)
+        for name, (field, judge) in raters.items()
     }
 
 
@@ -101,17 +101,19 @@ def _open(
     if isinstance(table, Table) and not table.sample:
         raise table.error("has no judgments. Check that it is the right file.")
     own = queries_among(table.others, options) if isinstance(table, Table) else {}
-    return table, {**own, **(_queries_near(path) if queries is None else queries)}
+    return table, {**own, **(_queries_near(path, options) if queries is None else queries)}
 
 
-def _queries_near(path: Path) -> dict[str, Query]:
+def _queries_near(path: Path, options: ReadOptions) -> dict[str, Query]:
     """The queries that `convert` left beside the file, or those of the BEIR folder it is in."""
     beside = queries_beside(path) if path.name else path / "queries.jsonl"
     found = next(filter(Path.is_file, [beside, beside.with_name(f"{beside.name}.gz")]), None)
     folder = path.absolute().parent
     if not found and (folder.name == "qrels" or beir_files(folder.parent)):
         found = find_part(folder.parent, "queries")
-    return read_queries(found) if found else {}
+    # These are in UTF-8 whatever the judgments are in, unless they are named themselves.
+    own_encodings = tuple(entry for entry in options.encoding if "=" in entry)
+    return read_queries(found, ReadOptions(own_encodings)) if found else {}
 
 
 def _described(judgments: Judgments, known: Mapping[str, Query]) -> Judgments:
@@ -155,7 +157,14 @@ class _Collector:
 
     def read(self, rows: _Rows) -> Judgments:
         pairs = self._pairs
+        field = self._field
         about_query = pairs.query.fields
+        # Every row of a sheet has every field, and then they can be fetched faster.
+        query_cells = (
+            itemgetter(*about_query)
+            if self._table.is_sheet
+            else lambda record: [record.get(name) for name in about_query]
+        )
         is_guarded = self._table.is_sheet and bool(pairs.query.text)
         # Most rows of a large file are one plain pair, with a grade that has been seen before.
         is_plain = self._table.is_sheet and pairs.is_row_a_pair and self._judge is None
@@ -165,12 +174,12 @@ class _Collector:
         seen = self._values.known
         last = None
         for line, record in rows:
-            cells = [record.get(name) for name in about_query]
+            cells = query_cells(record)
             if cells != last:
                 last = cells
                 query = self._add_query(record, line)
                 grades = self._grades[query.id]
-            if is_plain and (grade := seen.get(record[self._field])) is not None:
+            if is_plain and (grade := seen.get(record[field])) is not None:
                 doc_id = record[documents]
                 if doc_id and doc_id[0] != "'" and grades.setdefault(doc_id, grade) == grade:
                     continue
@@ -226,39 +235,48 @@ class _Collector:
 
 
 def _graded_items(pairs: Pairs, field: str, record: Record, line: int) -> Iterator[Item]:
-    """A record's documents, each with its grade: its own, the one in `field`, or else 1."""
+    """A record's documents, each with its grade: the one in `field`, its own, or else 1."""
     given: Any = pairs.parsed(record.get(field), line) if field else None
     judge = text_of(record.get(pairs.judge_field))
-    graded = pairs.items({field: given}, field, line) if isinstance(given, dict) else []
-    yield from graded
-    graded_ids = {item.doc_id for item in graded}
-    for name, listed_grade in pairs.documents.items():
-        items = pairs.items(record, name, line)
-        if isinstance(given, list) and all(isinstance(entry, dict) for entry in given):
-            for entry in given:  # each is one judge's rating
-                found = roles.item_roles(list(entry))
-                rater = text_of(entry.get(found.judge))
-                if found.id and not pairs.is_row_a_pair:
-                    graded_ids.add(text_of(entry[found.id]))
-                    yield Item(text_of(entry[found.id]), entry.get(found.grade), judge=rater)
-                else:
-                    yield from (Item(i.doc_id, entry.get(found.grade), judge=rater) for i in items)
-            if not pairs.is_row_a_pair:
-                yield from (Item(i.doc_id, 1) for i in items if i.doc_id not in graded_ids)
-        elif isinstance(given, list):
-            if len(given) != len(items):
-                problem = f"{name} has {len(items)} ids, and {field} has {len(given)} grades."
-                raise pairs.table.error(f"{problem} Give each id one.", line)
-            yield from (Item(i.doc_id, grade) for i, grade in zip(items, given, strict=True))
-        elif field and not graded and (pairs.is_row_a_pair or roles.filled([given])):
-            is_total = not items and pairs.is_row_a_pair and not roles.is_expectation(name)
-            for item in [Item("")] if is_total else items:
-                yield Item(item.doc_id, given, judge=judge)
-        else:
-            for item in items:
-                if item.doc_id not in graded_ids:
-                    value = listed_grade if item.value is None else item.value
-                    yield Item(item.doc_id, value, judge=item.judge or judge)
+    listed_items = [
+        item._replace(value=grade if item.value is None else item.value)
+        for name, grade in pairs.documents.items()
+        for item in pairs.items(record, name, line)
+    ]
+    if not field:
+        items = listed_items
+    elif pairs.is_row_a_pair and not isinstance(given, dict):
+        items = _pair(pairs, listed_items, given)
+    elif isinstance(given, list) and given and not isinstance(given[0], dict):
+        # The grades stand in the order of the ids.
+        if len(given) != len(listed_items):
+            problem = f"there are {len(listed_items)} ids, and {field} has {len(given)} grades."
+            raise pairs.table.error(f"{problem} Give each id one.", line)
+        items = [item._replace(value=g) for item, g in zip(listed_items, given, strict=True)]
+    elif isinstance(given, list | dict):
+        # The grades name their documents, and any other listed document keeps its own.
+        items = pairs.items({field: given}, field, line)
+        graded = {item.doc_id for item in items}
+        items += [item for item in listed_items if item.doc_id not in graded]
+    else:
+        is_given = bool(roles.filled([given]))
+        items = [item._replace(value=given) if is_given else item for item in listed_items]
+    return (item._replace(judge=item.judge or judge) for item in items)
+
+
+def _pair(pairs: Pairs, items: list[Item], given: Any) -> list[Item]:
+    """A row's one document, with its grade or once for each judge's rating in a list."""
+    if not items and not any(map(roles.is_expectation, pairs.documents)):
+        items = [Item("")]  # a grade that has no document is a fault, to be reported
+    ratings = [(given, "")]
+    if isinstance(given, list):
+        ratings = [_rating(entry) if isinstance(entry, dict) else (entry, "") for entry in given]
+    return [Item(item.doc_id, grade, judge=judge) for item in items for grade, judge in ratings]
+
+
+def _rating(entry: Record) -> tuple[Any, str]:
+    found = roles.item_roles(list(entry))
+    return entry.get(found.grade), text_of(entry.get(found.judge))
 
 
 def _judges(pairs: Pairs, field: str, rows: _Rows) -> list[str]:

@@ -23,9 +23,8 @@ def is_toml(path: Path) -> bool:
     return path.suffix.lower() == ".toml"
 
 
-def read_queries(path: Path, options: ReadOptions | str = DEFAULTS) -> dict[str, Query]:
+def read_queries(path: Path, options: ReadOptions = DEFAULTS) -> dict[str, Query]:
     """The file's queries by id, without grades. One that has no id gets one made from its text."""
-    options = ReadOptions((options,)) if isinstance(options, str) else options
     if is_toml(path):
         return {query.id: query.ungraded() for query in read_toml(path).queries.values()}
     table = open_table(path, options, _expected(options))
@@ -74,7 +73,7 @@ def _queries(table: Table, options: ReadOptions) -> dict[str, Query]:
     fields = roles.sample_fields(table)
     found = roles.query_roles(table, fields, options)
     if not found.text:
-        texts = [n for n in fields if not all(map(roles.is_grade, fields[n])) and n != found.id]
+        texts = [name for name in roles.could_be_queries(table, fields) if name != found.id]
         advice = choices("--query-field", texts) or "a field named query"
         raise table.error(f"cannot tell the query among: {listed(fields)}. Add {advice}.")
     if not best([found.text], [*names.QUERY_TEXTS, "text title value key"]):

@@ -19,16 +19,12 @@ from workbench.formats.pairs import Pairs, expected_pairs
 from workbench.formats.queries import query_of
 from workbench.formats.quotes import Quoted
 from workbench.formats.records import Table, is_number, text_of
-from workbench.formats.run import Run as Run
-from workbench.formats.run import contradiction, scores_from_ranks, trec_order
+from workbench.formats.run import Run, contradiction, scores_from_ranks, trec_order
 from workbench.formats.textfile import TextFile, stem_of
 from workbench.formats.trec import escape, escape_query
-from workbench.formats.trec_runs import Results, number, read_lines
+from workbench.formats.trec_runs import FEW_ROWS, Results, number, read_lines
 from workbench.judgments.model import new_query_id
 from workbench.text import from_cell
-
-# So few rows may rise by chance, and then their place in the file says nothing about their order.
-_FEW_ROWS = 4
 
 
 def write_run(
@@ -44,15 +40,15 @@ def write_run(
         file.write("".join(lines))
 
 
-def read_run(path: Path | str, options: ReadOptions | str = DEFAULTS) -> Run:
+def read_run(path: Path | str, options: ReadOptions = DEFAULTS) -> Run:
     """Read a run. `-` is standard input.
 
     Unless `options.order` is given, the scores decide the order, but not against the ranks.
     """
-    options = ReadOptions((options,)) if isinstance(options, str) else options
     source = open_table(path, options, expected_pairs(options, is_run=True))
     texts: dict[str, str] = {}
     chunks: dict[str, Quoted] = {}
+    results: Results | None
     if isinstance(source, TextFile):
         results = read_lines(source, all_ranks=options.order == "rank")
     else:
@@ -162,8 +158,9 @@ def _read_records(
         problem = f"the score {shown(scores[row])!r} is not a number."
         raise table.error(f"{problem} Mend it, or add --order rank.", lines[row])
     # The entries of a map have no order, and nor need a few rows without a rank.
-    is_short = pairs.is_row_a_pair and max(listed_so_far.values(), default=0) <= _FEW_ROWS
-    if len(values) and not rank_field and (is_map or is_short):
+    is_short = pairs.is_row_a_pair and max(listed_so_far.values(), default=0) <= FEW_ROWS
+    may_be_ranks = np.array_equal(values, ranks)  # as in {"a": 1, "b": 2}
+    if len(values) and not rank_field and (is_map or is_short) and not may_be_ranks:
         ranks = []
     if score_field or not len(values) or table.name:
         order = score_field if len(values) else rank_field or "as listed"

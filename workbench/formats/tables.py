@@ -108,6 +108,7 @@ def under_header(
     if len(set(filled)) < len(filled):
         message = f"two columns share a name: {listed(filled)}. Rename one."
         raise WorkbenchError(message, source, header.line)
+    has_unnamed = len(filled) < width
     for line, raw in rows:
         cells = [*map(str.strip, raw)]
         # Files that are joined end to end repeat the header.
@@ -123,7 +124,8 @@ def under_header(
                 )
             cells += [""] * (width - len(cells))
         record = dict(zip(names, cells, strict=False))
-        record.pop("", None)  # a data frame's row numbers, or a spreadsheet's spare column
+        if has_unnamed:
+            del record[""]  # a data frame's row numbers, or a spreadsheet's spare column
         yield line, record
 
 
