@@ -16,6 +16,9 @@ def cut_differently(systems: Iterable[System], queries: Sequence[Query]) -> bool
 
     Grades on whole documents do not, since each document counts once however it is cut.
     """
+    systems = list(systems)
+    if all(s.tunable for s in systems) and len({_cutting(s, queries) for s in systems}) == 1:
+        return False  # the usual case, which spares reading the grades
     if 2 * sum(has_stretches([query]) for query in queries) < max(len(queries), 1):
         return False
     return len({_cutting(system, queries) for system in systems}) > 1

@@ -49,8 +49,12 @@ def headings(text: str) -> list[Heading]:
 
 
 def _stands_alone(text: str, match: re.Match[str]) -> bool:
-    """Whether an underlined line is a heading, and not a paragraph's or a table's last line."""
-    return not match.start() or text[match.start() - 1] == "\n" or bool(match["over"])
+    """Whether an underlined line is a heading, and no last line of a paragraph or a listing."""
+    overhang = len(match[0].rpartition("\n")[2].strip()) - len(match["ruled"])
+    if match["over"] == "-":  # AsciiDoc puts code between two such rules
+        return 0 <= overhang <= 2 and not match["ruled"].startswith("$")
+    after_blank = not match.start() or text[match.start() - 1] == "\n"
+    return after_blank or bool(match["over"]) or overhang == 0
 
 
 def heading_above(found: list[Heading], start: int) -> str:

@@ -42,6 +42,8 @@ class Document:
         """The title, or else the opening words, or else the id."""
         field = self.title_field
         text = self.fields[field] if field else self.body.lstrip().partition("\n\n")[0]
+        if field and self.whole and not self.whole.title_field:
+            text = f"{self.whole.id} › {text}"  # a heading alone does not say where it is
         return " ".join(text.lstrip()[:_TITLE_LENGTH].split()) or self.id
 
     @property

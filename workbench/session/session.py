@@ -6,10 +6,12 @@ from functools import lru_cache
 from math import inf
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.budget import EQUAL_BUDGET, cut_differently
 from workbench.evaluation.formulas import ndcg
 from workbench.evaluation.measures import DEPTH, Measure, parse_measures
 from workbench.evaluation.systems import SettingSystem, System
 from workbench.judgments.model import Query, query_key
+from workbench.progress import Progress
 from workbench.project import Project
 from workbench.ranking.collection import Collection
 from workbench.ranking.document import Document
@@ -18,7 +20,7 @@ from workbench.session.background import Background
 from workbench.session.building import Builder, carried_over, file_versions, without_models
 from workbench.session.evaluation import Evaluation, query_scores
 from workbench.session.experiments import Experiments
-from workbench.session.grading import Grading, Step
+from workbench.session.grading import Grading, Listing, Step
 from workbench.session.jobs import Jobs
 from workbench.session.query_list import Order, QueryList
 from workbench.session.selection import Selection
@@ -26,6 +28,7 @@ from workbench.session.view import Search, View
 from workbench.settings.setting import Setting
 from workbench.settings.syntax import Changes
 
+_EQUAL_BUDGET = parse_measures([*EQUAL_BUDGET, "SpanJudged(chars=4000)"])
 _WHOLE = 10**9  # a depth that takes in all of a run
 
 
@@ -53,6 +56,8 @@ class Session:
         self.slider_keys: list[str] = []  # levers that keep a slider even while they are off
         self.builder = Builder(self.jobs, self.setting)
         self.choose_measures(project.measures)
+        self._measures_typed = False
+        self._sizes_differ = self.jobs.derive("Comparing sizes", self._compared, _cut_differently)
 
         self.text = ""
         self.finding = False  # whether `text` searches on behalf of the picked query
@@ -204,8 +209,10 @@ class Session:
 
     def choose_measures(self, names: Sequence[str]) -> None:
         measures = parse_measures(names)
+        self._measures_typed = True
         self._names = tuple(measure.name for measure in measures)
         self._lead = next((n for n, m in enumerate(measures) if m.family.formula is ndcg), 0)
+        self._lead_steps = 0
         cutoffs = [m.cutoff for m in (measures[self._lead], *measures) if m.cutoff]
         self._named_k = cutoffs[0] if cutoffs else 10
         self.k = self._named_k
@@ -213,15 +220,29 @@ class Session:
     @property
     def measures(self) -> tuple[Measure, ...]:
         """Those that were named with the first k follow it."""
+        if self._at_equal_budget:
+            return _EQUAL_BUDGET
         return _at_cutoff(self._names, self._named_k, self.k)
 
     @property
     def lead(self) -> Measure:
         """The measure that queries are listed by, and that the verdict is about."""
-        return self.measures[self._lead % len(self.measures)]
+        first = 0 if self._at_equal_budget else self._lead
+        return self.measures[(first + self._lead_steps) % len(self.measures)]
+
+    @property
+    def _at_equal_budget(self) -> bool:
+        """Whether results of different sizes are compared, and the user has chosen no measure."""
+        if self._measures_typed or not self._sizes_differ.value:
+            return False
+        return not any("chars=" in name for name in self._names)
+
+    def _compared(self) -> tuple[System, System, Listing]:
+        reference = self.baseline or SettingSystem(self.engine, self.saved)
+        return reference, self.system, self.grading.listing
 
     def next_lead(self) -> None:
-        self._lead += 1
+        self._lead_steps += 1
 
     @property
     def evaluation(self) -> Evaluation | None:
@@ -246,6 +267,8 @@ class Session:
     # The results
 
     def show(self, view: View) -> None:
+        if view.search.tuned.setting.passages != self.view.search.tuned.setting.passages:
+            self._selection = Selection()  # every result has a new id
         self.view = view
         self._selection.hold(self.rows)
 
@@ -355,3 +378,7 @@ class Session:
         if query and not (self.finding and query.id == self.query.id):
             self.pick(query)
         self._selection = Selection(step.doc_id)
+
+
+def _cut_differently(first: System, second: System, listing: Listing, progress: Progress) -> bool:
+    return first != second and cut_differently([first, second], listing.judged)
