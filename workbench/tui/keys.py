@@ -26,6 +26,7 @@ from workbench.tui.base import SessionScreen
 from workbench.tui.screens.above import AboveScreen
 from workbench.tui.screens.check import CheckScreen
 from workbench.tui.screens.curves import CurvesScreen
+from workbench.tui.screens.diagnosis import DiagnosisScreen
 from workbench.tui.screens.dialogs import Choice, Prompt
 from workbench.tui.screens.document import DocumentScreen
 from workbench.tui.screens.heatmap import HeatMapScreen
@@ -37,6 +38,7 @@ from workbench.tui.screens.marking import MarkingScreen
 from workbench.tui.screens.missing import MissingScreen
 from workbench.tui.screens.restore import RestoreScreen
 from workbench.tui.screens.sides import SidesScreen
+from workbench.tui.screens.tuning import TuningScreen
 from workbench.tui.widgets.pane import Page, Pane, Rows
 from workbench.tui.widgets.sliders import Sliders
 
@@ -119,6 +121,8 @@ TABLE: dict[str, list[Action]] = {
         Action("y", systems.next_lead, "Make the next measure the lead one"),
     ],
     "Looking closer": [
+        Action("i", opens(DiagnosisScreen), "Diagnose the failing queries", "Diagnose"),
+        Action("T", opens(TuningScreen), "Tune every parameter at once, in the background"),
         Action("h", opens(HeatMapScreen), "Heat map of a measure by two parameters", "Heat map"),
         Action("s", opens(SidesScreen), "The baseline's ranking and this one, side by side"),
         Action("w", opens(AboveScreen), "Why is this result above or below another?"),
@@ -195,6 +199,15 @@ TABLE: dict[str, list[Action]] = {
         Action("f", JudgeScreen.find_more, "Search for this query in other words", "Find more"),
         Action("escape", SessionScreen.close, "Go to the main screen", "Leave", nothing),
         Action("q", general.quit_app, "Quit. The same command goes on from here", "Quit", nothing),
+    ],
+    "The diagnosis": [
+        Action("enter", DiagnosisScreen.try_change, "Try the change against the baseline", "Try"),
+        Action("o", DiagnosisScreen.open_query, "Open the cause's worst query", "Open a query"),
+        Action("y", systems.next_lead, "Diagnose by the next measure", "Measure", nothing),
+    ],
+    "Tuning everything": [
+        Action("enter", TuningScreen.try_best, "Try the result against the baseline", "Try"),
+        Action("r", TuningScreen.start_again, "Tune again, from the setting as it is now", "Again"),
     ],
     "The history": [
         Action("enter b", HistoryScreen.pin, "Make this row the baseline", "Baseline"),
