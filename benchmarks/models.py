@@ -44,6 +44,12 @@ def seconds(work, repeats=1):
     return median(times)
 
 
+def in_turns(ours, other, repeats):
+    """The median time of each. Taking turns shares out whatever else the machine is doing."""
+    times = [(seconds(ours), seconds(other)) for _ in range(repeats)]
+    return map(median, zip(*times, strict=True))
+
+
 def report(job, ours, other_name, other):
     print(
         f"{job}: {ours * 1000:,.2f} ms; {other_name}: {other * 1000:,.2f} ms; "
@@ -155,8 +161,10 @@ def search(_):
         ranker = DenseRanker(lexical, embedder, vectors)
         [vector] = embedder.vectors(["query"], "query", None)
         matrix = np.array(embedder.stores["document"].values())
-        ours = seconds(lambda: ranker.rank(Query("q", "query"), system.setting, 100).doc_ids, 15)
-        bare = seconds(lambda: matrix @ vector, 15)
+        query = Query("q", "query")
+        ours, bare = in_turns(
+            lambda: ranker.rank(query, system.setting, 100).doc_ids, lambda: matrix @ vector, 25
+        )
         report("A query over 1,000,000 vectors", ours, "a matrix product in memory", bare)
 
 

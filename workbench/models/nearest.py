@@ -1,5 +1,6 @@
 """Exact search by cosine similarity, over unit vectors that stay in their memory map."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,33 +20,33 @@ class Vectors:
         """`rows` has each document's row, or -1 if it has no text. Documents may share a row."""
         self.matrix = matrix
         self.rows = rows
-        self._stretches = _stretches(rows[rows >= 0])
+        self._embedded = np.flatnonzero(rows >= 0)
+        self._stretches = _stretches(rows[self._embedded])
         # Each document's column among the products of a query with the stretches, end to end.
-        columns = np.zeros(len(matrix) + 1, np.int32)
+        columns = np.zeros(len(matrix), np.intp)
         self._width = 0
         for start, end in self._stretches:
             columns[start:end] = np.arange(self._width, self._width + end - start)
             self._width += end - start
-        self._columns = columns[rows]
+        self._columns = columns[rows[self._embedded]]
 
     def nearest(
         self, queries: Floats, depth: int, allowed: Bools | None = None
     ) -> Iterator[tuple[Ints, Floats]]:
         """For each query, the best `depth` documents or a few more, and their similarities."""
-        present = self.rows >= 0
-        docs = np.flatnonzero(present if allowed is None else present & allowed)
-        columns = self._columns if len(docs) == len(self.rows) else self._columns[docs]
+        docs = self._embedded
+        columns = self._columns
+        if allowed is not None:
+            kept = allowed[docs]
+            docs = docs[kept]
+            columns = columns[kept]
         # Products in single precision only choose the contenders. This bounds their error.
-        margin = 2 * self.matrix.shape[1] * np.finfo(np.float32).eps
+        margin = 2 * self.matrix.shape[1] * float(np.finfo(np.float32).eps)
         block_size = max(_BLOCK_CELLS // max(self._width, 1), 1)
         for start in range(0, len(queries), block_size):
             block = queries[start : start + block_size]
             for query, products in zip(block, self._products(block), strict=True):
-                contenders = docs
-                if len(docs) > depth:
-                    rough = products.take(columns)
-                    cutoff = np.partition(rough, -depth)[-depth]
-                    contenders = docs[rough >= cutoff - margin]
+                contenders = docs[_near_the_top(products.take(columns), depth, margin)]
                 yield contenders, self.similarities(query, contenders)
 
     def similarities(self, query: Floats, docs: Ints) -> Floats:
@@ -62,6 +63,18 @@ class Vectors:
             np.matmul(queries, self.matrix[start:end].T, out=target)
             column += end - start
         return products
+
+
+def _near_the_top(scores: Floats, depth: int, margin: float) -> Ints:
+    """The places of the best `depth` scores, and of any within `margin` of those."""
+    if len(scores) <= depth:
+        return np.arange(len(scores))
+    # The cutoff of a sample is too low if anything, and rules most out for a fraction of the work.
+    sample = scores[:: math.isqrt(len(scores) // depth)]
+    places = np.flatnonzero(scores >= np.partition(sample, -depth)[-depth] - margin)
+    scores = scores[places]
+    kept: Ints = places[scores >= np.partition(scores, -depth)[-depth] - margin]
+    return kept
 
 
 def _stretches(rows: Ints) -> list[tuple[int, int]]:
