@@ -11,7 +11,7 @@ from threading import Event, Thread
 from workbench.errors import WorkbenchError
 from workbench.judgments.model import Judgment, Query
 from workbench.pregrading.cache import AssessmentCache
-from workbench.pregrading.prompt import Prompt, digest
+from workbench.pregrading.prompt import Prompt, digest, is_echo
 from workbench.pregrading.replies import Assessment, read_assessment
 from workbench.ranking.document import Document
 from workbench.remote.chat import ChatModel, UnusableReplyError
@@ -123,6 +123,8 @@ class Grader:
             if half < MIN_CHARACTERS:
                 raise
             return self._assess(replace(question, text=question.text[:half]))
+        if is_echo(reply, question.message):
+            raise UnusableReplyError("the reply only repeats the prompt.")
         grade, reason = read_assessment(reply, question.prompt.scale)
         if question.is_cut:
             reason += f" (The model read only the first {len(question.text):,} characters.)"

@@ -30,6 +30,7 @@ MAX_BYTES = 8_000
 _NO_NOTE = "what a person who typed this query would want"
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _PLACEHOLDERS = ("query", "document", "note", "scale")
+_TAG = re.compile(r"</?document-[0-9a-f]{12}>")
 # A local server reads these as the ends of a chat's turns, even in the middle of a message.
 _CONTROL_TOKEN = re.compile(r"<[|｜]|</?s>|<(?:start|end)_of_turn>|<[be]os>|\[/?INST\]")
 
@@ -66,6 +67,11 @@ class Prompt:
 def cut(text: str, max_bytes: int) -> str:
     """The start of the text. Bytes of UTF-8 follow tokens across scripts better than characters."""
     return text[:max_bytes].encode(errors="replace")[:max_bytes].decode(errors="ignore")
+
+
+def is_echo(reply: str, message: str) -> bool:
+    """Whether a model has copied the document, as small ones do, with any grade that it holds."""
+    return bool(_TAG.search(reply)) or ("\n" in reply and reply in message)
 
 
 def digest(text: str, length: int = 12) -> str:
