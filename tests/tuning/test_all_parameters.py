@@ -34,12 +34,21 @@ def test_it_finds_the_signals_that_were_built_in_and_no_others():
     best = tuning.best.setting
     assert tuning.baseline.value < 0.7 and tuning.held_out.value > 0.97
     assert tuning.held_out.verdict == "better"
-    assert best.stop == ("buy",) and "weight" not in best.boost
+    assert best.weight("brand") and list(best.boost) == ["sales"]
     assert bench.evaluate(str(best), "nDCG@10").mean["nDCG@10"] == tuning.best.value
     for key, gain in tuning.contributions:
         without = best.changed({key: tuning.baseline.setting[key]})
         value = bench.evaluate(without, "nDCG@10").mean["nDCG@10"]
         assert gain == pytest.approx(tuning.best.value - value)
+
+
+def test_it_stops_a_word_that_only_the_wrong_documents_hold():
+    # With the word stopped the two tie, and the higher id comes first.
+    documents = {f"a{n}": f"item{n} cheap" for n in range(20)}
+    documents |= {f"z{n}": f"item{n} filler" for n in range(20)}
+    grades = {f"cheap item{n}": {f"z{n}": 1} for n in range(20)}
+    tuning = Workbench(documents, grades).tune_all()
+    assert (tuning.best.setting.stop, tuning.held_out.value) == (("cheap",), 1)
 
 
 def test_grades_given_at_random_confirm_no_gain():

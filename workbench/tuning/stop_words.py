@@ -4,6 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
+from math import log, sqrt
+
+import numpy as np
 
 from workbench.evaluation.systems import SettingSystem
 from workbench.judgments.model import Query
@@ -14,7 +17,7 @@ from workbench.tuning.documents import on_documents
 
 RELEVANT_READ = 5  # a query's best documents stand for all of its relevant ones
 LEAST_QUERIES = 3
-MOST_HELD = 0.22  # the share of relevant documents that may hold the word
+MOST_HELD = 0.25  # the share of relevant documents that may hold the word
 MOST_PROPOSED = 25
 
 
@@ -56,14 +59,20 @@ def suspects(uses: Sequence[Mapping[str, TermUse]]) -> dict[str, list[int]]:
     for row, terms in enumerate(uses):
         for term in terms:
             rows_by_term[term].append(row)
+    common = {term: rows for term, rows in rows_by_term.items() if len(rows) >= LEAST_QUERIES}
+    if not common:
+        return {}
+    shares = np.array([use.held for terms in uses for use in terms.values()])
+    # The more words there are, the further below the mean some will lie by chance.
+    by_chance = sqrt(log(len(common)))
     found = {}
-    for term, rows in sorted(rows_by_term.items(), key=lambda item: -len(item[1])):
+    for term, rows in sorted(common.items(), key=lambda item: -len(item[1])):
         own = [uses[row][term] for row in rows]
-        # One imagined query that holds it half keeps a rare word from qualifying by chance.
-        held = (sum(use.held for use in own) + 0.5) / (len(own) + 1)
+        held = sum(use.held for use in own) / len(own)
+        clearly_low = shares.mean() - held > by_chance * shares.std() / sqrt(len(own))
         [(word, _)] = Counter(use.word for use in own).most_common(1)
         # A number often tells one document from another, as in a film's sequels.
-        if len(own) >= LEAST_QUERIES and held <= MOST_HELD and not word.isdigit():
+        if held <= MOST_HELD and clearly_low and not word.isdigit():
             found[word] = rows
     return dict(list(found.items())[:MOST_PROPOSED])
 
