@@ -34,7 +34,7 @@ def generated(size):
 
 def step(system, queries, measures, key, clock):
     """Seconds for a step along the key's slider, and for the gathering before the first."""
-    stops = [stop for stop in parameter_of(key).stops if stop > 0.2][:STEPS]
+    stops = [stop for stop in parameter_of(key).stops if stop >= 0.5][:STEPS]
     systems = [system.changed({key: stop}) for stop in stops]
     board = Scoreboard(parse_measures(measures))
     for each in systems[:2]:  # the board learns which key moves, and the lever is built

@@ -117,7 +117,7 @@ _DECLARED = [
         default=0.0,
         cost=Cost.RESCORE,
         help="Search an unknown word as the nearest known word, or as its parts, at this weight.",
-        stops=(*steps(0, 1, 11), 1.25, 1.5),
+        stops=steps(0, 1, 11),
         grid=(0, 0.25, 0.5, 0.75, 1),
     ),
     Parameter(

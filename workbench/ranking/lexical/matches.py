@@ -144,7 +144,10 @@ class Matches(Candidates):
         return grades
 
     def narrowed(self, region: Region, depth: int, wanted: Bools) -> tuple["Matches", Ints]:
-        low, high = self._score_range(region)
+        low, high = self._sum_range(region)
+        if self.signals and len(low):
+            low, high = times((low, high), self._relative_factor_range(region, depth))
+        high += 1e-9 * (1 + abs(high))  # rounding can step outside the bounds
         # A document goes if `depth` others always beat it, or if it never beats a wanted one.
         bar = np.full(len(self.starts) - 1, -np.inf)
         full = np.diff(self.starts) > depth
@@ -172,7 +175,8 @@ class Matches(Candidates):
             tf=self.tf.take(entries, axis=1),
         )
 
-    def _score_range(self, region: Region) -> Range:
+    def _sum_range(self, region: Region) -> Range:
+        """The least and the most that each cell's clauses add up to."""
         bounds = Bounds(self.reader, region)
         cell = self.cell.astype(np.intp, copy=False)
         saturations = bounds.saturations(self.tf, self.lengths.take(cell, axis=1))
@@ -182,9 +186,18 @@ class Matches(Candidates):
             least, most = zip(*map(bounds.levers, self.lever_sets), strict=True)
             by_entry = times(by_entry, (self._by_entry(least), self._by_entry(most)))
         low, high = (self._by_cell(cell, end) for end in by_entry)
-        if self.signals:
-            low, high = times((low, high), factor_range(self.signals, self.levels, region))
-        return low, high + 1e-9 * (1 + abs(high))  # rounding can step outside the bounds
+        return low, high
+
+    def _relative_factor_range(self, region: Region, depth: int) -> Range:
+        """The range of each cell's factors, over those of the last of its query's results.
+
+        Dividing all of a query's scores by one number changes no rank. Factors rise together, so
+        this makes the ranges far narrower where they matter.
+        """
+        order, starts = self.top(self.scores(region.setting), depth)
+        last = order.take(np.minimum(starts[:-1] + depth, starts[1:]) - 1).take(self.rows)
+        references = [level.take(last) for level in self.levels]
+        return factor_range(self.signals, self.levels, region, references)
 
     def _by_entry(self, by_lever_set: Sequence[float]) -> Floats:
         return np.array(by_lever_set, float).take(self.levers).repeat(self.sizes)

@@ -31,7 +31,7 @@ CALL_COST = 2_000  # looking a clause up at all takes as long as scoring this ma
 SEARCH_COST = 12  # and each document that is looked up, as this many
 SCAN_SHARE = 10  # going through all sums is quicker than picking out one in so many
 
-# For some documents, the least that signals multiply each by, over the most for any document.
+# For some documents, the least that signals multiply each by, over what they do a perfect one.
 Handicap = Callable[[Ints], Floats]
 
 

@@ -144,9 +144,7 @@ class Search:
 
     def _handicap(self, query: ParsedQuery, docs: Ints) -> Floats:
         levels = [signal.levels(query, docs) for signal in self._signals]
-        least, _ = factor_range(self._signals, levels, self._reach)
-        _, greatest = factor_range(self._signals, [1.0] * len(levels), self._reach)
-        handicap: Floats = least / greatest
+        handicap: Floats = factor_range(self._signals, levels, self._reach, [1.0] * len(levels))[0]
         return handicap
 
     def _zeros(self) -> _Sums:

@@ -99,12 +99,18 @@ class Boosted(Signal):
         return f"{self._field} is {' '.join(self._store.document(doc)[self._field].split())}"
 
 
-def factor_range(signals: Sequence[Signal], levels: Sequence[Numbers], region: Region) -> Range:
-    """The least and the greatest product of the signals' factors in the region."""
+def factor_range(
+    signals: Sequence[Signal],
+    levels: Sequence[Numbers],
+    region: Region,
+    references: Sequence[Numbers],
+) -> Range:
+    """The least and the most in a region of the factors at `levels` over those at `references`."""
     least: Numbers = 1.0
     most: Numbers = 1.0
-    for signal, level in zip(signals, levels, strict=True):
-        ends = [signal.factor(weight, level) for weight in region.range(signal.key)]
+    for signal, level, reference in zip(signals, levels, references, strict=True):
+        weights = region.range(signal.key)
+        ends = [signal.factor(w, level) / signal.factor(w, reference) for w in weights]
         least = least * np.minimum(*ends)
         most = most * np.maximum(*ends)
     return least, most
