@@ -10,7 +10,7 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.formats.limits import BOMB, MAX_CELLS, is_bomb
-from workbench.formats.records import Expected, Table, grouped, text_of
+from workbench.formats.records import Expected, Sheet, Table, text_of
 from workbench.formats.tables import (
     TITLE_LINES,
     Candidate,
@@ -83,9 +83,7 @@ def _table(source: str, name: str, values: list[list[Any]], expected: Expected) 
         records = under_header(source, header, rows(header.line), expected.least_cells)
     else:
         records = without_header(source, rows(0), expected)
-    table = Table(source, grouped(records), name)
-    table.is_sheet = True
-    return table
+    return Sheet(source, records, name)
 
 
 def _text(value: object) -> str:

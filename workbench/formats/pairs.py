@@ -164,12 +164,14 @@ class Pairs:
     def _listed(self, record: Record, name: str, line: int) -> list[Item]:
         value = record.get(name)
         separator = self._separators.get(name)
+        if self.table.is_sheet and separator is None and isinstance(value, str):
+            return [Item(value)] if value else []
         if isinstance(value, str) and separator is not None:
             value = self.parsed(value, line)
             if isinstance(value, str) and separator:
                 value = [part.strip() for part in re.split(separator, value)]
         if isinstance(value, dict):
-            if self._roles_of(flattened(value)).id and not roles.is_map_of_ids(value):
+            if not roles.is_map_of_ids(value) and self._roles_of(flattened(value)).id:
                 return [self._item(value, line)]
             return [self._item(entry, line, key) for key, entry in value.items()]
         return [self._item(entry, line) for entry in filled(_as_list(value))]

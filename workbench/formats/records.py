@@ -35,11 +35,12 @@ class Records:
 class Table:
     """The records of a file, or of one of its sheets or keys. They can be read only once."""
 
+    is_sheet = False  # whether every record has every field, as text
+
     def __init__(self, source: str, groups: Iterable[Records], name: str = ""):
         self.source = source
         self.name = name  # of the sheet or key, or "" for the whole file
         self.others: list[Table] = []  # the file's other tables
-        self.is_sheet = False  # whether every value is a cell of text
         self.is_named = False  # whether the user chose it by its name
         rest = (records for records in groups if records.rows)
         first = next(rest, None)
@@ -59,6 +60,27 @@ class Table:
 
     def error(self, message: str, line: int | None = None) -> WorkbenchError:
         return WorkbenchError(message, self.source, line)
+
+
+class Sheet(Table):
+    """The rows of a CSV, a TSV or a spreadsheet."""
+
+    is_sheet = True
+
+    def __init__(
+        self,
+        source: str,
+        rows: Iterator[tuple[int, Record]],
+        name: str = "",
+        done: Callable[[], float] = lambda: 0,
+    ):
+        super().__init__(source, grouped(rows, done), name)
+        self._rest = rows
+
+    def rows(self) -> Iterator[tuple[int, Record]]:
+        """After the sample, the rows need not be grouped, which would take a third of the time."""
+        first = next(self.groups, Records([]))
+        return chain(zip(first.lines, first.rows, strict=True), self._rest)
 
 
 @dataclass(frozen=True)

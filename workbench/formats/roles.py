@@ -115,7 +115,7 @@ def is_grade(value: object) -> bool:
 
 def is_map_of_ids(value: Record) -> bool:
     """Whether an object is like {"a": 2} or {"a": {"gain": 2}}, and has no fields of its own."""
-    if best(value, [names.DOC_ID, names.ITEM_ID, names.QUERY_ID, "id"]):
+    if best(islice(value, 30), [names.DOC_ID, names.ITEM_ID, names.QUERY_ID, "id"]):
         return False
     entries = filled(islice(value.values(), 20))
     graded = [GRADES, *SCORES, *RANKS]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from workbench.errors import WorkbenchError
 from workbench.formats.limits import LONG_DOCUMENT, MAX_DOCUMENT
 from workbench.formats.names import listed
-from workbench.formats.records import Expected, Record, Table, grouped, is_number
+from workbench.formats.records import Expected, Record, Sheet, Table, is_number
 from workbench.formats.textfile import TextFile
 
 Row = tuple[int, list[str]]  # a line and its cells
@@ -60,9 +60,7 @@ def read_delimited(file: TextFile, expected: Expected) -> Table | None:
         records = without_header(file.name, rows, expected, separator)
     else:
         return None
-    table = Table(file.name, grouped(records, lambda: file.done))
-    table.is_sheet = True
-    return table
+    return Sheet(file.name, records, done=lambda: file.done)
 
 
 def named_header(
