@@ -10,6 +10,8 @@ from tests.models.fakes import EmbeddingServer, cosine
 from workbench import Grid, Setting, Workbench, WorkbenchError, load_judgments
 from workbench.models.cross_encoder import CrossEncoder
 from workbench.models.store import Output
+from workbench.project import Project
+from workbench.tuning.shortlists import Shortlists
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*has no results")
 
@@ -130,6 +132,17 @@ def test_a_filter_holds_for_both_sides_before_their_tops_are_taken(server, secon
     passing = [(d, score) for d, score in unfiltered if shelved[d]["shelf"] == "a"]
     found = pairs(bench, query, Setting(alpha=alpha, filter={"shelf": "a"}, **second))
     assert found == (passing if alpha == 1 else mixed(first, passing, alpha, "minmax"))
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_the_search_of_all_parameters_sees_which_side_is_right():
+    def oracle(query):
+        return sorted(GRADES[query], key=GRADES[query].get, reverse=True)
+
+    system = Project.load(None, documents=TEXTS).current().changed({"fuse": oracle})
+    shortlists = Shortlists(system, load_judgments(GRADES).judged, ["alpha", "k1"])
+    values = [shortlists.values(system.setting.changed({"alpha": a})).mean() for a in (0, 0.5, 1)]
+    assert values[0] < values[1] < values[2]
 
 
 def test_there_is_only_one_second_ranking(bench):

@@ -21,7 +21,7 @@ class Candidates(ABC):
 
     @abstractmethod
     def scores(self, setting: Setting) -> Floats:
-        """Each cell's score, as float64."""
+        """Each cell's score, as float64. In a fusion, one that is no result has minus infinity."""
 
     @abstractmethod
     def doc_ids(self, cells: Ints) -> list[str]: ...

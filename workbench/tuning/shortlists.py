@@ -90,6 +90,9 @@ class _SoftRanks:
 
     def _standardised(self, scores: Floats) -> Floats:
         """In units of each query's spread, so that no setting gains by stretching the scores."""
+        is_result = scores > -np.inf
+        if not is_result.all():  # under a fusion, a candidate may be in neither side's top
+            scores = np.where(is_result, scores, scores[is_result].min(initial=0))
         if scores.min() > 0:
             scores = np.log(scores)  # since levers multiply
         rows = self._candidates.rows
