@@ -85,7 +85,7 @@ def replay(system, queries, random):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds vaswani and scifact")
-    parser.add_argument("--pairs", type=int, default=200, help="of settings (default: 200)")
+    parser.add_argument("--pairs", type=int, default=100, help="of settings (default: 100)")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     print("| collection | order | mean share of the pool | median | against rank order | jumps |")

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from workbench.errors import WorkbenchError
 from workbench.evaluation.records import read_record, text_digest, write_record
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.systems import SettingSystem, System
@@ -130,8 +131,14 @@ def _held_out_scores(
 
 
 def read_tunings(folder: Path) -> list[TuningRecord]:
-    paths = sorted(folder.glob("tuning-*.toml"))
-    return [_converted(read_record(path, TuningRecord), from_table, folder) for path in paths]
+    records = []
+    for path in sorted(folder.glob("tuning-*.toml")):
+        stored = read_record(path, TuningRecord)
+        try:
+            records.append(_converted(stored, from_table, folder))
+        except WorkbenchError as error:
+            raise WorkbenchError(f"{error} Restore this file, or delete it.", path) from None
+    return records
 
 
 def write_tuning(record: TuningRecord, folder: Path) -> Path:
