@@ -16,9 +16,10 @@ from workbench.tui.app import Workbench
 PICTURES = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 QUERY = [*"sourdough not rising", "enter"]
 SCENES = {
-    "main": ((136, 36), [*QUERY, *"[[[[-----j"]),
+    "main": ((144, 36), [*QUERY, *"[[[[-----j"]),
     "small": ((80, 24), [*QUERY, *"b[[[[[[--------"]),
     "heat-map": ((120, 25), [*QUERY, "h"]),
+    "sides": ((120, 32), [*QUERY, *"b[[[[--------s"]),
     "judge": ((80, 20), [*"rescue a split custard", "enter", "2", "J"]),
 }
 
@@ -28,7 +29,7 @@ async def take(size, keys):
     app = Workbench(Session(project, Grading(project)))
     async with app.run_test(size=size) as pilot:
         for key in [*keys, None]:
-            while not app.session.jobs.idle:
+            while app.update_asked or not app.session.jobs.idle:
                 await pilot.pause(0.05)
             await (pilot.press(key) if key else pilot.pause(0.3))
         # Without the web font, a picture makes no request of its own.

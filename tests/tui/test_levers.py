@@ -114,3 +114,9 @@ async def test_the_unsaved_setting_and_the_baseline_can_be_brought_back():
         assert user.session.setting == user.session.saved
         await user.keys("<escape>", "Lj", "<enter>")
         assert [system.setting for system in user.session.systems] == [s.setting for s in left]
+
+
+async def test_a_field_is_shown_beside_each_result():
+    async with opened(FILMS, show=["votes"]) as user:
+        await user.keys("alien")
+        assert "votes 9000" in user.screen

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from workbench.index.analysis import Analyzer, Token
 from workbench.ranking.document import Document
-from workbench.ranking.ranker import Ranker
+from workbench.ranking.ranker import Ranker, Word
 
 _STRETCH = 5_000  # a snippet comes from the first stretch of this length that has a match
 _SEARCHED = 500_000  # characters of a field in which to look for one
@@ -21,14 +21,19 @@ Marked = tuple[str, Sequence[Token]]  # a text, and the query's words in it
 
 
 def marks(analyzer: Analyzer, text: str, terms: Collection[str]) -> list[Token]:
-    """The tokens that match, in order. Only the pieces that hold one are analysed in place."""
-    pieces = {p for p in set(text.split()) if not _terms(analyzer, p[:_STRETCH]).isdisjoint(terms)}
+    """The tokens that match, in order. The analysis of each piece between spaces is cached."""
+    pieces = set(text.split())
+    matching = {
+        piece for piece in pieces if not _terms(analyzer, piece[:_STRETCH]).isdisjoint(terms)
+    }
+    if not matching:
+        return []
     found = []
-    for match in re.finditer(r"\S+", text) if pieces else ():
-        if match[0] in pieces:
-            at = match.start()
-            tokens = (token for token in analyzer.tokens(match[0]) if token.term in terms)
-            found += [Token(at + start, at + end, term) for start, end, term in tokens]
+    for piece in re.finditer(r"\S+", text):
+        if piece[0] in matching:
+            for start, end, term in analyzer.tokens(piece[0]):
+                if term in terms:
+                    found.append(Token(piece.start() + start, piece.start() + end, term))
     return found
 
 
@@ -84,10 +89,10 @@ def telling_words(ranker: Ranker, document: Document, limit: int = 8) -> str:
     text = "\n".join(document.prose.values())[:20_000]
     words = [word for word in ranker.words(text) if word.term and word.df != 1]
     tf = Counter(word.term for word in words)
-    ranked = sorted(
-        {word.term: word for word in words}.values(),
-        key=lambda word: (
-            -(1 + log(tf[word.term])) * log(1 + ranker.collection.size / (word.df or 1))
-        ),
-    )
-    return " ".join(text[word.start : word.end].lower() for word in ranked[:limit])
+
+    def weight(word: Word) -> float:
+        return (1 + log(tf[word.term])) * log(1 + ranker.collection.size / (word.df or 1))
+
+    distinct = {word.term: word for word in words}
+    best = sorted(distinct.values(), key=weight, reverse=True)[:limit]
+    return " ".join(text[word.start : word.end].lower() for word in best)

@@ -12,7 +12,7 @@ from workbench.progress import Progress
 
 
 class Pooled(Queue):
-    """The systems' top results."""
+    """The task of judging some systems' top results, in the order that the queue chooses."""
 
     title = "Judging"
 
@@ -25,12 +25,13 @@ class Pooled(Queue):
 
 
 class Review:
-    """Given pairs, each with a remark on why. One is done once it has been graded anew."""
+    """The task of grading given pairs anew. Each has a remark that says why it is asked for."""
 
     compared: Sequence[System] = ()
 
     def __init__(self, title: str, remarks: Mapping[Pair, str], judgments: Judgments) -> None:
-        self.title, self.remarks = title, remarks
+        self.title = title
+        self.remarks = remarks
         self._first = {pair: _given(judgments, pair) for pair in remarks}
         self._skipped: set[Pair] = set()
 
@@ -44,7 +45,8 @@ class Review:
         self._skipped.discard(pair)
 
     def status(self, judgments: Judgments) -> Status:
-        left, total = len(self._open(judgments)), len(self._first)
+        left = len(self._open(judgments))
+        total = len(self._first)
         return Status(total - left, total, left / max(total, 1))
 
     def _open(self, judgments: Judgments) -> list[Pair]:
@@ -72,10 +74,10 @@ def changed_documents(pairs: Sequence[tuple[str, str]], judgments: Judgments) ->
 
 
 def disputes(found: Sequence[Disagreement], judgments: Judgments) -> Review:
-    remarks = {
-        Pair(one.query_id, one.doc_id): ", ".join(f"{j} gave {g:g}" for j, g in one.grades.items())
-        for one in found
-    }
+    remarks = {}
+    for disagreement in found:
+        given = (f"{judge} gave {grade:g}" for judge, grade in disagreement.grades.items())
+        remarks[Pair(disagreement.query_id, disagreement.doc_id)] = ", ".join(given)
     return Review("Disagreements", remarks, judgments)
 
 

@@ -139,7 +139,9 @@ class Reading:
             if len(prose) > 1:
                 self._add(f"{name}\n", "aside")
             self._add_field(name, filled[name], "prose")
-        others = (f"{name}: {filled[name].strip()}\n" for name in filled if name not in prose)
+        # A list has a line for each value, which would push the rest out of sight.
+        values = {name: " ".join(filled[name].split()) for name in filled if name not in prose}
+        others = (f"{name}: {value}\n" for name, value in values.items())
         self._add("".join(others), "aside")
 
     def _add_field(self, name: str, text: str, kind: Literal["title", "prose"]) -> None:

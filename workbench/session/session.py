@@ -51,6 +51,7 @@ class Session:
         self.engine = project.engine()
         self.saved = project.current().setting
         self.setting = without_models(self.saved)  # never one whose ranker is still being built
+        self.shown_fields = project.shown_fields()
         self.other: System | None = None  # shown in place of the setting, such as a run file
         self.baseline: System | None = None
         self.slider_keys: list[str] = []  # levers that keep a slider even while they are off

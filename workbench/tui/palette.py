@@ -1,13 +1,13 @@
 """Lines of styled text. They are never parsed as markup, so users' text stays text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
-from rich.text import Span, Text
+from rich.text import Text
 from textual.color import Color, Gradient
 
 from workbench.session.highlights import Marked
@@ -16,7 +16,9 @@ from workbench.text import printable
 
 Line = list[Segment]
 
-PLAIN, BOLD, DIM = Style(), Style(bold=True), Style(dim=True)
+PLAIN = Style()
+BOLD = Style(bold=True)
+DIM = Style(dim=True)
 _GLYPHS = "▇▄▆▂▅▃"  # terms differ in height as well as in colour
 _ON_DARK = ("#6cb6ff", "#f6b860", "#c9a0ff", "#5fd7c0", "#ff8fb3", "#c3dd6b")
 _ON_LIGHT = ("#0b62c4", "#a85a00", "#7b3fd1", "#00796b", "#c2185b", "#5c7000")
@@ -27,7 +29,7 @@ _CONSOLE = Console(color_system=None)
 
 
 class Palette:
-    """The theme's styles."""
+    """The styles that panes draw with under one theme, and the small marks that they share."""
 
     def __init__(self, variables: dict[str, str], dark: bool) -> None:
         def colour(name: str) -> Color:
@@ -36,7 +38,9 @@ class Palette:
         def text(name: str) -> Style:
             return Style(color=colour(f"text-{name}").rich_color)
 
-        self.good, self.bad, self.warning = text("success"), text("error"), text("warning")
+        self.good = text("success")
+        self.bad = text("error")
+        self.warning = text("warning")
         self.accent = text("primary") + BOLD
         back = colour("background")
         self.cursor = Style(bgcolor=back.blend(colour("primary"), 0.22).rich_color)
@@ -55,7 +59,7 @@ class Palette:
         return Segment(_GLYPHS[number % len(_GLYPHS)] * length, self.term(number))
 
     def grade(self, grade: float | None, top: float) -> Segment:
-        """Three cells or more."""
+        """A grade's badge, three cells wide. `top` is the highest grade of the scale."""
         if grade is None:
             return Segment(" ? ", DIM)
         if grade <= 0:
@@ -63,27 +67,32 @@ class Palette:
         return Segment(f"{grade:^3.3g}", _relevant_badge(min(grade / max(top, 1), 1)))
 
     def signed(self, text: str, change: float) -> Segment:
-        return Segment(text, DIM if abs(change) < 1e-9 else self.good if change > 0 else self.bad)
+        """Text in the colour of a gain or a loss."""
+        if abs(change) < 1e-9:
+            return Segment(text, DIM)
+        return Segment(text, self.good if change > 0 else self.bad)
 
     def move(self, rank: int | None, before: int | None) -> Segment:
-        """Four cells."""
+        """How far a result has moved, in four cells."""
         if rank is None or rank == before:
             return Segment("    ", PLAIN)
         if before is None:
             return Segment("new ", self.good)
-        arrow, places = "▲" if rank < before else "▼", abs(before - rank)
+        arrow = "▲" if rank < before else "▼"
+        places = abs(before - rank)
         mark = f"{arrow}{places if places < 100 else arrow}"
         return self.signed(f"{mark:>3}".ljust(4), before - rank)
 
     def highlighted(self, marked: Marked, view: View, style: Style = PLAIN) -> Line:
         text, tokens = marked
-        line, at = [], 0
+        line = []
+        done = 0
         for start, end, term in tokens:
-            if end > at:  # n-grams overlap
-                line.append(Segment(text[at:start], style))
-                line.append(Segment(text[max(start, at) : end], self._match(view, term)))
-                at = end
-        return [*line, Segment(text[at:], style)]
+            if end > done:  # n-grams overlap
+                line.append(Segment(text[done:start], style))
+                line.append(Segment(text[max(start, done) : end], self._match(view, term)))
+                done = end
+        return [*line, Segment(text[done:], style)]
 
     def _match(self, view: View, term: str) -> Style:
         return self._matches[view.terms[term] % len(self._matches)]
@@ -105,10 +114,9 @@ def _filled(colour: Color) -> Style:
     return Style(color="#10141a" if colour.brightness > 0.5 else "#dde3ec", bgcolor=colour.hex)
 
 
-def wrapped(text: str, width: int, style: Style = PLAIN, spans: Sequence[Span] = ()) -> list[Line]:
-    whole = Text(printable(text, lines=True), spans=list(spans))
-    lines = whole.wrap(_CONSOLE, max(width, 2))
-    return [list(Segment.apply_style(line.render(_CONSOLE), style)) for line in lines]
+def wrapped(text: str, width: int, style: Style = PLAIN) -> list[Line]:
+    lines = Text(printable(text, lines=True)).wrap(_CONSOLE, max(width, 2))
+    return [[Segment(line.plain, style)] for line in lines]
 
 
 def fit(text: str, width: int, style: Style = PLAIN) -> Segment:
@@ -121,6 +129,7 @@ def fitted(line: Iterable[Segment], width: int) -> Line:
     result = []
     left = max(width, 0)
     for text, style, _ in line:
+        # Only the start of a long text can show. A cell may take several combining characters.
         text = printable(text[: 8 * left + 8])
         size = len(text) if text.isascii() else cell_len(text)
         if size > left:

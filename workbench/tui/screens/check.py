@@ -16,7 +16,7 @@ from workbench.tui.screens.judge import JudgeScreen
 
 
 class CheckScreen(Sheet):
-    """Checking the judgments."""
+    """Lists the grades that no longer fit the corpus, by what became of their texts."""
 
     KEYS = ("Checking the judgments", "Leaving")
 

@@ -96,7 +96,11 @@ class CurvesScreen(SessionScreen):
     def _legend(self, width: int) -> Iterator[Line]:
         session = self.session
         subject = session.query.text[:28] if self._single else "Mean of all queries"
-        labels = {"ideal": "ideal", "baseline": "baseline", "current": session.system.name}
+        labels = {
+            "ideal": "ideal",
+            "baseline": "baseline",
+            "current": session.name_of(session.system),
+        }
         if not session.baseline:
             del labels["baseline"]
         line = [Segment(f" {subject}", BOLD)]

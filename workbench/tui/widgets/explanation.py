@@ -69,7 +69,7 @@ class Breakdown:
             yield from wrapped(lacks, self._width, self._palette.bad)
 
     def _term(self, row: Row, term: TermScore) -> Iterator[Line]:
-        number = self._view.terms.get(term.term, len(self._view.terms))
+        number = self._view.terms.get(term.term, len(set(self._view.terms.values())))
         highest = max(abs(other.node.score) for other in self._terms) or 1
         yield [
             fit(row.name, self._name_width, self._palette.term(number) + BOLD),

@@ -253,6 +253,10 @@ class Rows(Pane, can_focus=True):
     def row_at(self, y: int) -> int:
         return y // self.HEIGHT
 
+    def row_start(self, y: int) -> int:
+        """The first line from `y` on at which a row starts."""
+        return y
+
     def follow(self, place: object, y: int, lines: int) -> int:
         """Scroll to the cursor's line `y` if its `place` has changed. Returns the top line."""
         self.extent(lines)
@@ -261,6 +265,7 @@ class Rows(Pane, can_focus=True):
             self._followed = place
             margin = self.HEIGHT if height >= 4 * self.HEIGHT else 0
             top = min(max(top, y + self.HEIGHT + margin - height), y - margin)
+            top = self.row_start(top)
         top = max(0, min(top, lines - height))
         if top != self.scroll_y:
             self.set_scroll(None, top)

@@ -116,7 +116,6 @@ class Reader(Page):
         top = max(0, min(top, len(self._starts) - 1 - height))
         self.set_scroll(None, top)
         self.scroll_target_y = top
-        self.vertical_scrollbar.position = top
         return top
 
     def _margin(self, reading: Reading, start: int, end: int) -> Line:

@@ -1,5 +1,6 @@
 """The ranked list, or all of the query's judgments."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 
@@ -46,6 +47,10 @@ class Results(Rows):
         listed = session.all_judged, session.why_empty, session.finding, session.k
         place = session.cursor, session.selected
         return session.view, loaded, listed, place, session.query, session.saved
+
+    def row_start(self, y: int) -> int:
+        row = self.row_at(y)
+        return y if self._line_of(row) == y else self._line_of(row + 1)
 
     def paint(self, width: int, top: int, height: int) -> Iterator[Line]:
         session = self.session
@@ -170,7 +175,7 @@ class Results(Rows):
         ]
         if width >= _ROOM_FOR_SCORES:
             head += self._score(rank, decimals)
-            head += self._bar(doc_id, 4 if width < 56 else 7 if width < 76 else 12)
+            head += self._bar(doc_id, max(4, min((width - 24) // 5, 12)))
         room = width - 1 - sum(segment.cell_length for segment in head)
         second = [palette.move(view.ranking.ranks.get(doc_id), view.reference.ranks.get(doc_id))]
         if not preview:
@@ -183,6 +188,9 @@ class Results(Rows):
             second.append(Segment(f"✎ {judgment.note}  ", palette.warning))
         if not (label or preview.document.title_field):  # opening words may not tell which it is
             second.append(Segment(f"{doc_id}  "))
+        for name in session.shown_fields:
+            if value := " ".join(preview.document.fields.get(name, "")[:200].split()):
+                second += [Segment(f"{name} ", DIM), Segment(f"{value[:40]}  ")]
         second += palette.highlighted(preview.snippet, view, DIM)
         return [*head, *title, Segment(label, DIM)], second
 
@@ -203,13 +211,14 @@ class Results(Rows):
         if not view.search.system.tunable:
             return []
         explanation = view.explanations.get(doc_id)
-        shares = explanation.shares if explanation else ()
+        shares = [share for share in explanation.shares if share.score] if explanation else []
         ends = [0, *accumulate(abs(share.score) for share in shares)]
         first_score = abs(view.ranking.scores[0]) if len(view.ranking) else 0
         full = max(ends[-1], first_score) or 1
         edges = [max(round(cells * end / full), 1) if end else 0 for end in ends]
         line = []
-        for number, (share, (start, end)) in enumerate(zip(shares, pairwise(edges), strict=True)):
-            colour = view.terms.get(share.label, len(view.terms) + number)
+        other_colours = itertools.count(len(set(view.terms.values())))
+        for share, (start, end) in zip(shares, pairwise(edges), strict=True):
+            colour = view.terms[share.label] if share.label in view.terms else next(other_colours)
             line.append(self.palette.bar(colour, end - start))
         return fitted(line, cells + 1)

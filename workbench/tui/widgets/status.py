@@ -3,11 +3,14 @@
 from rich.cells import cell_len
 from rich.segment import Segment
 
+from workbench.ranking.ranker import Word
 from workbench.session.session import Session
 from workbench.session.tips import Tips
 from workbench.text import count, printable
 from workbench.tui.palette import BOLD, DIM, Line, Palette, spread
 from workbench.tui.widgets.pane import Pane
+
+_MOST_WORDS = 40
 
 
 class CorpusLine(Pane):
@@ -15,9 +18,9 @@ class CorpusLine(Pane):
 
     def paint(self, width: int, top: int, height: int) -> list[Line]:
         view = self.session.view
-        source = self.session.collection
+        collection = self.session.collection
         background = self.session.background
-        parts = [printable(source.name), count(source.size, "doc")]
+        parts = [printable(collection.name), count(collection.size, "doc")]
         if background.indexing.busy and background.indexing.progress:
             parts.append(f"indexing {background.indexing.progress:.0%}")
         elif background.searching.busy:
@@ -33,33 +36,35 @@ class WordsLine(Pane):
     """A legend for the bars, which also marks stop words and unknown words."""
 
     def paint(self, width: int, top: int, height: int) -> list[Line]:
-        session, palette = self.session, self.palette
-        view, line = session.view, [Segment(" ")]
+        session = self.session
+        view = session.view
+        line = [Segment(" ")]
+        # Warnings come first, since a long query would push them off the line.
         if session.finding:
-            line.append(
-                Segment(f"Grading for “{session.query.text[:40]}” (f ends)  ", palette.warning)
-            )
-        firsts = {word.term or view.search.text[word.start : word.end]: word for word in view.words}
-        for word in list(firsts.values())[:40]:
-            text = view.search.text[word.start : word.end]
-            if not word.term:
-                line.append(Segment(f"{text} (stop word)  ", DIM))
-            elif word.searched_as:
-                number = view.terms[word.term]
-                others = ", ".join(term for term in word.searched_as if term != word.term)
-                sign = "→" if word.df == 0 else "+"
-                legend = f" {text} {sign} {others}  " if others else f" {text}  "
-                line += [palette.bar(number, 1), Segment(legend, palette.term(number))]
-            elif word.df == 0:
-                line.append(Segment(f"{text} (unknown)  ", palette.bad))
-            else:
-                number = view.terms[word.term]
-                line += [palette.bar(number, 1), Segment(f" {text}  ", palette.term(number))]
-        if view.caveats:  # first, since a long query would push them off the line
-            line.insert(1, Segment(f"{' '.join(view.caveats)}  ", palette.warning))
-        elif session.query.note or session.query.answer:
-            line.append(Segment(f"· {session.query.note or session.query.answer}", DIM))
-        return [spread(line, [save_state(session, palette)], width)]
+            grading_for = f"Grading for “{session.query.text[:40]}” (f ends)  "
+            line.append(Segment(grading_for, self.palette.warning))
+        if view.caveats:
+            line.append(Segment(f"{' '.join(view.caveats)}  ", self.palette.warning))
+        distinct = {word.term or self._typed(word): word for word in view.words}
+        for word in list(distinct.values())[:_MOST_WORDS]:
+            line += self._legend(word)
+        if note := session.query.note or session.query.answer:
+            line.append(Segment(f"· {note}", DIM))
+        return [spread(line, [save_state(session, self.palette)], width)]
+
+    def _typed(self, word: Word) -> str:
+        return self.session.view.search.text[word.start : word.end]
+
+    def _legend(self, word: Word) -> Line:
+        text = self._typed(word)
+        if not word.term:
+            return [Segment(f"{text} (stop word)  ", DIM)]
+        if word.df == 0 and not word.searched_as:
+            return [Segment(f"{text} (unknown)  ", self.palette.bad)]
+        if others := ", ".join(term for term in word.searched_as if term != word.term):
+            text += f" → {others}" if word.df == 0 else f" + {others}"
+        number = self.session.view.terms[word.term]
+        return [self.palette.bar(number, 1), Segment(f" {text}  ", self.palette.term(number))]
 
 
 class TipLine(Pane):
@@ -79,9 +84,8 @@ class TipLine(Pane):
 def save_state(session: Session, palette: Palette) -> Segment:
     store = session.grading.store
     if session.background.saving.error:
-        return Segment(
-            f" NOT SAVED ({store.unsaved}) " if store.unsaved else " FILE ERROR ", palette.bad
-        )
+        text = f" NOT SAVED ({store.unsaved}) " if store.unsaved else " FILE ERROR "
+        return Segment(text, palette.bad)
     if store.unsaved:
         return Segment(" saving… ", DIM)
     return Segment(" ✓ saved " if session.grading.touched else "", palette.good)
