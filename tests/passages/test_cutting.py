@@ -47,6 +47,11 @@ def test_a_passage_starts_at_a_heading_and_knows_its_section():
     assert heading_above(headings(GUIDE), 0) == ""
 
 
+def test_a_heading_is_never_left_on_its_own():
+    text = "Intro.\n\n[[label]]\n== Head\n\n=== Sub\n\nFirst sentence is here. Second one is too."
+    assert [piece for _, piece in cut(text, 55)][1].endswith("Sub\n\nFirst sentence is here.")
+
+
 def test_paragraphs_come_before_sentences():
     text = "One is here. Two is here.\n\nThree is here. Four is here. Five is here."
     assert [piece for _, piece in cut(text, 30)] == [

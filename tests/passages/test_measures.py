@@ -151,6 +151,22 @@ def test_tuning_gives_the_values_that_scoring_does(measure, on_documents):
         assert 0 <= cell.value <= 1
 
 
+@pytest.mark.parametrize("on_documents", [False, True])
+def test_a_setting_scores_as_its_own_ranking_does(on_documents):
+    """The setting reads as few results as it can, and the function is read to its end."""
+    corpus, grades = random_collection(random.Random(4))
+    if on_documents:
+        grades = {text: {min(spans)[:2]: 1, "d5": 2} for text, spans in grades.items()}
+    bench = Workbench(corpus, grades)
+
+    def ranking(text):
+        return [hit.doc_id for hit in bench.search(text, 1000, "passages=25")]
+
+    for measure in ("P@2", "RR@5", "Judged@3", "SpanP(chars=700)", "SpanR@4"):
+        expected = bench.evaluate(ranking, measure).per_query
+        assert bench.evaluate("passages=25", measure).per_query == expected
+
+
 def test_sizes_are_compared_and_tuned_at_an_equal_budget():
     bench = Workbench(*random_collection(random.Random(3)))
     assert bench.compare("passages=100", "passages=400")[0].measure == "SpanR(chars=4000)"

@@ -1,20 +1,19 @@
 """Judged queries' candidates, gathered once and then measured at any setting in a region."""
 
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import replace
 from functools import cached_property
 from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Ints
-from workbench.evaluation.graded_results import GradedResults, by_id, depth_to_read
+from workbench.arrays import Floats, Ints
+from workbench.evaluation.graded_results import by_id
 from workbench.evaluation.judged_ranks import JudgedRanks
 from workbench.evaluation.measures import Measure
+from workbench.evaluation.passage_group import PassageGroup, passage_groups
 from workbench.evaluation.scores import Evaluator, Scores
 from workbench.judgments.model import Query
-from workbench.passages.span import document_of
 from workbench.progress import Progress, quiet
 from workbench.ranking.candidates import Candidates
 from workbench.ranking.collection import Collection
@@ -56,42 +55,6 @@ class Group(NamedTuple):
         return self._replace(candidates=candidates, grades=self.grades[cells], dropped=dropped)
 
 
-class PassageGroup(NamedTuple):
-    """The same, where passages or stretches of text keep an id from telling a grade."""
-
-    candidates: Candidates
-    results: GradedResults
-    dropped: Ints
-    depth: int
-    is_own: Bools  # by cell, whether it is from the document that is the query itself
-
-    @property
-    def grades(self) -> Floats:
-        return self.results.grades
-
-    def judged_ranks(self, setting: Setting) -> JudgedRanks:
-        order, starts = self.candidates.top(self.candidates.scores(setting), self.depth)
-        if self.is_own.any():
-            others = np.flatnonzero(~self.is_own.take(order))
-            order = order.take(others)
-            starts = others.searchsorted(starts)
-        ranked = self.results.judged_ranks(order, starts, self.depth)
-        return replace(ranked, retrieved=ranked.retrieved + self.dropped)
-
-    def narrowed(self, region: Region) -> "PassageGroup":
-        wanted = self.results.wanted() | self.is_own
-        if text := self.results.text:
-            # Every result that is read counts by its length, whether it is judged or not.
-            most = text.most_read(self.results.measures, self.candidates.starts)
-            if most >= self.depth or self.is_own.any():
-                return self
-            wanted[self.candidates.narrowed(region, most, np.ones(len(wanted), bool))[1]] = True
-        candidates, cells = self.candidates.narrowed(region, self.depth, wanted)
-        results = self.results.only(cells)
-        dropped = self.dropped + self.results.sizes() - results.sizes()
-        return PassageGroup(candidates, results, dropped, self.depth, self.is_own[cells])
-
-
 def grouped(
     candidates: Candidates,
     queries: Sequence[Query],
@@ -103,26 +66,11 @@ def grouped(
     plain: bool,
 ) -> Group | PassageGroup:
     """Some queries' candidates with their grades. `plain` says that ids alone tell the grades."""
-    none = np.zeros(len(queries), np.int64)
-    if plain:
-        judged = [{**q.grades, q.id: _OWN} if q.id in own else q.grades for q in queries]
-        return Group(candidates, candidates.grades(judged), none, depth, bool(own))
-    ids = candidates.doc_ids(np.arange(candidates.starts[-1]))
-    is_own = np.zeros(len(ids), bool)
-    for row, query in enumerate(queries):
-        if query.id in own:
-            cells = slice(*candidates.starts[row : row + 2])
-            is_own[cells] = [document_of(result_id) == query.id for result_id in ids[cells]]
-    results = GradedResults.of(
-        queries,
-        ids,
-        candidates.starts,
-        measures,
-        passages=collection.has_passages,
-        source=lambda: collection.whole,
-        ranked=collection,
-    )
-    return PassageGroup(candidates, results, none, depth, is_own)
+    if not plain:
+        return PassageGroup.of(candidates, queries, measures, collection, depth, own)
+    judged = [{**q.grades, q.id: _OWN} if q.id in own else q.grades for q in queries]
+    dropped = np.zeros(len(queries), np.int64)
+    return Group(candidates, candidates.grades(judged), dropped, depth, bool(own))
 
 
 def groups(
@@ -136,14 +84,28 @@ def groups(
     collection = ranker.collection
     own = collection.whole.own_documents(queries)
     plain = by_id(queries, measures, collection.has_passages)
-    depth = depth_to_read(queries, measures, collection.has_passages)
+    gather = _plain_groups if plain else passage_groups
+    done = 0
+    for group in gather(ranker, queries, region, measures, own):
+        yield group
+        done += len(group.dropped)
+        progress(done / len(queries))
+
+
+def _plain_groups(
+    ranker: Ranker,
+    queries: Sequence[Query],
+    region: Region,
+    measures: Sequence[Measure],
+    own: Set[str],
+) -> Iterator[Group | PassageGroup]:
+    depth = max(measure.depth for measure in measures)
     depth += bool(own)  # one more, in place of the query's own document
     done = 0
     for candidates in ranker.candidates(queries, region, depth):
         some = queries[done : done + len(candidates.starts) - 1]
-        yield grouped(candidates, some, measures, collection, depth, own, plain=plain)
+        yield grouped(candidates, some, measures, ranker.collection, depth, own, plain=True)
         done += len(some)
-        progress(done / len(queries))
 
 
 class CandidateCache:

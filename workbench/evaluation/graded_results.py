@@ -6,6 +6,7 @@ queries, once, as arrays from which any order of those candidates is measured qu
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -143,12 +144,16 @@ class GradedResults:
         ranks = judged + 1 - starts.take(rows)
         return JudgedRanks(rows, ranks, grades.take(judged), np.diff(starts), self.ideal, by_text)
 
-    def wanted(self) -> Bools:
-        """The cells whose ranks matter."""
-        wanted = ~np.isnan(self.grades)
-        if self.text:
-            wanted[self.text.cells] = True
-        return wanted
+    def most_read(self, starts: Ints) -> Ints:
+        """How many of each query's results the measures can read, in any order of them."""
+        depth = max((m.depth for m in self.measures if not m.counts_text), default=0)
+        most = np.full(len(starts) - 1, depth)
+        if depth and self._merges:
+            # At worst, all the passages of the largest documents come first.
+            for row, documents in enumerate(np.split(self.documents, starts[1:-1])):
+                sizes = np.sort(np.unique(documents, return_counts=True)[1])[::-1]
+                most[row] = sizes[: depth - 1].sum() + 1
+        return np.maximum(most, self.text.most_read(self.measures, starts)) if self.text else most
 
     def only(self, cells: Ints) -> "GradedResults":
         """These cells, which must be in order, under new numbers."""
@@ -171,6 +176,11 @@ class GradedResults:
         firsts = np.unique(self.documents, return_index=True)[1]
         return np.bincount(self.rows[firsts], minlength=len(self.ideal.retrieved))
 
+    @cached_property
+    def _merges(self) -> bool:
+        """Whether any two results count as one."""
+        return int(self.documents.max(initial=-1)) + 1 < len(self.documents)
+
     def _earned(self, order: Ints) -> Floats:
         """Each result's grade, which is 0 if results above it have all its relevant text."""
         grades = self.grades.take(order)
@@ -187,12 +197,11 @@ class GradedResults:
 
     def _first_of_each_document(self, order: Ints) -> Ints | None:
         """The places in `order` that count, or None if all do."""
-        count = int(self.documents.max(initial=-1)) + 1
-        if count == len(self.documents):
+        if not self._merges:
             return None
         places = np.arange(len(order))
         documents = self.documents.take(order)
-        first = np.full(count, len(order))
+        first = np.full(len(self.documents), len(order))
         np.minimum.at(first, documents, places)
         return np.flatnonzero(first.take(documents) == places)
 

@@ -101,15 +101,16 @@ class RelevantText:
             self.piece_grades,
         )
 
-    def most_read(self, measures: Sequence[Measure], starts: Ints) -> int:
-        """How many of a query's results these measures can read, in any order of them."""
-        most = 1
+    def most_read(self, measures: Sequence[Measure], starts: Ints) -> Ints:
+        """How many of each query's results the span measures can read, in any order of them."""
+        most = np.zeros(len(starts) - 1, np.int64)
+        totals = [np.sort(lengths).cumsum() for lengths in np.split(self.lengths, starts[1:-1])]
         for measure in measures:
-            if measure.counts_text and not measure.chars:
-                most = max(most, measure.depth)
-        if budget := max(measure.chars or 0 for measure in measures):
-            for lengths in np.split(self.lengths, starts[1:-1]):
-                most = max(most, int(np.sort(lengths).cumsum().searchsorted(budget)) + 1)
+            if measure.chars:
+                to_fill = np.array([total.searchsorted(measure.chars) + 1 for total in totals])
+                most = np.maximum(most, np.minimum(to_fill, measure.depth))
+            elif measure.counts_text:
+                most = np.maximum(most, measure.depth)
         return most
 
     def only(self, cells: Ints, numbers: Ints) -> "RelevantText":

@@ -66,13 +66,23 @@ class Evaluator:
         self.queries = queries
         self.measures = measures
         self.depth = max(measure.depth for measure in measures)
+        self._last: tuple[JudgedRanks, list[Scorer]] | None = None
 
     @cached_property
     def _scorers(self) -> list[Scorer]:
-        return self._scorers_for(JudgedRanks.ideal(self.queries))
+        ideal = JudgedRanks.ideal(self.queries)
+        return [measure.scorer(ideal) for measure in self.measures]
 
     def _scorers_for(self, ideal: JudgedRanks) -> list[Scorer]:
-        return [measure.scorer(ideal) for measure in self.measures]
+        """The ideal rankings of passages stay the same for as long as their size does."""
+        last = self._last
+        if not (
+            last
+            and np.array_equal(last[0].rows, ideal.rows)
+            and np.array_equal(last[0].grades, ideal.grades)
+        ):
+            last = self._last = ideal, [measure.scorer(ideal) for measure in self.measures]
+        return last[1]
 
     def scores(self, ranked: JudgedRanks, *, whole: bool = False) -> Scores:
         """A `whole` ranking, such as a run file's, counts however deep it is."""

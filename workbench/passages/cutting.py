@@ -12,7 +12,7 @@ _HEADING_LENGTH = 200
 
 # A fenced block is matched so that the comments in it are not taken for headings.
 _HEADING = re.compile(
-    r"\n(?:"
+    r"\n(?:(?:\[\[[^\n]*\]\]|\.\. _[^\n]*:)\n\n?)?(?:"  # a label for links belongs to its heading
     r" {0,3}(?P<fence>```|~~~)[^`\n]*+\n(?:(?! {0,3}(?P=fence)).*+\n)*+"
     r"|(?:#{1,6}|={1,6})[ \t]++(?P<marked>[^\n]++)"
     r"|(?:(?P<over>[-=~*^#+])(?P=over){2,}+\n)?"
@@ -21,6 +21,7 @@ _HEADING = re.compile(
 )
 # Most texts have no heading, which this finds out many times faster.
 _HINT = re.compile(r"\n(?:[#=]|---|~~~|\*\*\*|\^\^\^|\+\+\+)")
+_SPACE = re.compile(r"\s+")
 _FRONT_MATTER = re.compile(r"\n(---|\+\+\+)[ \t]*\n.*?\n\1", re.DOTALL)
 
 
@@ -53,6 +54,8 @@ def _stands_alone(text: str, match: re.Match[str]) -> bool:
     overhang = len(match[0].rpartition("\n")[2].strip()) - len(match["ruled"])
     if match["over"] == "-":  # AsciiDoc puts code between two such rules
         return 0 <= overhang <= 2 and not match["ruled"].startswith("$")
+    if match["ruled"].startswith("["):  # and a note under [NOTE]
+        return False
     after_blank = not match.start() or text[match.start() - 1] == "\n"
     return after_blank or bool(match["over"]) or overhang == 0
 
@@ -61,6 +64,19 @@ def heading_above(found: list[Heading], start: int) -> str:
     """The heading of the section in which a passage starts."""
     number = bisect_right(found, start, key=lambda heading: heading.start)
     return found[number - 1].text if number else ""
+
+
+def _joined_to_text(text: str, found: list[Heading]) -> str:
+    """The text with no line break under any heading, which would leave the heading on its own."""
+    pieces = []
+    done = 0
+    for heading in found:
+        start = max(heading.start, done)
+        gap = _SPACE.match(text, heading.end)
+        end = gap.end() if gap else heading.end
+        pieces += [text[done:start], text[start:end].replace("\n", " ")]
+        done = end
+    return "".join([*pieces, text[done:]])
 
 
 class Cutter:
@@ -77,10 +93,11 @@ class Cutter:
 
     def cut(self, text: str, found: list[Heading]) -> list[tuple[int, str]]:
         """Each passage's start and text. `found` is the text's headings."""
+        joined = _joined_to_text(text, found) if found else text
         passages = []
         for start, end in self._sections(text, found):
-            passages += self._cut_section(text, start, end)
-        return passages
+            passages += self._cut_section(joined, start, end)
+        return [(at, text[at : at + len(piece)]) for at, piece in passages] if found else passages
 
     def _sections(self, text: str, found: list[Heading]) -> Iterator[tuple[int, int]]:
         """The text's sections. Short ones are joined for as long as they fit in one passage."""
