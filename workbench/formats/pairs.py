@@ -62,6 +62,7 @@ class Pairs:
             others = {name: self.fields[name] for name in self.others}
             texts = roles.could_be_queries(table, others)
             ids = [name for name in others if all(map(is_number, others[name])) or name in texts]
+            ids = [n for n in ids if not best([n], [roles.GRADES, *roles.SCORES, *roles.RANKS])]
             advice = [choices("--query-field", texts), choices("--query-id-field", ids)]
             raise table.error(
                 f"cannot tell the query among: {listed(self.fields)}. "

@@ -247,7 +247,7 @@ def could_be_queries(table: Table, fields: Fields) -> list[str]:
     """The fields worth offering as the one with the query, the wordiest first."""
     if table.others and len(table.sample) == 1:
         return []  # these describe a whole file
-    texts = {name: filled(values) for name, values in fields.items()}
+    texts = {name: filled(values) for name, values in fields.items() if not words(name) & _IDS}
     found = [
         name
         for name, values in texts.items()

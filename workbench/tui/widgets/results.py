@@ -7,11 +7,13 @@ from itertools import accumulate, pairwise
 from rich.cells import cell_len
 from rich.segment import Segment
 
+from workbench.ranking.lookalikes import distinctions
 from workbench.text import count, decimals_to_differ
 from workbench.tui.palette import BOLD, DIM, Line, fit, fitted, wrapped
 from workbench.tui.widgets.pane import Rows
 
 _SCORE_WIDTH = 6
+_NEARBY_ROWS = 20
 _ROOM_FOR_SCORES = 44  # the least width at which scores and bars are shown
 _ROOM_FOR_TITLE = 40  # what a title keeps before the id is shown beside it
 
@@ -87,8 +89,12 @@ class Results(Rows):
         ranks = [ranking.ranks[doc_id] for doc_id in doc_ids if doc_id in ranking.ranks]
         decimals = decimals_to_differ(float(ranking.scores[rank - 1]) for rank in ranks)
         selected = session.selected
+        # A result is told apart from those on the screen, and from those just off it.
+        nearby = session.rows[max(rows.start - _NEARBY_ROWS, 0) : rows.stop + _NEARBY_ROWS]
+        previews = filter(None, map(session.view.previews.get, nearby))
+        differences = distinctions((one.document for one in previews), session.shown_fields)
         for doc_id in doc_ids:
-            lines = self._row(doc_id, width, decimals)
+            lines = self._row(doc_id, width, decimals, differences.get(doc_id))
             yield [self.shaded(line, width, doc_id == selected) for line in lines]
 
     def set_labels(self) -> None:
@@ -157,7 +163,10 @@ class Results(Rows):
         for keys, use in first_keys.items():
             yield [fit(f"  {keys}", 10, self.palette.accent), Segment(use, DIM)]
 
-    def _row(self, doc_id: str, width: int, decimals: int) -> tuple[Line, Line]:
+    def _row(
+        self, doc_id: str, width: int, decimals: int, difference: str | None
+    ) -> tuple[Line, Line]:
+        """`difference` tells the result from one that looks the same. It is "" if only ids do."""
         session = self.session
         palette = self.palette
         view = session.view
@@ -186,10 +195,12 @@ class Results(Rows):
         title = fitted(palette.highlighted(preview.title, view, BOLD), room - cell_len(label))
         if judgment and judgment.note:
             second.append(Segment(f"✎ {judgment.note}  ", palette.warning))
-        if not (label or preview.document.title_field):  # opening words may not tell which it is
+        if difference:
+            second.append(Segment(f"{difference}  "))
+        elif not label and (difference == "" or not preview.document.title_field):
             second.append(Segment(f"{doc_id}  "))
         for name in session.shown_fields:
-            if value := " ".join(preview.document.fields.get(name, "")[:200].split()):
+            if value := preview.document.brief(name):
                 second += [Segment(f"{name} ", DIM), Segment(f"{value[:40]}  ")]
         second += palette.highlighted(preview.snippet, view, DIM)
         return [*head, *title, Segment(label, DIM)], second
