@@ -101,6 +101,7 @@ class Engine:
 
     def forget_results(self) -> None:
         """Have each function asked again, since what it searches may have changed."""
+        self._wrappers = OncePerKey(limit=_KEPT_WRAPPERS)  # a fusion keeps its last candidates
         for retriever in self._retrievers:
             retriever.hits.cache_clear()
 

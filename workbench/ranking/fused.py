@@ -16,6 +16,10 @@ from workbench.ranking.ranker import Ranker, Ranking, Word
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 
+_KEPT_CELLS = 500_000
+
+_Gather = Callable[[Sequence[Query], Region, int], Iterator[Candidates]]
+
 
 class FusedRanker(Ranker):
     """Gives the second ranking a share of `alpha`, and the first the rest.
@@ -28,6 +32,7 @@ class FusedRanker(Ranker):
         self.second = second
         self.collection = first.collection
         self.analyzer = first.analyzer
+        self._last: tuple[object, list[Fused]] = None, []
 
     def candidates(
         self, queries: Sequence[Query], region: Region, depth: int
@@ -71,7 +76,7 @@ class FusedRanker(Ranker):
 
     def _gathered(
         self,
-        gather_first: Callable[[Sequence[Query], Region, int], Iterator[Candidates]],
+        gather_first: _Gather,
         queries: Sequence[Query],
         region: Region,
         depth: int,
@@ -85,10 +90,39 @@ class FusedRanker(Ranker):
         else:
             first_depth = max(depth, FUSED_DEPTH) if low == 0 else FUSED_DEPTH
             second_depth = max(depth, FUSED_DEPTH) if high == 1 else FUSED_DEPTH
-            seconds = self.second.rankings(queries, own.setting, second_depth)
-            for first in gather_first(queries, own, first_depth):
-                second = Listed.of(list(islice(seconds, len(first.starts) - 1)))
-                yield Fused(reaching(first, own, first_depth)[0], second, own, depth)
+            depths = depth, first_depth, second_depth
+            groups = self._fused(gather_first, queries, own, *depths)
+            if own.ranges or len(queries) * (first_depth + second_depth) > _KEPT_CELLS:
+                yield from groups
+            else:
+                texts = [(query.id, query.text) for query in queries]
+                yield from self._kept((texts, own.setting.changed({"alpha": None}), depths), groups)
+
+    def _kept(self, key: object, groups: Iterator[Fused]) -> Iterator[Fused]:
+        """The last candidates serve again if only alpha has changed, as after a tuning's start."""
+        last_key, last_groups = self._last
+        if key == last_key:
+            yield from last_groups
+            return
+        gathered = []
+        for group in groups:
+            gathered.append(group)
+            yield group
+        self._last = key, gathered
+
+    def _fused(
+        self,
+        gather_first: _Gather,
+        queries: Sequence[Query],
+        region: Region,
+        depth: int,
+        first_depth: int,
+        second_depth: int,
+    ) -> Iterator[Fused]:
+        seconds = self.second.rankings(queries, region.setting, second_depth)
+        for first in gather_first(queries, region, first_depth):
+            second = Listed.of(list(islice(seconds, len(first.starts) - 1)))
+            yield Fused(reaching(first, region, first_depth)[0], second, region, depth)
 
 
 def _sides(
