@@ -142,6 +142,20 @@ def test_a_boost_leaves_a_missing_value_between_the_others():
     assert [boosted[i] / plain[i] for i in FILMS] == pytest.approx([1.5, 0.5, 1])
 
 
+def test_numbers_as_a_spreadsheet_writes_them():
+    prices = {"a": "$1,200.50", "b": "1,144", "c": " 615 ", "d": "12%", "e": "n/a"}
+    documents = {i: {"text": "cat", "price": price} for i, price in prices.items()}
+    assert found(documents, "cat", "boost.price=1,filter.price=0:") == list("abcd")
+
+
+@pytest.mark.parametrize("value", ["4,5", "1.234,50 €", "03/04/2021"])
+@pytest.mark.parametrize("changes", ["boost.x=1", "filter.x=1:5"])
+def test_a_value_with_two_readings_is_named(value, changes):
+    documents = {str(n): {"text": "cat", "x": x} for n, x in enumerate(["1", "2", value])}
+    with pytest.raises(WorkbenchError, match=f"cannot tell what '{value}'"):
+        found(documents, "cat", changes)
+
+
 def test_a_recent_date_is_boosted():
     dates = {"a": "2024-01-02T10:00:00Z", "b": "2024-01-02", "c": "2023/12/31", "d": "1999"}
     documents = {i: {"text": "cat", "date": date} for i, date in dates.items()}
@@ -249,13 +263,14 @@ def test_synonyms_score_as_one_word():
         ("x => y => z", "more than one"),
         ("tv -> television", "in place of =>"),
         ("tv television", "no comma"),
+        ("电视，电视机", "no comma"),
         (",", "no words"),
         ("the, tv", "'the' has only stop words"),
         ("?, tv", "no letters"),
     ],
 )
 def test_a_bad_line_of_synonyms_is_named(line, cause):
-    Path("s.txt").write_text(f"x, y\n{line}\n")
+    Path("s.txt").write_text(f"x, y\n{line}\n", "utf-8")
     with pytest.raises(WorkbenchError, match=f"s.txt, line 2: .*{cause}"):
         found(["tv"], "tv", "synonyms=s.txt")
 

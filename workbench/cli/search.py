@@ -7,10 +7,12 @@ from typing import Any
 from workbench.api import Hit, search, typed_query
 from workbench.cli import options
 from workbench.cli.output import print_json, print_rows, warn, warn_notes
-from workbench.ranking.explanation import Explanation, Node, Product, Side, Sum, Value
+from workbench.evaluation.systems import SettingSystem
+from workbench.ranking.explanation import Explanation, Node, Product, Side, Sum, TermScore, Value
 from workbench.ranking.lookalikes import distinctions
-from workbench.ranking.ranker import Ranker
+from workbench.ranking.ranker import Word, looks_like_syntax
 from workbench.report.tables import Cell
+from workbench.settings.setting import Setting
 from workbench.text import decimals_to_differ, printable
 
 HIT = ("rank", "score", "doc_id", "title")
@@ -37,7 +39,7 @@ def main(args: argparse.Namespace) -> int:
     hits = search(system, text, args.k)
     whys = system.explain(query, [hit.doc_id for hit in hits]) if args.explain else []
     warn_notes([*system.caveats([query]), *system.suggestions()])
-    if note := _note(system.ranker(), text, bool(hits)):
+    if note := _note(system, text, bool(hits)):
         warn(note)
 
     decimals = decimals_to_differ((hit.score for hit in hits), least=4)
@@ -82,18 +84,30 @@ def _cut(text: str, width: int | None) -> str:
     return f"{text[: width - 1]}…" if width and len(text) > width else text
 
 
-def _note(ranker: Ranker, text: str, found: bool) -> str:
-    """Why the list is empty, or which words took no part in it."""
-    words = ranker.words(text)
-    unknown = ", ".join(dict.fromkeys(text[w.start : w.end] for w in words if w.term and w.df == 0))
-    if found:
-        return unknown and f"Not in any document: {unknown}."
+def _note(system: SettingSystem, text: str, found: bool) -> str:
+    """Why the list is empty, and which words were searched as others or took no part."""
+    words = system.ranker().words(text)
+    replaced = {text[w.start : w.end]: w.searched_as for w in words if w.searched_as}
+    unknown = [text[w.start : w.end] for w in words if w.term and w.df == 0 and not w.searched_as]
+    notes = [] if found else [_why_no_results(words, system.setting, bool(unknown))]
+    if looks_like_syntax(text):
+        notes.append("Searched as plain words.")
+    notes += [f"Searched {word} as {', '.join(terms)}." for word, terms in replaced.items()]
+    if unknown:
+        notes.append(f"Not in any document: {', '.join(dict.fromkeys(unknown))}.")
+    return " ".join(notes)
+
+
+def _why_no_results(words: Sequence[Word], setting: Setting, some_unknown: bool) -> str:
     if not words:
         return "No results: the query has no words."
     if not any(word.term for word in words):
-        return "No results: the query has only stop words. --language none keeps them."
-    if unknown:
-        return f"No results. Not in any document: {unknown}."
+        return "No results: the query has only stop words. --setting stop=none keeps them."
+    conditions = [key for key in setting.values if key.partition(".")[0] in ("filter", "min_match")]
+    if conditions and any(word.df or word.searched_as for word in words):
+        return f"No results: nothing that matches passes {' and '.join(conditions)}."
+    if some_unknown:
+        return "No results."
     return "No results: no searched field holds a word of the query."
 
 
@@ -111,7 +125,8 @@ def _print_explained(hit: Hit, why: Explanation, decimals: int, shown: Sequence[
     print(printable(f"{rank}. {score:.{decimals}f}  {doc_id}  {title}{fields}"))
     if why.terms:
         print_rows("table", TERM, _terms(why))
-    if not (isinstance(why.tree, Sum) and why.tree.parts == why.terms):
+    is_plain_sum = isinstance(why.tree, Sum) and why.tree.parts == why.terms
+    if not is_plain_sum or any(term.note for term in why.terms):
         print(*map(printable, _outline(why.tree)), sep="\n")
     lacks = f"; lacks {', '.join(why.missing)}" if why.missing else ""
     if why.note or why.average_length:
@@ -122,7 +137,7 @@ def _print_explained(hit: Hit, why: Explanation, decimals: int, shown: Sequence[
 
 def _outline(node: Node, indent: str = "", sign: str = "") -> Iterator[str]:
     """The tree's lines, for a score that is more than the sum of its terms."""
-    note = f"  ({node.note})" if isinstance(node, Value) and node.note else ""
+    note = f"  ({node.note})" if isinstance(node, Value | TermScore) and node.note else ""
     yield f"{indent}{sign}{node.score:.4f}  {node.label}{note}"
     if isinstance(node, Side) and node.breakdown:
         yield from _outline(node.breakdown, indent + "    ", "from ")

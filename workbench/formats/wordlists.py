@@ -61,6 +61,6 @@ def _fault(line: str, sides: list[tuple[str, ...]]) -> str:
         return ""
     if arrow := _WRONG_ARROW.search(line):
         return f"has {arrow[0]} in place of =>"
-    if len(sides[0]) == 1 and re.search(r"[\s;]", sides[0][0]):
+    if len(sides[0]) == 1 and re.search(r"[\s;，、；]", sides[0][0]):
         return "has no comma between its synonyms"
     return ""

@@ -17,7 +17,7 @@ from workbench.files import cache_folder
 from workbench.index.arrayfile import ArrayFile
 from workbench.progress import Progress
 
-LAYOUT = 5  # raise it with any change to the files' arrays, to analysis or to what a reader gives
+LAYOUT = 6  # raise it with any change to the files' arrays, to analysis or to what a reader gives
 MAX_FILES = 100
 MAX_BYTES = 20 * 2**30
 MAX_IDLE_SECONDS = 60 * 24 * 3600

@@ -19,6 +19,10 @@ from workbench.index.words import normalised
 from workbench.progress import Progress
 
 _DATE = re.compile(r"(\d{4})[-/](\d\d?)(?:[-/](\d\d?)([t ].+)?)?", re.IGNORECASE)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")  # 1,200.50
+_UNITS = "$€£¥₹% \u00a0"
+# What is meant as a number or a date, but could be read in two ways: 4,5 or 03/04/2021.
+_AMBIGUOUS = re.compile(r"-?\d[\d\s.,'/:]*")
 
 
 class Column:
@@ -35,6 +39,7 @@ class Column:
         self._docs: Ints = arrays["docs"]  # this and the next are by occurrence
         self._which: Ints = arrays["which"]
         self.has_dates: bool = header["dates"]
+        self.ambiguous: str = header["ambiguous"]  # a number or date that was not read, if any
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -79,7 +84,8 @@ def extent(text: str, *, dates: bool = False) -> tuple[float, float] | None:
     try:
         if match := _DATE.fullmatch(text.strip()):
             return _period(*match.groups())
-        number = float(text)
+        text = text.strip(_UNITS)
+        number = float(text.replace(",", "") if _GROUPED.fullmatch(text) else text)
     except (ValueError, OverflowError):
         return None
     if not math.isfinite(number):
@@ -138,4 +144,6 @@ def write_column(
     writer.add("numbers", numbers)
     writer.add("docs", np.concatenate(docs))
     writer.add("which", np.concatenate(which))
-    writer.finish({"dates": any(map(_DATE.fullmatch, values))})
+    unread = (text for text, number in zip(values, numbers, strict=True) if math.isnan(number))
+    ambiguous = next((text for text in unread if _AMBIGUOUS.fullmatch(text.strip(_UNITS))), "")
+    writer.finish({"dates": any(map(_DATE.fullmatch, values)), "ambiguous": ambiguous})

@@ -1,5 +1,6 @@
 """What every ranker can do: find candidates for queries, and explain a document's score."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from workbench.ranking.collection import Collection
 
 MAX_QUERY_CHARACTERS = 50_000
+# What other search boxes read as syntax: field:word, -word, +word, "a phrase", AND, OR and NOT.
+_SYNTAX = r'(?:^|\s)(?:[a-z_.]{1,40}:[^\s/]|[-+][^\W\d]|(?:AND|OR|NOT)\s|"[^"]{1,200}")'
 
 
 class Word(NamedTuple):
@@ -127,3 +130,8 @@ def checked_query(text: str) -> str:
             f"the limit is {MAX_QUERY_CHARACTERS:,}."
         )
     return text
+
+
+def looks_like_syntax(text: str) -> bool:
+    """Whether the user may expect operators of a query, which is only ever plain words."""
+    return re.search(_SYNTAX, text) is not None

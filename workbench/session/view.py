@@ -1,6 +1,5 @@
 """One search, ready to show. Making and loading a view is slow, and is left to jobs."""
 
-import re
 import time
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,12 +10,10 @@ from workbench.evaluation.systems import SettingSystem, System
 from workbench.judgments.model import Query
 from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation
-from workbench.ranking.ranker import Ranker, Ranking, Word, checked_query
+from workbench.ranking.ranker import Ranker, Ranking, Word, checked_query, looks_like_syntax
 from workbench.session.highlights import Marked, marks, snippet
 
 _NOTHING = Ranking.of([])
-# What other search boxes read as syntax: field:word, -word, +word, "a phrase", AND, OR and NOT.
-_SYNTAX = re.compile(r'(?:^|\s)(?:[a-z_.]{1,40}:[^\s/]|[-+][^\W\d]|(?:AND|OR|NOT)\s|"[^"]{1,200}")')
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class Search:
         return self.query_for(self.text)
 
     def query_for(self, text: str) -> Query:
-        """A query does not find itself unless it is its own answer, so that one grade goes along."""
+        """A query finds itself only if it is its own answer, so that one grade goes along."""
         return Query(self.query_id, text, grades={self.query_id: 1} if self.own_answer else {})
 
 
@@ -93,7 +90,7 @@ class View:
         own = ranking if search.own_text == search.text else rank(search.system, search.own_text)
 
         caveats = ranker.caveats([search.query])
-        if _SYNTAX.search(search.text):
+        if looks_like_syntax(search.text):
             caveats = ["Searched as plain words.", *caveats]
         same_highlights = last.words == words and last.ranker is ranker
         previews = last.previews if same_highlights else {}

@@ -54,7 +54,7 @@ class Matches(Candidates):
     docs: Ints
     lengths: Ints  # in a row for each of the reader's
     signals: Sequence[Signal]
-    levels: Sequence[Floats]  # of each signal
+    levels: Floats  # in a row for each signal
     # By clause:
     weights: Floats
     lever_sets: Sequence[tuple[str, ...]]  # the distinct ones
@@ -99,7 +99,7 @@ class Matches(Candidates):
             docs,
             reader.lengths.take(docs, axis=1),
             signals,
-            list(levels),
+            levels,
             np.array([e.scored.weight for e in entries], float),
             lever_sets,
             np.array([lever_sets.index(e.scored.levers) for e in entries], np.intp),
@@ -169,7 +169,7 @@ class Matches(Candidates):
             starts=renumbered[self.starts],
             docs=self.docs[kept].astype(np.int32),
             lengths=self.lengths.compress(kept, axis=1),
-            levels=[level[kept] for level in self.levels],
+            levels=self.levels.compress(kept, axis=1),
             sizes=np.diff(entries.searchsorted(offsets(self.sizes))),
             cell=renumbered[self.cell[entries]].astype(np.min_scalar_type(renumbered[-1])),
             tf=self.tf.take(entries, axis=1),
@@ -196,8 +196,7 @@ class Matches(Candidates):
         """
         order, starts = self.top(self.scores(region.setting), depth)
         last = order.take(np.minimum(starts[:-1] + depth, starts[1:]) - 1).take(self.rows)
-        references = [level.take(last) for level in self.levels]
-        return factor_range(self.signals, self.levels, region, references)
+        return factor_range(self.signals, self.levels, region, self.levels.take(last, axis=1))
 
     def _by_entry(self, by_lever_set: Sequence[float]) -> Floats:
         return np.array(by_lever_set, float).take(self.levers).repeat(self.sizes)

@@ -5,7 +5,7 @@ Each measures a signal from 0 to 1 in a document, and its weight turns that into
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -101,9 +101,9 @@ class Boosted(Signal):
 
 def factor_range(
     signals: Sequence[Signal],
-    levels: Sequence[Numbers],
+    levels: Iterable[Numbers],
     region: Region,
-    references: Sequence[Numbers],
+    references: Iterable[Numbers],
 ) -> Range:
     """The least and the most in a region of the factors at `levels` over those at `references`."""
     least: Numbers = 1.0

@@ -54,6 +54,7 @@ class FieldValues:
 
     def _boost(self, field: str) -> Boost:
         column = self.column(field)
+        self._refuse_ambiguous(field, f"boost.{field}")
         if not column.is_numeric:
             raise WorkbenchError(f"boost.{field} needs numbers or dates, but {self._holds(field)}.")
         missing = np.isnan(column.numbers)
@@ -70,9 +71,12 @@ class FieldValues:
         """Which documents pass one filter."""
         column = self.column(field)
         equal = column.equal_to(wanted)
+        # A colon may be part of a value, such as a URL or a subtitle.
+        is_range = not equal.any() and ":" in wanted and _range_of(wanted, dates=False)
+        if is_range:
+            self._refuse_ambiguous(field, f"filter.{field}")
         if not column.is_numeric:
-            # A colon may be part of a value, such as a URL or a subtitle.
-            if not equal.any() and ":" in wanted and _range_of(wanted, dates=False):
+            if is_range:
                 raise WorkbenchError(
                     f"filter.{field}={wanted} is a range, but {self._holds(field)}."
                 )
@@ -87,6 +91,13 @@ class FieldValues:
         if limits[0] > limits[1]:
             raise WorkbenchError(f"filter.{field}={wanted} is empty. Write the low end first.")
         return column.between(*limits)
+
+    def _refuse_ambiguous(self, field: str, key: str) -> None:
+        if value := self.column(field).ambiguous:
+            raise WorkbenchError(
+                f"{key} cannot tell what {value[:40]!r} in {field} means. "
+                "Write numbers as 1234.5 and dates as 2021-03-04."
+            )
 
     def _holds(self, field: str) -> str:
         example = self.column(field).example
