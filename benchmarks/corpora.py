@@ -33,7 +33,8 @@ def write(folder, documents, queries):
     with (folder / "corpus.jsonl").open("w") as corpus:
         for number, (title, text) in enumerate(documents):
             print(json.dumps({"_id": f"d{number}", "title": title, "text": text}), file=corpus)
-    lines, grades = [], ["query-id\tcorpus-id\tscore\n"]
+    lines = []
+    grades = ["query-id\tcorpus-id\tscore\n"]
     for number, (text, judged) in enumerate(queries):
         lines.append(json.dumps({"_id": f"q{number}", "text": text}) + "\n")
         grades += [f"q{number}\td{doc}\t{grade}\n" for doc, grade in judged]
@@ -56,7 +57,8 @@ def generated(size, seed=1, length=60):
 
     subjects = np.geomspace(len(ENGLISH_STOP_WORDS), len(words) / 10, 10**5).astype(int)
     subjects = random.choice(subjects, (max(QUERIES, size // 200), 10))
-    subject_of, dwelling = random.integers(len(subjects), size=size), random.exponential(0.1, size)
+    subject_of = random.integers(len(subjects), size=size)
+    dwelling = random.exponential(0.1, size)  # the share of a document's words from its subject
 
     def documents():
         for docs in np.array_split(np.arange(size), size // 10_000 + 1):
@@ -102,12 +104,27 @@ def debian():
     return (("", passage) for passage in passages), queries()
 
 
+def chinese(work):
+    """The folder of 50,000 documents, of 10 million characters that are drawn by Zipf's law."""
+    folder = Path(work, "chinese")
+    if not (folder / "queries.jsonl").exists():
+        shares = 1 / np.arange(10, 4010)
+        characters = np.arange(0x4E00, 0x4E00 + len(shares))
+        codes = np.random.default_rng(1).choice(characters, 10**7, p=shares / shares.sum())
+        codes[::15] = ord("，")
+        texts = re.findall(".{200}", "".join(map(chr, codes.tolist())))
+        write(folder, (("", text) for text in texts), [])
+    return folder
+
+
 def shapes(work):
     """Options for inputs of unusual shapes, by name. Each starts with its --corpus."""
     from workbench.formats.export import write_judgments
     from workbench.judgments.model import Judgments, Query
 
-    top, base, random = Path(work, "shapes"), collection("200000", work), np.random.default_rng(1)
+    top = Path(work, "shapes")
+    base = collection("200000", work)
+    random = np.random.default_rng(1)
     with (base / "corpus.jsonl").open() as lines:
         texts = [json.loads(line)["text"] for line in islice(lines, 50_000)]
     common = [word for word, _ in Counter(" ".join(texts[:2000]).split()).most_common(80)]
@@ -120,17 +137,14 @@ def shapes(work):
         write_judgments(Judgments(listed), top / f"{name}.toml", overwrite=True)
         return ["--corpus", corpus, "--judgments", top / f"{name}.toml"]
 
-    shares = 1 / np.arange(10, 4010)
-    codes = random.choice(np.arange(0x4E00, 0x4E00 + 4000), 10**7, p=shares / shares.sum())
-    codes[::15] = ord("，")
-    chinese = re.findall(".{200}", "".join(map(chr, codes.tolist())))
-    write(top / "chinese", (("", text) for text in chinese), [])
     write(top / "long", (("", " ".join(texts[n::10])) for n in [*range(10)] * 5), [])
     for number, text in enumerate(texts):
         (top / "files" / f"{number % 100}").mkdir(parents=True, exist_ok=True)
         (top / "files" / f"{number % 100}" / f"{number}.md").write_text(text)
     short = [" ".join(text.split()[:4]) for text in texts]
     paragraphs = [" ".join(texts[n : n + 2]) for n in range(QUERIES)]
+    with (chinese(work) / "corpus.jsonl").open() as lines:
+        chinese_queries = [json.loads(line)["text"][:8] for line in islice(lines, QUERIES)]
     frequent = [" ".join(random.choice(common, 5)) for _ in range(QUERIES)]
     return {
         "paragraph-long queries": judged("paragraphs", base, paragraphs),
@@ -139,9 +153,7 @@ def shapes(work):
         "a folder of 50,000 files": judged(
             "files", top / "files", short[:QUERIES], doc_id=lambda n: f"{n % 100}/{n}.md"
         ),
-        "50,000 Chinese documents": judged(
-            "chinese", top / "chinese", [text[:8] for text in chinese[:QUERIES]]
-        ),
+        "50,000 Chinese documents": judged("chinese", chinese(work), chinese_queries),
         "50 documents of 2 MB": judged("long", top / "long", short[:QUERIES], size=50),
     }
 

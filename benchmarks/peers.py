@@ -21,10 +21,14 @@ def documents(folder):
 
 
 class Bm25s:
+    """Scores every posting when it indexes, and searches with numba."""
+
     def __init__(self, path):
         import bm25s
 
-        self.path, self.bm25s, self.stemmer = path, bm25s, Stemmer.Stemmer("english")
+        self.path = path
+        self.bm25s = bm25s
+        self.stemmer = Stemmer.Stemmer("english")
 
     def tokens(self, texts, **options):
         return self.bm25s.tokenize(
@@ -56,7 +60,7 @@ class Tantivy:
         self.tantivy = tantivy
         schema = tantivy.SchemaBuilder()
         schema.add_text_field("id", stored=True, tokenizer_name="raw", index_option="basic")
-        schema.add_text_field("text", tokenizer_name="english", index_option="freq")
+        schema.add_text_field("text", tokenizer_name="words", index_option="freq")
         self.analyzer = (
             tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
             .filter(tantivy.Filter.lowercase())
@@ -66,7 +70,7 @@ class Tantivy:
         )
         path.mkdir(exist_ok=True)
         self.index = tantivy.Index(schema.build(), str(path))
-        self.index.register_tokenizer("english", self.analyzer)
+        self.index.register_tokenizer("words", self.analyzer)
 
     def build(self, folder):
         writer = self.index.writer(256_000_000, THREADS)
@@ -76,7 +80,9 @@ class Tantivy:
         writer.wait_merging_threads()
 
     def searchers(self):
-        searcher, schema, query = self.index.searcher(), self.index.schema, self.tantivy.Query
+        searcher = self.index.searcher()
+        schema = self.index.schema
+        query = self.tantivy.Query
 
         def search(text, depth):
             terms = (
@@ -88,7 +94,18 @@ class Tantivy:
         yield lambda texts, depth: [search(text, depth) for text in texts]
 
 
+class TantivyGrams(Tantivy):
+    """Indexes each character and each pair of neighbours, as the workbench does for Chinese."""
+
+    def __init__(self, path):
+        super().__init__(path)
+        grams = self.tantivy.TextAnalyzerBuilder(self.tantivy.Tokenizer.ngram(1, 2, False)).build()
+        self.index.register_tokenizer("words", grams)
+
+
 class Pisa:
+    """Searches compressed lists, by MaxScore or by block-max WAND."""
+
     def __init__(self, path):
         from pyterrier_pisa import PisaIndex
 
@@ -115,4 +132,4 @@ class Pisa:
         yield lambda texts, depth: search(texts, depth, "block_max_wand")
 
 
-PEERS = {"bm25s": Bm25s, "tantivy": Tantivy, "PISA": Pisa}
+PEERS = {"bm25s": Bm25s, "tantivy": Tantivy, "PISA": Pisa, "tantivy n-grams": TantivyGrams}

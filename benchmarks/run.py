@@ -19,6 +19,8 @@ MEASURES = {10: "nDCG@10,Judged@10", 1000: "P@10,AP,nDCG@10,RR,R@100,Judged@10"}
 
 
 class Cost(NamedTuple):
+    """What a process took, and what it printed."""
+
     seconds: float
     memory: int  # peak resident bytes, which count the pages of mapped files
     result: Any = None
@@ -144,6 +146,13 @@ def runfile(work):
     report("`score --run`, 7 million lines", own, {"pytrec_eval": peer})
 
 
+def chinese(work):
+    folder = job("make", "chinese", work).result
+    peer = "tantivy n-grams"
+    built = job("build", peer, folder, emptied(work / "indexes" / "chinese"))
+    report("index 10 million Chinese characters", first_index("--corpus", folder), {peer: built})
+
+
 def start(work):
     numpy = min(python("-c", "import numpy") for _ in range(10))
     report("`workbench score` on the sample", workbench("score", passes=10), {"numpy": numpy})
@@ -159,7 +168,7 @@ def shapes(work):
 
 
 BY_COLLECTION = ["index", "query", "step", "sweep", "commands", "app"]
-OTHERS = {"runfile": runfile, "start": start, "shapes": shapes}
+OTHERS = {"runfile": runfile, "chinese": chinese, "start": start, "shapes": shapes}
 
 
 def main():
