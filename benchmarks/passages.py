@@ -25,6 +25,7 @@ from workbench.settings.region import Region
 
 SIZE = 500  # of a passage; two paragraphs never fit in one
 PARAGRAPHS = 50  # in a long document
+MEASURES = {"nDCG@10": "nDCG@10", "six measures": DEFAULT_MEASURES, "SpanR": "SpanR(chars=4000)"}
 STEPS = (0.6, 0.8, 1.0, 1.4, 1.6, 1.8, 2.0)
 
 
@@ -101,14 +102,11 @@ def main():
         report("index", index_seconds(*short), index_seconds(*long))
         cut = Project.load(None, corpus=long[0]).setting_system(long[1]).ranker().collection
         assert cut.size == size, cut.size
-        for label, measures in [("nDCG@10", "nDCG@10"), ("six measures", DEFAULT_MEASURES)]:
+        for label, measures in MEASURES.items():
             whole = step_seconds(*short, on_short, measures)
             for kind, queries in [("stretches", on_stretches), ("documents", on_long)]:
                 job = f"k1 step, {label}, grades on {kind}"
                 report(job, whole, step_seconds(*long, queries, measures))
-        whole = step_seconds(*short, on_short, "nDCG@10")
-        step = step_seconds(*long, on_stretches, "SpanR(chars=4000)")
-        report("k1 step, SpanR(chars=4000) beside nDCG@10", whole, step)
 
 
 if __name__ == "__main__":

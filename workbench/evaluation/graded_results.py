@@ -16,7 +16,7 @@ from workbench.evaluation.judged_ranks import JudgedRanks
 from workbench.evaluation.measures import DEPTH, Measure
 from workbench.evaluation.relevant_text import Corpus, RelevantText
 from workbench.judgments.model import Query
-from workbench.passages.grades import Grades, has_stretches, reaches
+from workbench.passages.grades import Grades, has_stretches
 from workbench.passages.results import Results
 from workbench.passages.span import Span
 from workbench.ranking.collection import Collection
@@ -68,7 +68,10 @@ class GradedResults:
         `source` has the whole documents. `ranked` has all that could be returned, if that is known.
         """
         rules = [Grades(query) for query in queries]
-        results = [Results(result_ids[a:b]) for a, b in pairwise(starts.tolist())]
+        results = [
+            Results(result_ids[start:end], all_passages=bool(ranked and ranked.has_passages))
+            for start, end in pairwise(starts.tolist())
+        ]
         grades = np.full(len(result_ids), np.nan)
         on_stretch = np.zeros(len(result_ids), bool)
         documents = np.arange(len(result_ids))
@@ -82,7 +85,7 @@ class GradedResults:
                 grades[cells] = [whole.get(doc_id, np.nan) for doc_id in own.doc_ids]
             if whole and passages:
                 merged = ~np.isnan(grades[cells]) if rule.stretches else True
-                documents[cells] = np.where(merged, first + own.firsts(), documents[cells])
+                documents[cells] = np.where(merged, first + own.firsts, documents[cells])
 
             places = [span for stretch in rule.stretches.values() for span in stretch.spans]
             touched = sorted({at for span in places for at in own.sharing(span)})
@@ -90,6 +93,7 @@ class GradedResults:
             for span in places:
                 possible.update(_possible_results(span, passages, ranked))
             answers, others = rule.ideal(sorted(possible))
+            numbers = {s.target: number for number, s in enumerate(answers, len(stretch_grades))}
             for at in touched:
                 grade = rule.of(own.ids[at])
                 if grade and grade.source in rule.stretches:
@@ -97,8 +101,8 @@ class GradedResults:
                     documents[first + at] = first + at + len(result_ids)
                     on_stretch[first + at] = grade.value > 0
                 if on_stretch[first + at]:
-                    numbered = enumerate(answers, len(stretch_grades))
-                    earning += [(first + at, n) for n, s in numbered if reaches(own.span(at), s)]
+                    reached = rule.reached(own.span(at)) & numbers.keys()
+                    earning += [(first + at, numbers[target]) for target in reached]
             stretch_grades += [answer.grade for answer in answers]
             ideal.append([*(answer.grade for answer in answers), *others, *whole.values()])
 

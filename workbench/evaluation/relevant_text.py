@@ -146,8 +146,9 @@ def _places(span: Span, rule: Grades) -> Iterator[tuple[Span, int]]:
 
 
 def _lengths(results: Results, source: Corpus) -> Ints:
-    lengths = results.ends - results.starts
-    whole = np.flatnonzero(results.ends == END)
+    starts, ends = results.offsets.T
+    lengths: Ints = ends - starts
+    whole = np.flatnonzero(ends == END)
     lengths[whole] = _document_lengths([results.ids[at] for at in whole.tolist()], source)
     return lengths
 

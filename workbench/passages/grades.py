@@ -85,6 +85,11 @@ class Grades:
             return Grade(value, span.doc_id, inherited=value > 0)
         return None
 
+    def reached(self, result: Span) -> set[str]:
+        """The targets of the stretches that a result has enough of to earn their grades."""
+        near = self.by_document.get(result.doc_id, ())
+        return {stretch.target for span, stretch in near if overlap(result, span)}
+
     def ranks(self, result_ids: Sequence[str]) -> dict[str, int]:
         """By target, the rank of the first result that has its text, or enough of it to count."""
         ranks: dict[str, int] = {}
@@ -92,9 +97,8 @@ class Grades:
             span = span_of(result_id)
             if span.doc_id in self.documents:
                 ranks.setdefault(span.doc_id, rank)
-            for place, stretch in self.by_document.get(span.doc_id, ()):
-                if overlap(span, place):
-                    ranks.setdefault(stretch.target, rank)
+            for target in self.reached(span):
+                ranks.setdefault(target, rank)
         return ranks
 
     def ideal(self, result_ids: Sequence[str]) -> tuple[list[Stretch], list[float]]:
@@ -103,19 +107,19 @@ class Grades:
         The stretches are those that give a result its grade, and those that no result has. Of
         stretches that overlap, only one counts.
         """
-        spans = list(map(span_of, result_ids))
+        reached = set().union(*(self.reached(span_of(result_id)) for result_id in result_ids))
         grades = [g for g in map(self.of, result_ids) if g and g.source in self.stretches]
         grades.sort(key=lambda grade: (grade.inherited, -grade.value, grade.source))
-        missed = [s for s in self.stretches.values() if not any(reaches(at, s) for at in spans)]
+        missed = [s for s in self.stretches.values() if s.target not in reached]
         missed.sort(key=lambda stretch: (-stretch.grade, stretch.target))
-        earned: list[Stretch] = []
+        earned: dict[str, Stretch] = {}
         others = []
         for stretch in [*(self.stretches[grade.source] for grade in grades), *missed]:
-            if stretch.grade > 0 and not any(reaches(stretch.spans[0], s) for s in earned):
-                earned.append(stretch)
+            if stretch.grade > 0 and earned.keys().isdisjoint(self.reached(stretch.spans[0])):
+                earned[stretch.target] = stretch
             else:
                 others.append(min(stretch.grade, 0))
-        return earned, others
+        return list(earned.values()), others
 
     def relevant_text(self, documents: Sequence[tuple[Span, float]]) -> list[tuple[Span, float]]:
         """The stretches and these graded documents, as relevant pieces that do not overlap.
@@ -152,11 +156,6 @@ class Grades:
                 sure = stretch.grade <= 0 and shared >= _HELD * result.length
                 grades.append(Grade(stretch.grade, stretch.target, not sure))
         return grades
-
-
-def reaches(result: Span, stretch: Stretch) -> bool:
-    """Whether a result has enough of a stretch to earn its grade."""
-    return any(overlap(result, span) for span in stretch.spans)
 
 
 def _inside(inner: Span, outer: Span) -> bool:

@@ -14,47 +14,39 @@ _span_of = lru_cache(maxsize=2**16)(span_of)
 
 
 class Results:
-    """Passages and whole documents, by id. Each id is taken apart only when that is needed."""
+    """Passages and whole documents, by id. Offsets are read only where they are needed."""
 
-    def __init__(self, ids: Sequence[str]) -> None:
+    def __init__(self, ids: Sequence[str], *, all_passages: bool = False) -> None:
         self.ids = ids
-
-    @cached_property
-    def _spans(self) -> list[Span]:
-        return list(map(_span_of, self.ids))
-
-    @cached_property
-    def doc_ids(self) -> list[str]:
-        return [span.doc_id for span in self._spans]
-
-    @cached_property
-    def starts(self) -> Ints:
-        return np.array([span.start for span in self._spans], np.int64)
-
-    @cached_property
-    def ends(self) -> Ints:
-        return np.array([span.end for span in self._spans], np.int64)
+        if all_passages:
+            self.doc_ids = [result_id.rpartition("#")[0] for result_id in ids]
+        else:
+            self.doc_ids = [_span_of(i).doc_id if "#" in i else i for i in ids]
+        self._first_of: dict[str, int] = {}
+        firsts = map(self._first_of.setdefault, self.doc_ids, range(len(ids)))
+        # For each result, the place of the first that is from the same document.
+        self.firsts: Ints = np.fromiter(firsts, np.int64, len(ids))
+        self._by_document: dict[str, tuple[Ints, Ints]] = {}
 
     def span(self, at: int) -> Span:
-        return self._spans[at]
+        return _span_of(self.ids[at])
 
-    def firsts(self) -> Ints:
-        """For each result, the place of the first that is from the same document."""
-        return self._firsts[0]
+    @cached_property
+    def offsets(self) -> Ints:
+        """A row with the start and the end of each."""
+        return self._offsets(range(len(self.ids)))
 
     def sharing(self, span: Span) -> list[int]:
         """The places of the results that have any of this text."""
-        firsts, by_id = self._firsts
-        if span.doc_id not in by_id:
+        if span.doc_id not in self._first_of:
             return []
-        shares = (
-            (firsts == by_id[span.doc_id]) & (self.starts < span.end) & (self.ends > span.start)
-        )
-        places: list[int] = np.flatnonzero(shares).tolist()
+        if span.doc_id not in self._by_document:
+            own = np.flatnonzero(self.firsts == self._first_of[span.doc_id])
+            self._by_document[span.doc_id] = own, self._offsets(own.tolist())
+        own, offsets = self._by_document[span.doc_id]
+        places: list[int] = own[(offsets[:, 0] < span.end) & (offsets[:, 1] > span.start)].tolist()
         return places
 
-    @cached_property
-    def _firsts(self) -> tuple[Ints, dict[str, int]]:
-        by_id: dict[str, int] = {}
-        firsts = map(by_id.setdefault, self.doc_ids, range(len(self.ids)))
-        return np.fromiter(firsts, np.int64, len(self.ids)), by_id
+    def _offsets(self, places: Sequence[int]) -> Ints:
+        flat = [offset for at in places for offset in _span_of(self.ids[at])[1:]]
+        return np.array(flat, np.int64).reshape(-1, 2)
