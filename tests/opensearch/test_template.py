@@ -147,6 +147,17 @@ def test_compare_two_templates_and_tune_a_variable(project, cli):
     assert cli("score", "-m", "RR", "--format", "json").json()["mean"]["RR"] == 1
 
 
+def test_tune_tries_values_that_suit_a_variable_and_takes_text(fake, project, cli):
+    options = QUERY["multi_match"] | {"tie_breaker": "{{tie}}", "operator": "{{op}}"}
+    template({"multi_match": options, "params": {"tie": 0.3, "op": "or"}})
+    project('template = "query.json"')
+    assert cli("tune", "--over", "var.tie", "--over", "var.op=or,and").status == 0
+    sent = [s["query"]["multi_match"] for s in fake.searches if "tie_breaker" in str(s)]
+    assert {query["tie_breaker"] for query in sent} == {step / 10 for step in range(11)}
+    assert {query["operator"] for query in sent} == {"or", "and"}
+    assert "no usual values" in cli("tune", "--over", "var.op").err
+
+
 def test_a_template_may_be_named_in_the_opensearch_table(fake, project, cli):
     template({**BOOSTED, "params": {"w": 9}})
     project("[opensearch]", 'template = "query.json"', "window = 50")

@@ -55,7 +55,7 @@ def _print_contributions(found: Tuning) -> None:
 def _print_axes(found: Tuning, axes: Axes) -> None:
     """A heat map of the first two numbers that vary, and a table for each other parameter."""
     varied = [key for key, values in axes.items() if len(values) > 1]
-    mapped = [key for key in varied if parameter_of(key).numeric][:2]
+    mapped = [key for key in varied if _is_numeric(key, axes[key])][:2]
     others = len(varied) > 1
     if len(mapped) == 2:
         print_heat_map(found, axes, *mapped)
@@ -132,7 +132,7 @@ def _at_an_edge(key: str, value: Any, values: Sequence[Any]) -> bool:
     kind = parameter_of(key).kind
     if not isinstance(kind, Number) or value in (0, kind.low, kind.high):
         return False
-    return len(values) > 1 and value in (min(values), max(values))
+    return _is_numeric(key, values) and len(values) > 1 and value in (min(values), max(values))
 
 
 def as_dict(found: Tuning, axes: Axes) -> dict[str, Any]:
@@ -159,3 +159,8 @@ def as_dict(found: Tuning, axes: Axes) -> dict[str, Any]:
 def _cell(setting: Setting, key: str) -> str | float | None:
     value = setting[key]
     return value if isinstance(value, int | float | None) else parameter_of(key).kind.to_text(value)
+
+
+def _is_numeric(key: str, values: Sequence[object]) -> bool:
+    """A template's variable may also have text for a value."""
+    return parameter_of(key).numeric and not any(isinstance(value, str) for value in values)

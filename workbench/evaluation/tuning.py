@@ -40,6 +40,8 @@ class Grid:
     k1 and b take their usual values unless they are given others. `Grid.over` leaves them alone.
     """
 
+    _usual: frozenset[str] = frozenset()  # keys whose values the collection may choose
+
     def __init__(
         self,
         k1: Sequence[float] | None = None,
@@ -54,6 +56,7 @@ class Grid:
         """A grid of just these keys. None stands for a parameter's usual values."""
         grid = cls.__new__(cls)
         grid.axes = _checked(axes)
+        grid._usual = frozenset(key for key in axes if axes[key] is None)
         return grid
 
     @property
@@ -66,6 +69,10 @@ class Grid:
         axes = {collection.key(key): values for key, values in self.axes.items()}
         if len(axes) < len(self.axes):
             raise WorkbenchError("a field has two ranges. Give one for each.")
+        for key in self._usual & axes.keys():
+            axes[key] = collection.parameter(system.setting, key).tried
+            if not axes[key]:
+                raise WorkbenchError(f"{key} has no usual values to try. List some: {key}=A,B.")
         # One axis may switch another on, as the ranker does k1.
         trials = [collection.changed(system.setting, {k: v}) for k in axes for v in axes[k][-8:]]
         active = {key: axes[key] for key in axes if any(s.is_active(key) for s in trials)}
@@ -268,7 +275,8 @@ def _distance(setting: Setting, start: Setting) -> float:
     distance = 0.0
     for key, value in setting.changes_from(start).items():
         parameter = parameter_of(key)
-        if parameter.numeric and len(parameter.tried) > 1 and None not in (value, start[key]):
+        are_numbers = all(isinstance(each, int | float) for each in (value, start[key]))
+        if parameter.numeric and len(parameter.tried) > 1 and are_numbers:
             distance += abs(value - start[key]) / (max(parameter.tried) - min(parameter.tried))
         else:
             distance += 1
