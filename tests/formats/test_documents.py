@@ -102,6 +102,23 @@ def test_an_option_keeps_the_first_of_documents_that_share_an_id():
     assert read("c.jsonl", [*RECORDS, {"id": "a", "text": "later"}], duplicates="first") == EXPECTED
 
 
+def test_a_file_for_the_bulk_api():
+    lines = [line for r in RECORDS for line in ({"index": {"_id": r["id"]}}, {"text": r["text"]})]
+    assert read("c.jsonl", lines) == EXPECTED
+
+
+def test_a_folder_with_a_json_file_for_each_document():
+    write("d/a.json", {"text": PROSE})
+    write("d/b.json", {"text": "lion manes"})
+    assert list(read("d")) == ["a.json", "b.json"]
+
+
+def test_a_projects_readme_is_not_passed_over_for_its_settings():
+    write("d/package.json", {"name": "x", "description": "our package"})
+    write("d/README.md", PROSE)
+    assert list(read("d")) == ["README.md"]
+
+
 def test_a_tsv_as_ir_datasets_exports_it():
     found = read("c.tsv", f"D1\t{PROSE}\tGuide\thttps://example.org/a/very/long/path/to/a/page\n")
     assert found == {"D1": {"title": "Guide", "text": PROSE}}

@@ -69,6 +69,9 @@ def advice(name, content):
             ],
         ),
         ("j.json", {"cat": ["a", "b"]}),
+        ("j.json", {"_comment": "our set", "cat": ["a", "b"]}),
+        ("j.json", {"qrels": {"q1": {"a": 1, "b": 1}}, "queries": {"q1": "cat"}}),
+        ("j.txt", "query iteration docno rel\ncat 0 a 1\ncat  0 b 1\n"),
         ("j.json", {"q1": {"question": "cat", "gold_docs": ["a", "b"]}}),
         (
             "j.json",
@@ -92,7 +95,18 @@ def test_a_listed_id_is_grade_1(name, content):
     assert grades(name, content) == {"cat": {"a": 1, "b": 1}}
 
 
+def test_a_comma_in_a_files_name_parts_nothing():
+    sheet = 'query,expected_sources\ncat,"notes, old.md"\ndog,a.md; b.md\n'
+    assert grades("j.csv", sheet) == {"cat": {"notes, old.md": 1}, "dog": {"a.md": 1, "b.md": 1}}
+
+
+def test_where_a_query_came_from_is_no_document():
+    with pytest.raises(WorkbenchError, match="found no ids"):
+        grades("j.jsonl", [{"question": text, "source": "synthetic"} for text in ("cat", "dog")])
+
+
 def test_ids_alone():
+    assert grades("j.jsonl", [{"q1": ["a"]}, {"q2": ["b"]}]) == {"q1": {"a": 1}, "q2": {"b": 1}}
     assert grades("j.csv", "QueryID,DocID\n1,7\n1,8\n") == {"1": {"7": 1, "8": 1}}
     assert grades("j.json", {"q1": ["a"], "q2": []}) == {"q1": {"a": 1}, "q2": {}}
     assert grades("j.json", {"q1": {"a": 2}}) == {"q1": {"a": 2}}
@@ -108,6 +122,8 @@ RANK_EVAL = [{"_index": "i", "_id": "a", "rating": 3}, {"_index": "i", "_id": "b
     [
         [{"query": "cat", "relevant_ids": ["a", "b"], "relevance_scores": [3, 0]}],
         [{"query": "cat", "relevance": {"a": 3, "b": 0, "c": None}}],
+        [{"query": "cat", "doc_ids": ["a", "b"], "labels": [3, 0]}],
+        [{"query": "cat", "relevant_documents": {"3": ["a"], "0": ["b"]}}],
         [{"query": "cat", "relevant_docs": [["a", 3], ["b", 0]]}],
         [
             {
@@ -355,6 +371,8 @@ def hits(*pairs):
         ("r.tsv", "1\tb\t1.0\n1\ta\t2.0\n1\tc\t3.0\n"),
         ("r.tsv", '"1"\t"b"\t"1"\n"1"\t"a"\t"2"\n"1"\t"c"\t"3"\n'),
         ("r.tsv", "1\ta\t5\n1\tb\t9\n1\tc\t2\n"),
+        ("r.csv", "qid,docid,docno,rank,score\n1,5,b,0,9\n1,6,a,1,5\n1,7,c,2,1\n"),
+        ("r.json", {"run": {"1": {"a": 0.5, "b": 0.9, "c": 0.1}}}),
         ("r.csv", "1,b,1\n1,a,2\n1,c,3\n"),
         ("r.jsonl", [{"query": "cat", "results": hits(("b", 0.9), ("a", 0.5), ("c", 0.1))}]),
         (

@@ -1,13 +1,14 @@
 """From a file to its records, whatever holds them: the first step of every reader."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.formats.jsonfiles import is_json, lists_within, read_json, read_yaml, tables_within
-from workbench.formats.names import KEY, VALUE, alike, choices
+from workbench.formats.names import KEY, QUERY_TEXTS, VALUE, alike, best, choices
 from workbench.formats.options import ReadOptions
 from workbench.formats.records import Expected, Record, Records, Table, grouped
 from workbench.formats.tables import read_delimited
@@ -15,6 +16,7 @@ from workbench.formats.textfile import TextFile, suffix_of
 
 _COLUMNAR = (".parquet", ".pq", ".arrow")
 SHARD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", *_COLUMNAR)
+_DESCRIPTION = re.compile(r"(dataset_\w+|state|manifest|package(-lock)?|\w*config)\.json")
 
 
 def open_table(path: Path | str, options: ReadOptions, expected: Expected) -> Table | TextFile:
@@ -47,11 +49,14 @@ def open_table(path: Path | str, options: ReadOptions, expected: Expected) -> Ta
 
 def choose_shards(sizes: Mapping[str, int]) -> list[str]:
     """Of a folder's files, those in its main format. Small files in others describe the data."""
+    sizes = {
+        name: size
+        for name, size in sizes.items()
+        if suffix_of(name) in SHARD_SUFFIXES and not _DESCRIPTION.fullmatch(Path(name).name)
+    }
     totals: Counter[str] = Counter()
     for name, size in sizes.items():
-        is_description = Path(name).name.startswith(("dataset_info", "dataset_dict", "state.json"))
-        if suffix_of(name) in SHARD_SUFFIXES and not is_description:
-            totals[suffix_of(name)] += size
+        totals[suffix_of(name)] += size
     main = max(totals, key=totals.__getitem__, default=None)
     return sorted(name for name in sizes if suffix_of(name) == main)
 
@@ -68,7 +73,10 @@ def open_shards(
                 if table.head.strip():
                     raise table.error("has no header. Add one, or name this file by itself.")
                 continue
+            is_one_record = len(table.sample) == 1 and suffix_of(name) == ".json"
             for records in table.groups:
+                if is_one_record:  # its file's name can be its id, if it has no other
+                    records.rows = [{"path": name, **records.rows[0]}]
                 records.source = table.source
                 records.done = (number + records.done) / len(names)
                 yield records
@@ -90,6 +98,11 @@ def _objects(
 ) -> Table:
     """A file's objects. If it is one object, the records may be inside it."""
     table = Table(file.name, groups)
+    keys = [key for row in table.sample for key in row]
+    if len(set(keys)) == len(keys) == len(table.sample) > 1:
+        # Each line is one entry of a map, as in {"q1": ["a"]}.
+        entries = ((n, {KEY: key, VALUE: row[key]}) for n, row in table.rows() for key in row)
+        return Table(file.name, grouped(entries, lambda: file.done))
     if len(table.sample) != 1:
         return table
     first = next(table.groups)
@@ -98,6 +111,9 @@ def _objects(
         return [Table(file.name, grouped((0, row) for row in rows), name) for name, rows in found]
 
     found = [] if VALUE in first.rows[0] else list(tables_within(first.rows[0]))
+    if any(isinstance(first.rows[0][key], str) for key in best(first.rows[0], QUERY_TEXTS[:1])):
+        # It is one query's record, so a map within it is keyed by documents and not by queries.
+        found = [(name, rows) for name, rows in found if rows and KEY not in rows[0]]
     candidates = [Table(file.name, [first]), *tables(found)]
     # The records may lie deeper still, as questions within groups within topics.
     for _ in range(2):
@@ -115,15 +131,15 @@ def _best_table(tables: list[Table], options: ReadOptions, expected: Expected) -
     for table in candidates:
         table.is_named = bool(named)
     fits = list(map(expected.fit, candidates)) if len(candidates) > 1 else [1]
-    best = [table for table, fit in zip(candidates, fits, strict=True) if fit == max(fits)]
+    fittest = [table for table, fit in zip(candidates, fits, strict=True) if fit == max(fits)]
     if not max(fits):
         # The reader will say what it misses, in the table most likely to be meant.
-        best.sort(key=lambda table: (_is_made_of_entries(table), -len(table.sample)))
-    elif len(names := dict.fromkeys(table.name for table in best if table.name)) > 1:
+        fittest.sort(key=lambda table: (_is_made_of_entries(table), -len(table.sample)))
+    elif len(names := dict.fromkeys(table.name for table in fittest if table.name)) > 1:
         advice = choices("--records", names)
-        raise best[0].error(f"has several sets of records. Add {advice}.")
-    best[0].others = [table for table in tables if table.name != best[0].name]
-    return best[0]
+        raise fittest[0].error(f"has several sets of records. Add {advice}.")
+    fittest[0].others = [table for table in tables if table.name != fittest[0].name]
+    return fittest[0]
 
 
 def _is_made_of_entries(table: Table) -> bool:

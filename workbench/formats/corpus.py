@@ -163,12 +163,31 @@ def _with_id(doc_id: object, content: object) -> Record:
 
 def _keyed_by_id(table: Table) -> Iterator[Records]:
     """In {"d1": "some text"} and {"d1": {...}}, the key is the id. A bare string is a text."""
+    if table.sample and _bulk_action(table.sample[0]) is not None:
+        yield from grouped(_bulk_documents(table))
+        return
     for records in table.groups:
         if KEY in records.rows[0]:
             records.rows = [_with_id(row[KEY], row.get(VALUE, row)) for row in records.rows]
         elif VALUE in records.rows[0]:
             records.rows = [{"text": row[VALUE]} if VALUE in row else row for row in records.rows]
         yield records
+
+
+def _bulk_action(row: Record) -> Record | None:
+    """What a line such as {"index": {"_id": "1"}} says of the document that follows it."""
+    action = row.get("index", row.get("create")) if len(row) == 1 else None
+    return action if isinstance(action, dict) else None
+
+
+def _bulk_documents(table: Table) -> Iterator[tuple[int, Record]]:
+    """The documents of a file for Elasticsearch's or OpenSearch's bulk API."""
+    doc_id = None
+    for line, row in table.rows():
+        action = _bulk_action(row)
+        if action is None:
+            yield line, row if doc_id is None else _with_id(doc_id, row)
+        doc_id = action.get("_id") if action else None
 
 
 def _name_columns(rows: list[list[str]]) -> Sequence[str]:
@@ -217,7 +236,7 @@ def _fit(table: Table) -> float:
     return 4 if set(texts) & set(names.TEXTS if has_id else names.BODIES) else 1
 
 
-def _bulk(texts: list[str]) -> float:
+def _size(texts: list[str]) -> float:
     """Their characters. Wide ones count for more, since in Chinese each makes two terms."""
     sample = "".join(text[:200] for text in texts[:20]) or " "
     return sum(map(len, texts)) * (len(sample.encode()) / len(sample)) ** 2
@@ -240,7 +259,7 @@ def _batches(groups: Iterable[Records], documents: Documents, summary: Summary) 
         for name, column in columns.items():
             column += new_columns.get(name) or [""] * len(new_ids)
         ids += new_ids
-        size += sum(map(_bulk, (new_ids, *new_columns.values())))
+        size += sum(map(_size, (new_ids, *new_columns.values())))
         size += len(new_ids) * len(columns)  # even an empty cell takes memory
         if size >= _BATCH_CHARACTERS:
             yield batch(records.done)

@@ -8,7 +8,7 @@ from workbench.formats import names
 from workbench.formats.columns import Columns, Flattener
 from workbench.formats.limits import LONG_DOCUMENT, MAX_DOCUMENT
 from workbench.formats.markup import LAYOUT
-from workbench.formats.names import alike, last_part, listed, plain, ranked
+from workbench.formats.names import alike, last_part, listed, plain, ranked, words
 from workbench.formats.records import Records
 from workbench.formats.summary import Summary
 
@@ -161,7 +161,8 @@ def _id_fields(columns: Columns) -> list[str]:
     first = next(iter(columns), "")
     if first in filled and len(columns) > 1 and plain(first) not in _USUAL and is_unique(first):
         is_code = all(re.fullmatch(r"[!-~]+", text) for text in columns[first])
-        if is_code and not ranked([first], names.SOURCES):
+        is_quantity = words(first) & {"year", "date", "time", "price", "score", "rating", "label"}
+        if is_code and not is_quantity and not ranked([first], names.SOURCES):
             return [first]
     # An id that is mostly unique is the id, with a fault to report. Others group the records.
     mostly_unique = (n for n in named if len(set(columns[n])) > 0.9 * len(columns[n]))
@@ -171,7 +172,7 @@ def _id_fields(columns: Columns) -> list[str]:
 def _prose(texts: list[str]) -> float:
     """About how many words a column has in running text, going by a sample of its rows."""
     sample = texts[:: len(texts) // _SAMPLE_ROWS + 1]
-    words = 0.0
+    total = 0.0
     for text in sample:
         start = text[:500].strip()
         # Chinese, Japanese and Thai have no spaces, and about a word in two characters.
@@ -179,8 +180,8 @@ def _prose(texts: list[str]) -> float:
         found += len(re.findall("[\u0900-\u0e7f\u3040-\u9fff]", start)) // 2
         if found > 1:
             is_markup = start[0] in "<{["
-            words += found * len(text) / len(start) * (0.01 if is_markup else 1)
-    return words
+            total += found * len(text) / len(start) * (0.01 if is_markup else 1)
+    return total
 
 
 def _usual_order(name: str) -> int:

@@ -22,7 +22,9 @@ from workbench.threads import in_threads
 
 _INSTALLED = ("node_modules", "__pycache__", "site-packages", "bower_components")
 _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
-_ABOUT_THE_DATA = re.compile(r"(?i)(^|/)(readme|licen[sc]e|notice|citation|changelog|dataset.card)")
+_ABOUT_THE_DATA = re.compile(
+    r"(?i)(^|/)(readme|licen[sc]e|notice|citation|changelog|dataset.card)(\.\w+)?$"
+)
 _NOT_THE_CORPUS = re.compile(r"(?i)(^|/)(queries|qrels|topics|top_ranked)")
 _THE_CORPUS = re.compile(r"(?i)(^|/)(corpus|documents|passages|collection)")
 _OTHER_TYPES = "other file types"

@@ -20,6 +20,7 @@ from workbench.formats.textfile import TextFile
 
 # Numbers keep their spelling, so that the ids 1e3 and 1.10 survive.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
+_COMMENT_KEY = re.compile(r"_(?:comment|note|readme|about|desc)|\$schema|//", re.IGNORECASE)
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 
 
@@ -83,7 +84,11 @@ def _with_nulls(value: Any) -> Any:
 
 def tables_within(content: Record, name: str = "") -> Iterator[tuple[str, list[Record]]]:
     """Every way in which one object may hold records, each with the keys that lead there."""
-    entries = {key: value for key, value in content.items() if value is not None}
+    entries = {
+        key: value
+        for key, value in content.items()
+        if value is not None and not (isinstance(value, str) and _COMMENT_KEY.match(key))
+    }
     kinds = {type(value) if isinstance(value, list | dict) else str for value in entries.values()}
     if columns := _as_columns(entries):
         yield name, columns

@@ -172,6 +172,8 @@ class Pairs:
             if isinstance(value, str) and separator:
                 value = [part.strip() for part in re.split(separator, value)]
         if isinstance(value, dict):
+            if roles.is_map_of_grades(value):
+                return [Item(_id(doc_id), grade) for grade in value for doc_id in value[grade]]
             if not roles.is_map_of_ids(value) and self._roles_of(flattened(value)).id:
                 return [self._item(value, line)]
             return [self._item(entry, line, key) for key, entry in value.items()]
@@ -265,9 +267,11 @@ class Pairs:
             ";|\n," if roles.may_hold_several(name) else ";|" if roles.is_expectation(name) else ""
         )
         bare = [cell for cell in cells if not cell.startswith(("[", "{"))]
-        for mark in marks:
-            if any(mark in cell for cell in bare):
-                return re.escape(mark)
+        used = [mark for mark in marks if any(mark in cell for cell in bare)]
+        if "," in used and not all(map(_is_list_with_commas, bare)):
+            used.remove(",")
+        if used:
+            return f"[{''.join(used)}]"
         if "," in marks and cells:
             are_codes = all(re.search(r"\d", part) for cell in bare for part in cell.split())
             return r"[\s,;|]+" if are_codes else "[;|]"
@@ -359,6 +363,12 @@ def run_columns(rows: Sequence[Sequence[str]]) -> list[str]:
         return ["query_id", "doc_id", "rank" if is_rank(2) else "score"]
     last = ["score", "rank"] if is_rank(3) and not is_rank(2) else ["rank", "score"]
     return ["query_id", "doc_id", *last]
+
+
+def _is_list_with_commas(cell: str) -> bool:
+    """`a.md, b.md` is a list, and `notes, old.md` is one file."""
+    parts = re.split("[;|\n,]", cell)
+    return len({bool(re.search(r"\.[a-zA-Z]\w{1,4}\b", part)) for part in parts}) == 1
 
 
 def _is_field_name(key: str) -> bool:

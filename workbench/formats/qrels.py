@@ -50,7 +50,8 @@ def read_judgments(
         rows = list(rows)
         judge = _judge_named(pairs, field, rows, wanted)
     judgments = _Collector(pairs, field, known, options, judge).read(rows)
-    if not (pairs.is_row_a_pair and pairs.others == [field]) or table.name:
+    is_plain = pairs.is_row_a_pair and pairs.others == best([field], [roles.GRADES, "score"]) != []
+    if not is_plain or table.name:
         read = [field, *pairs.place_fields]
         unread = [name for name in pairs.others if name not in read and "." not in name]
         grades = f"grades: {field or 'as given, or else 1 for each listed document'}"

@@ -47,7 +47,8 @@ _RETRIEVED = _set(
     "results result retrieved ranking rankings ranked hits predicted predictions returned top "
     "topk run matches"
 )
-_IDS = _set("id ids uuid uuids pids docids")
+_LEVELS = _set("highly partially somewhat marginally most less also primary secondary ground k")
+_IDS = _set("id ids uid uuid uuids pids docids")
 _DOCUMENT = _set("doc document chunk passage source file filename path url uri product item slug")
 _DOCUMENTS = frozenset(f"{word}s" for word in _DOCUMENT) | _set("ids uuids pids docids")
 _NOT_RELEVANT = _set(
@@ -94,7 +95,8 @@ def flattened(record: Record, prefix: str = "") -> dict[str, Any]:
     for key, value in record.items():
         name = f"{prefix}{key}"
         fields[name] = value
-        if isinstance(value, dict) and name.count(".") < 3 and not is_map_of_ids(value):
+        is_nested = isinstance(value, dict) and name.count(".") < 3
+        if is_nested and not (is_map_of_ids(value) or is_map_of_grades(value)):
             fields |= flattened(value, f"{name}.")
     return fields
 
@@ -120,6 +122,11 @@ def is_map_of_ids(value: Record) -> bool:
     entries = filled(islice(value.values(), 20))
     graded = [GRADES, *SCORES, *RANKS]
     return all(best(v, graded) if isinstance(v, dict) else is_grade(v) for v in entries)
+
+
+def is_map_of_grades(value: Record) -> bool:
+    """Whether an object lists ids under their grades, as in {"3": ["a"], "1": ["b"]}."""
+    return all(is_number(key) and isinstance(ids, list) for key, ids in value.items())
 
 
 def item_roles(keys: Sequence[str]) -> ItemRoles:
@@ -189,7 +196,7 @@ def is_query_list(name: str) -> bool:
 
 def is_list_of_pairs(name: str, *, is_run: bool) -> bool:
     """Whether the name of a sheet or key says that it holds judgments, or a run."""
-    return bool(words(name) & (_RETRIEVED if is_run else _RELEVANT | _GRADED))
+    return bool(words(name.rpartition(".")[2]) & (_RETRIEVED if is_run else _RELEVANT | _GRADED))
 
 
 def may_hold_several(name: str) -> bool:
@@ -260,6 +267,8 @@ def _ids_in(value: Any) -> list[Any]:
     if isinstance(value, dict):
         if is_map_of_ids(value):
             return list(value)[:20]
+        if is_map_of_grades(value):
+            return [doc_id for ids in value.values() for doc_id in ids[:20]]
         keys = list(flattened(value))
         is_query = best(keys, names.QUERY_TEXTS[:1])
         return [None if is_query else flattened(value).get(item_roles(keys).id)]
@@ -274,7 +283,8 @@ def _likelihood(name: str, values: list[Any], *, is_run: bool, is_valued: bool) 
     parts = words(name)
     is_collection = any(isinstance(v, list | dict) or text_of(v)[:1] in "[{" for v in values)
     if best([name], [names.DOC_ID]):
-        return 9 if is_valued else 5
+        # PyTerrier's `docid` is a number of its own, beside the `docno` that people use.
+        return (9 if is_valued else 5) + 0.1 * (plain(name) == "docno")
     if best([name], [names.ITEM_ID]):
         return 8.5 if is_valued else 4.5
     cues = _RETRIEVED if is_run else _RELEVANT | (_GRADED if is_collection else frozenset())
@@ -295,14 +305,18 @@ def _likelihood(name: str, values: list[Any], *, is_run: bool, is_valued: bool) 
     is_numeric = not is_collection and all(map(is_grade, values))
     if is_numeric and (parts & _DOCUMENTS or not parts & (_DOCUMENT | _IDS)):
         return 0  # a count, as in `expected_chunks`, or a grade, as in `relevant`
-    if is_cued and (parts & (_DOCUMENT | _DOCUMENTS) or parts <= cues | {"ground", "k"}):
+    if parts <= _GRADED and all(isinstance(v, list) and all(map(is_grade, v)) for v in values):
+        return 0.8  # the grades of ids that another field lists, if there is one
+    if is_cued and (parts & (_DOCUMENT | _DOCUMENTS) or parts <= cues | _LEVELS):
         return 6 if parts & _GRADED and parts <= _GRADED else 7
     if is_cued and is_collection and parts & (_GRADED | _RETRIEVED | {"relevant", "gold"}):
         return 3.5
     if plain(name) == "id":
         return 2 if is_valued else 0
     nouns = parts - {"name", "names", "metadata"}
-    if nouns and nouns <= _DOCUMENT | _DOCUMENTS:
+    # `source` may also say where the query came from, as in "synthetic".
+    is_origin = nouns == {"source"} and not re.search(r"[\d./]", text_of(values[:200]))
+    if nouns and nouns <= _DOCUMENT | _DOCUMENTS and not is_origin:
         return 3 if nouns & {"doc", "document", "docs", "documents"} else 2
     return 0
 

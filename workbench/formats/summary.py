@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from workbench.formats.names import listed, plain
 
 _NAMED_FILES = 5
+_RECORDS = {".jsonl", ".csv", ".tsv", ".parquet", ".xlsx"}
 
 
 @dataclass
@@ -51,7 +52,9 @@ class Summary:
             counts.append(f"{count:,} {reason}" + (f" ({detail})" if detail else ""))
         lines = [f"Files passed over: {', '.join(counts)}."] if counts else []
         if "other file types" in self.skipped:
-            lines[0] += " --extensions adds types."
+            has_records = self.skipped_kinds.get("other file types", {}).keys() & _RECORDS
+            lines[0] += " --extensions adds types of text."
+            lines[0] += " To read a file of records, name it as the corpus." if has_records else ""
         lines += [f"{name}: {cause}" for name, cause in self.unreadable.items()][:most_files]
         if len(self.unreadable) > most_files:
             lines.append("`workbench index` names all the files that could not be read.")

@@ -48,6 +48,10 @@ def read_delimited(file: TextFile, expected: Expected) -> Table | None:
     else:
         likely = candidates
     header = named_header(candidates, expected, least_roles=1 if is_sheet else 2)
+    if not header and expected.reads_lines and not is_sheet:
+        top = [row for row in candidates[:1] if not row.cells[0].startswith("#")]
+        spaced = [Candidate(row.line, row.cells[0].split(), " ") for row in top]
+        header = named_header(spaced, expected, 2)
     if not header and is_sheet:
         header = unnamed_header(likely)
     rows: Iterator[Row]
