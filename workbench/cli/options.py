@@ -96,6 +96,7 @@ def load_project(args: Namespace, folder: Path = Path()) -> Project:
         opensearch={key: given[key] for key in _OPENSEARCH if key in given},
     )
     project.access.notice = warn
+    project.access.status = warn
     project.notes.listener = warn
     return project
 
@@ -147,7 +148,7 @@ def open_systems(project: Project, names: Sequence[str]) -> list[System]:
 
 
 def _prepare(system: SettingSystem) -> None:
-    # An embedder reports only if there is new text, and then first loads its model in silence.
+    # An embedder reports only if there is new text, and its first batch may be long in coming.
     shown = progress("Embedding", delay=0) if system.setting.embedder else progress("Preparing")
     with shown as report:
         system.ranker(report)

@@ -14,9 +14,9 @@ from workbench.progress import quiet
 class CrossEncoder:
     """A reranking model that sentence-transformers runs, behind a cache of its scores."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, status: local.Status) -> None:
         self.name = name
-        self._model = local.LocalModel(name, "CrossEncoder")
+        self._model = local.LocalModel(name, "CrossEncoder", status)
         self._store = Store(self._model.folder / "pairs")
 
     def scores(self, query: str, texts: Sequence[str]) -> Output:

@@ -83,8 +83,8 @@ class LocalEmbedder(Embedder):
 
     batching = local.BATCHING
 
-    def __init__(self, name: str) -> None:
-        self._model = local.LocalModel(name, "SentenceTransformer")
+    def __init__(self, name: str, status: local.Status = lambda text: None) -> None:
+        self._model = local.LocalModel(name, "SentenceTransformer", status)
         super().__init__(name, self._model.folder)
 
     def encode(self, texts: list[str], role: Role, prefix: str | None) -> Output:

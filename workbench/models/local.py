@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module, metadata
 from pathlib import Path
@@ -17,6 +17,8 @@ from workbench.files import replacing
 from workbench.models.cached import Batching, model_folder
 from workbench.models.vetting import check_model_files
 
+Status = Callable[[str], None]
+
 INSTALL = "pip install 'relevance-workbench[models]'"
 BATCHING = Batching(texts=512, characters=24_000, longest=1_500)
 
@@ -28,7 +30,11 @@ _ORGANIZATIONS = {"SentenceTransformer": "sentence-transformers", "CrossEncoder"
 class LocalModel:
     """A model that runs on this machine. Nothing is imported or loaded until it is first used."""
 
-    def __init__(self, name: str, kind: Literal["SentenceTransformer", "CrossEncoder"]) -> None:
+    def __init__(
+        self, name: str, kind: Literal["SentenceTransformer", "CrossEncoder"], status: Status
+    ) -> None:
+        """`status` is told when loading starts, which may include a download."""
+        self._status = status
         self.name = name
         self._kind = kind
         self._lock = Lock()
@@ -49,6 +55,7 @@ class LocalModel:
         """The loaded model, for one thread at a time, since a tokenizer cannot be shared."""
         with self._lock:
             if self._loaded is None:
+                self._status(f"Loading {self.name}…")
                 self._loaded = self._load()
             yield self._loaded
 

@@ -37,6 +37,7 @@ class Access:
     endpoint: str | None = None  # the URL that the user typed, if any
     # Told how much text is about to go to an endpoint. It may raise, and then nothing is sent.
     notice: Callable[[str], None] = lambda text: None
+    status: Callable[[str], None] = lambda text: None  # told of a wait that has no progress
     read_run: Callable[[Path], "Run"] = _read_run
     # The id that the judgments give a query with this text, or "". A run knows only ids.
     query_id: Callable[[str], str] = lambda text: ""
@@ -134,7 +135,10 @@ class Engine:
 
         from workbench.models.embedder import LocalEmbedder
 
-        return LocalEmbedder(model)
+        return LocalEmbedder(model, self._report)
+
+    def _report(self, text: str) -> None:
+        self.access.status(text)  # the app replaces it when it takes over the terminal
 
     def _retriever(self, function: Any) -> "Retriever":
         from workbench.ranking.functions.retriever import Retriever
@@ -147,7 +151,7 @@ class Engine:
         from workbench.models.cross_encoder import CrossEncoder
         from workbench.ranking.reranked import RerankedRanker
 
-        model = self._sources.get(("reranker", name), partial(CrossEncoder, name))
+        model = self._sources.get(("reranker", name), partial(CrossEncoder, name, self._report))
         return RerankedRanker(wrapped, model)
 
 

@@ -45,6 +45,7 @@ class Session:
         self.grading = grading
         self.jobs = Jobs()
         project.access.notice = self.jobs.notify  # what is about to be sent to an endpoint
+        project.access.status = self.jobs.notify
         self.experiments = Experiments(project, grading)
 
         self._system_of = lru_cache(maxsize=4)(SettingSystem)  # asked for many times a key

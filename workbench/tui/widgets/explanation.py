@@ -21,7 +21,9 @@ from workbench.session.view import View
 from workbench.tui.palette import BOLD, DIM, PLAIN, Line, Palette, fit, fitted, wrapped
 
 _HEADINGS = f"{'tf':>5}{'df':>7}{'idf':>6}{'sat':>6}"
+_SIDE_HEADINGS = f"{'rank':>5}{'score':>10}{'share':>9}"
 _LONGEST_BAR = 16
+_LONGEST_SIDE = 28
 
 
 class Row(NamedTuple):
@@ -43,9 +45,11 @@ class Breakdown:
         self._palette = palette
         self._width = width
         self._roomy = roomy
-        self._rows = list(_unwrapped(explanation.tree, 0, subtotals=roomy))
+        self._sides, lexical = _split(explanation.tree)
+        self._rows = list(_unwrapped(lexical, 0, subtotals=roomy)) if lexical else []
         self._terms = [row for row in self._rows if isinstance(row.node, TermScore)]
-        self._decimals = 2 if abs(explanation.score) >= 1 or not explanation.score else 4
+        total = lexical.score if lexical else 0
+        self._decimals = 2 if abs(total) >= 1 or not total else 4
         self._score_width = self._decimals + 5
         longest = max((cell_len(row.name) for row in self._terms), default=0)
         figures = len(_HEADINGS) + self._score_width + 1
@@ -56,6 +60,7 @@ class Breakdown:
         explanation = self._explanation
         if explanation.note:
             yield from wrapped(explanation.note, self._width, self._palette.warning)
+        yield from self._side_lines()
         for row in self._rows:
             if self._terms and row is self._terms[0]:
                 headings = _HEADINGS + "score".rjust(self._score_width)
@@ -67,6 +72,22 @@ class Breakdown:
         if explanation.missing:
             lacks = f"lacks {', '.join(explanation.missing)}"
             yield from wrapped(lacks, self._width, self._palette.bad)
+
+    def _side_lines(self) -> Iterator[Line]:
+        """The reranker and both sides of a fusion come first, so that a low pane shows them."""
+        fused = [side for side in self._sides if side.weight is not None]
+        for side in self._sides:
+            if side.weight is None:
+                name = fit(side.label, min(cell_len(side.label), self._width // 3), PLAIN)
+                score = Segment(f" {side.score:z.4f}  ", BOLD)
+                yield fitted([name, score, Segment(side.note, DIM)], self._width)
+        room = min(self._width - len(_SIDE_HEADINGS) - 1, _LONGEST_SIDE)
+        if fused:
+            yield [fit("ranking", room, DIM), Segment(_SIDE_HEADINGS, DIM)]
+        for side in fused:
+            own = "–" if side.own_score is None else f"{side.own_score:z.4g}"
+            figures = Segment(f"{side.rank or '–':>5}{own:>10}")
+            yield [fit(side.label, room, PLAIN), figures, Segment(f"{side.score:9.4f}", BOLD)]
 
     def _term(self, row: Row, term: TermScore) -> Iterator[Line]:
         number = self._view.terms.get(term.term, len(set(self._view.terms.values())))
@@ -106,6 +127,16 @@ def _indent(row: Row) -> str:
     return row.name[: len(row.name) - len(row.name.lstrip())]
 
 
+def _split(tree: Node) -> tuple[list[Side], Node | None]:
+    """The other rankings that take part, and the lexical ranker's own tree, if it does."""
+    sides = [node for node in (tree, *tree.parts) if isinstance(node, Side)]
+    if not sides:
+        return [], tree
+    breakdown = next((side.breakdown for side in sides if side.breakdown), None)
+    deeper, lexical = _split(breakdown) if breakdown else ([], None)
+    return sides + deeper, lexical
+
+
 def _unwrapped(node: Node, depth: int, *, subtotals: bool) -> Iterator[Row]:
     """The parts of a node whose score is shown already, such as in the title."""
     if isinstance(node, Sum):
@@ -128,8 +159,6 @@ def _rows(node: Node, depth: int, sign: str, subtotals: bool) -> Iterator[Row]:
         yield Row(name + (f" ×{node.count}" if node.count > 1 else ""), node)
     elif isinstance(node, Value):
         yield Row(name, node, node.note)
-        if isinstance(node, Side) and node.breakdown:
-            yield from _unwrapped(node.breakdown, depth + 1, subtotals=subtotals)
     elif isinstance(node, Best):
         rest = f", plus {node.tie_breaker:g} × the rest" if node.tie_breaker else ""
         yield Row(name, node, f"the best of these{rest}")
