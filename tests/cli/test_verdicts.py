@@ -115,6 +115,8 @@ def test_a_run_with_ids_of_another_kind_is_refused(cli, runs, renamed):
             result = cli(*command, "--judgments", "qrels", *corpus)
             assert (result.status, result.out) == (2, "")
             assert repr(renamed.format("a")) in result.err and "'a'" in result.err
+    files = "--judgments", "qrels", "--corpus", "c.jsonl", "--export", "pairs.jsonl"
+    assert "and the corpus like 'a'" in cli("judge", "old", "odd", "--sample", 5, *files).err
     with pytest.raises(WorkbenchError, match="has ids like"):
         Workbench(judgments="qrels").evaluate("odd")
 
@@ -326,3 +328,32 @@ def test_a_run_never_joins_the_corpus(cli, sample):
     assert "indexed as a document" in cli("run", "-o", "sample_corpus/run.txt").err
     for harmless in "sample_corpus/bm25.run", "sample_corpus/.runs/run.txt":
         assert cli("run", "-o", harmless).status == 0
+
+
+def test_the_api_draws_a_sample_and_estimates(cli):
+    """Only `old` is judged. Its results are irrelevant, and those of `new` are all relevant."""
+    queries = [f"q{n}" for n in range(12)]
+    write_run("old", dict.fromkeys(queries, "abcde"))
+    write_run("new", dict.fromkeys(queries, "vwxyz"))
+    grades = {query: dict.fromkeys("abcde", 0) for query in queries}
+    by_model = {query: dict.fromkeys("vwxyz", 3) for query in queries}
+    bench = Workbench(judgments=grades, model_judgments=by_model)
+    [before] = bench.compare("old", "new", measures="P@5")
+    assert (before.value, before.verdict, before.estimate) == (0, "too few judged to tell", None)
+    for query, doc_id in bench.sample("old", "new", size=before.grades_needed):
+        grades[query][doc_id] = 1
+    [after] = Workbench(judgments=grades).compare("old", "new", measures="P@5")
+    assert (after.value, after.verdict) == (pytest.approx(0.5), "better")
+    assert after.estimate.interval[0] < 1 < after.estimate.interval[1]
+
+
+def test_a_measure_with_no_cut_off_is_told_that_a_sample_needs_one(cli, runs):
+    write_run("new", {f"q{n}": "axyz" for n in range(14)})
+    assert "a measure with a cut-off" in cli("compare", *runs).out
+
+
+def test_a_tuned_setting_is_still_held_out_after_one_of_its_values_is_changed(cli, sample):
+    best = cli("tune", *SMALL, "--weight-range", "title=1:5:2", "--save", "t", "--format", "json")
+    assert best.json()["best"]["fields"] == {"title": 5}
+    assert comparisons(cli, "current", "t,title=4", "-m", "nDCG@10")[0]["held_out"]
+    assert comparisons(cli, "current", "title=5", "-m", "nDCG@10")[0]["held_out"] is None

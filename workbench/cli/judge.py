@@ -51,8 +51,7 @@ def main(args: Namespace) -> int:
         raise WorkbenchError("there are no queries to judge. Name a file of them with --queries.")
     systems = options.open_systems(session.project, args.systems or ["current"])
     for system in systems:
-        if system.whole:
-            system.check(queries)
+        session.experiments.evidence.experiment.check_to_judge(system)
     session.use(systems[-1])
     session.pin(systems[0] if len(systems) > 1 else None)
     session.k = min(args.depth or session.k, 1000)

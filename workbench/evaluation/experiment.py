@@ -112,6 +112,15 @@ class Experiment:
             self._check_results(system)
         return notes
 
+    def check_to_judge(self, system: System) -> None:
+        """As `check`, before judging, when there may be no grades yet."""
+        if not self.all_queries:
+            raise WorkbenchError("there are no queries. Name a file of them in --queries.")
+        if system.whole:
+            system.check(self.all_queries)
+            if self._corpus.collection:
+                fit.check_in_corpus(system, self.all_queries, self._corpus.collection)
+
     def fitted(self, system: System) -> System:
         """The system as it is measured: no query finds itself. A ranker sees to that by itself."""
         own = None if system.tunable else self._own_documents(system)

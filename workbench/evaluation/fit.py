@@ -106,6 +106,24 @@ def check_results(
     )
 
 
+def check_in_corpus(system: System, queries: Sequence[Query], collection: Collection) -> None:
+    """Refuse a system none of whose results could be shown to a judge."""
+    returned = ""
+    for ranking in system.rankings(queries, TOP):
+        documents = {*ranking.doc_ids, *map(document_of, ranking.doc_ids)}
+        if collection.absent(documents) != documents:
+            return
+        returned = returned or min(documents, default="")
+    if returned:
+        own = next(collection.scan(), None)
+        raise WorkbenchError(
+            f"none of its documents is in the corpus: it has ids like {returned!r}"
+            + (f", and the corpus like {own.id!r}" if own else "")
+            + ". Give both the same ids.",
+            system.name,
+        )
+
+
 def returns_query_ids(system: System, queries: Sequence[Query]) -> bool:
     """Whether a query has its own id among its top results, where it would find itself."""
     rankings = zip(queries, system.rankings(queries, TOP), strict=True)

@@ -22,6 +22,8 @@ from workbench.settings.syntax import Changes, from_table, to_table, to_text
 _HEADING = """The queries that tuned these values. Commit it with workbench.toml.
 Each fold has digests of its queries' texts, and the values that the other folds chose."""
 
+TunedKeys = frozenset[tuple[int, str]]  # each a record's number and a key that it tuned
+
 
 @dataclass(frozen=True)
 class Fold:
@@ -36,6 +38,7 @@ class TuningRecord:
     """The values that tuning chose on all its queries, and those that it chose without each."""
 
     measure: str
+    changed: Sequence[str]  # the keys whose values differ from those that tuning started with
     values: Mapping[str, Any]
     folds: Sequence[Fold]
 
@@ -54,6 +57,7 @@ class TuningRecord:
         keys = sorted({key for setting in chosen for key in setting.changes_from(start)})
         return cls(
             measure,
+            sorted(best.changes_from(start)),
             {key: best[key] for key in keys},
             [
                 Fold(
@@ -63,9 +67,10 @@ class TuningRecord:
             ],
         )
 
-    def tuned(self, setting: Setting) -> bool:
-        """Whether the setting has these values, under whatever name and with whatever others."""
-        return all(setting[key] == value for key, value in self.values.items())
+    def tuned(self, setting: Setting) -> list[str]:
+        """The keys at which a setting has the tuned values, if it has kept most of the changes."""
+        kept = [key for key, value in self.values.items() if setting[key] == value]
+        return kept if len(set(kept).intersection(self.changed)) > len(self.changed) / 2 else []
 
 
 class HeldOut:
@@ -91,31 +96,35 @@ class HeldOut:
             return None
         return [held_out or measured for held_out, measured in zip(held, scores, strict=True)]
 
-    def _tuning(self, system: System) -> frozenset[int]:
-        """The numbers of the records whose values the system has."""
-        tunable = system.tunable
+    def _tuning(self, system: System) -> TunedKeys:
+        if not system.tunable:
+            return frozenset()
+        setting = system.tunable.setting
         numbered = enumerate(self._records)
-        return frozenset(n for n, record in numbered if tunable and record.tuned(tunable.setting))
+        return frozenset((n, key) for n, record in numbered for key in record.tuned(setting))
 
-    def _of(self, system: System, numbers: frozenset[int], scores: Scores) -> Scores | None:
-        if not (system.tunable and numbers):
+    def _of(self, system: System, tuned: TunedKeys, scores: Scores) -> Scores | None:
+        if not (system.tunable and tuned):
             return None
-        key = system, numbers, tuple(scores.measures), len(scores.queries)
-        if key not in self._scores:
-            records = [self._records[number] for number in sorted(numbers)]
-            self._scores[key] = _held_out_scores(system.tunable, records, scores)
-        return self._scores[key]
+        asked = system, tuned, tuple(scores.measures), len(scores.queries)
+        if asked not in self._scores:
+            self._scores[asked] = _held_out_scores(system.tunable, self._changes(tuned), scores)
+        return self._scores[asked]
+
+    def _changes(self, tuned: TunedKeys) -> dict[str, dict[str, Any]]:
+        """By the digest of each query that tuned these keys, the values chosen without it."""
+        changes: dict[str, dict[str, Any]] = defaultdict(dict)
+        for number, key in sorted(tuned):
+            for fold in self._records[number].folds:
+                for digest in fold.queries.split():
+                    changes[digest][key] = fold.values.get(key)
+        return changes
 
 
 def _held_out_scores(
-    system: SettingSystem, records: Sequence[TuningRecord], scores: Scores
+    system: SettingSystem, changes: Mapping[str, Changes], scores: Scores
 ) -> Scores | None:
     """The scores with each query that tuned the system held out, or None if none of them did."""
-    changes: dict[str, dict[str, Any]] = defaultdict(dict)
-    for record in records:
-        for fold in record.folds:
-            for digest in fold.queries.split():
-                changes[digest].update(fold.values)
     columns: dict[str, list[int]] = defaultdict(list)  # by the values that rank them
     for column, query in enumerate(scores.queries):
         if (digest := text_digest(query)) in changes:

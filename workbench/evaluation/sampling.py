@@ -66,10 +66,10 @@ class Sampling:
         sample, pool = max(graded, key=lambda each: (len(reached(each[1])), each[0].size))
         model_grades = {query.id: query.grades for query in self._by_models.judged}
         notes = []
-        if beyond := [m.name for m in measures if m.needs_grades and m not in reached(pool)]:
+        if beyond := [m for m in measures if m.needs_grades and m not in reached(pool)]:
             notes.append(
-                f"Not estimated: {listed(beyond)}. The sample serves only measures with a cut-off "
-                f"of {sample.depth} or less, or a budget that so many results fill."
+                f"Not estimated: {listed(measure.name for measure in beyond)}. The sample serves "
+                f"only measures that look no further than the top {sample.depth}."
             )
         if not reached(pool):
             return None, notes

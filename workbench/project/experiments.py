@@ -81,6 +81,8 @@ def draw_sample(
     project: Project, experiment: Experiment, systems: Sequence[System], size: int, depth: int = 10
 ) -> list[Pair]:
     """Draw and record a random sample, or carry one on. Returns its pairs that lack a grade."""
+    for system in systems:
+        experiment.check_to_judge(system)
     fitted = [experiment.fitted(system) for system in systems]
     sample, waiting = experiment.sampling.draw(fitted, size, depth)
     write_sample(sample, _samples_folder(project))

@@ -23,6 +23,7 @@ from workbench.evaluation.estimate import Estimate
 from workbench.evaluation.experiment import COMPLETE, Experiment
 from workbench.evaluation.gates import Failure, Gate
 from workbench.evaluation.measures import parse_measure
+from workbench.evaluation.significance import MIN_QUERIES
 from workbench.evaluation.systems import System
 from workbench.passages.grades import on_results
 from workbench.report.tables import Table, figure, interval, p_value
@@ -144,9 +145,13 @@ class Section:
 
     def offer(self, options: Sequence[str]) -> Sentence:
         """The command that would settle a withheld verdict, if a sample can."""
+        if self.lead.verdict != FEW:
+            return ()
         wanting = [c for c in (self.lead, *self.comparisons) if c.grades_needed]
         if not wanting:
-            return ()
+            if parse_measure(self.lead.measure).cutoff or len(self.lead.queries) < MIN_QUERIES:
+                return ()
+            return ["A random sample can settle a measure with a cut-off, such as nDCG@10."]
         size = wanting[0].grades_needed
         command = [
             "workbench",
@@ -158,7 +163,7 @@ class Section:
         ]
         depth = parse_measure(wanting[0].measure).cutoff or TOP
         command += ["--depth", str(depth)] if depth > TOP else []
-        start = f"About {size} grades, drawn at random, would give an estimate: "
+        start = f"About {size} grades, drawn at random, would estimate {wanting[0].measure}: "
         return start, shlex.join([*command, *options]), ""
 
     def moves(self) -> Iterator[tuple[str, list[Move]]]:

@@ -57,11 +57,11 @@ class Delegation:
             raise WorkbenchError(
                 "there are no queries with their text. Name a file of them with --queries."
             )
-        experiment = open_experiment(self._project, self.grading.listing.judgments)
+        judgments = replace(self.grading.listing.judgments, queries=self.queries)
+        experiment = open_experiment(self._project, judgments, audited=True)
         results = []
         for system in systems:
-            if system.whole:
-                system.check(queries)
+            experiment.check_to_judge(system)
             rankings = experiment.fitted(system).rankings(queries, depth)
             results.append([ranking.doc_ids for ranking in rankings])
         return Pool(queries, depth, results)
