@@ -2,27 +2,23 @@
 
 import hashlib
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.formats import names
 from workbench.formats.beir import find_part
 from workbench.formats.containers import open_shards, open_table
+from workbench.formats.corpus_tables import document_records, expected_documents, with_id
 from workbench.formats.documents import Documents
 from workbench.formats.folder import File, Folder
-from workbench.formats.names import KEY, VALUE, alike, best, plain, words
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.records import Expected, Record, Records, Table, grouped, is_number
-from workbench.formats.roles import is_query_list
+from workbench.formats.records import Record, Records, grouped
 from workbench.formats.sgml import is_sgml, read_sgml
 from workbench.formats.summary import Summary
 from workbench.formats.textfile import TextFile, stem_of
 
 _BATCH_CHARACTERS = 8_000_000
-_CORPUS_WORDS = {"corpus", "documents", "docs", "passages", "chunks", "texts"}
 
 
 @dataclass
@@ -104,29 +100,21 @@ class Corpus:
             )
         if folder.is_sharded:
             shards = [file.name for file in folder.files]
-            return _keyed_by_id(open_shards(path, shards, self.options, self._expected()))
+            return document_records(
+                open_shards(path, shards, self.options, expected_documents(self.id_field))
+            )
         return grouped(folder.records(), lambda: folder.done)
 
     def _file(self, path: Path) -> Iterable[Records]:
-        table = open_table(path, self.options, self._expected())
+        table = open_table(path, self.options, expected_documents(self.id_field))
         if not isinstance(table, TextFile):
-            return _keyed_by_id(table)
+            return document_records(table)
         if is_sgml(table) or table.suffix in (".trec", ".sgml"):
             return grouped(read_sgml(table), lambda: table.done)
         raise table.error(
             "is not a corpus. Give a folder of documents, or a JSONL, JSON, CSV, TSV, Parquet, "
             "Excel or TREC SGML file."
         )
-
-    def _expected(self) -> Expected:
-        def roles_named(cells: list[str]) -> int:
-            if self.id_field and alike(cells, self.id_field):
-                return 2
-            has_id = best(cells, [*names.CORPUS_IDS, *names.ADDRESSES])
-            has_text = any(plain(cell[:40]) in names.TITLES + names.TEXTS for cell in cells)
-            return bool(has_id) + has_text
-
-        return Expected(roles_named, _name_columns, _fit)
 
 
 def read_documents(
@@ -136,7 +124,7 @@ def read_documents(
 ) -> Iterator[Batch]:
     """Batches of documents in memory: texts or fields by id, or records that hold their ids."""
     if isinstance(documents, Mapping):
-        documents = (_with_id(doc_id, fields) for doc_id, fields in documents.items())
+        documents = (with_id(doc_id, fields) for doc_id, fields in documents.items())
         id_field = "id"
     records = ((0, _record(document)) for document in documents)
     summary = summary or Summary()
@@ -150,90 +138,6 @@ def _record(document: object) -> Record:
             'or records such as {"id": "1", "text": "..."}.'
         )
     return document
-
-
-def _with_id(doc_id: object, content: object) -> Record:
-    if not isinstance(content, Mapping):
-        return {"id": doc_id, "text": content}
-    fields = {
-        name: value for name, value in content.items() if plain(str(name)) not in ("id", "key")
-    }
-    return {"id": doc_id, **fields}
-
-
-def _keyed_by_id(table: Table) -> Iterator[Records]:
-    """In {"d1": "some text"} and {"d1": {...}}, the key is the id. A bare string is a text."""
-    if table.sample and _bulk_action(table.sample[0]) is not None:
-        yield from grouped(_bulk_documents(table))
-        return
-    for records in table.groups:
-        if KEY in records.rows[0]:
-            records.rows = [_with_id(row[KEY], row.get(VALUE, row)) for row in records.rows]
-        elif VALUE in records.rows[0]:
-            records.rows = [{"text": row[VALUE]} if VALUE in row else row for row in records.rows]
-        yield records
-
-
-def _bulk_action(row: Record) -> Record | None:
-    """What a line such as {"index": {"_id": "1"}} says of the document that follows it."""
-    action = row.get("index", row.get("create")) if len(row) == 1 else None
-    return action if isinstance(action, dict) else None
-
-
-def _bulk_documents(table: Table) -> Iterator[tuple[int, Record]]:
-    """The documents of a file for Elasticsearch's or OpenSearch's bulk API."""
-    doc_id = None
-    for line, row in table.rows():
-        action = _bulk_action(row)
-        if action is None:
-            yield line, row if doc_id is None else _with_id(doc_id, row)
-        doc_id = action.get("_id") if action else None
-
-
-def _name_columns(rows: list[list[str]]) -> Sequence[str]:
-    """The first column is the id, the longest is the text, and other words are the title."""
-    columns = list(zip(*rows, strict=True))
-    if len(columns) == 1:
-        return ["text"]
-    found = [f"column{number}" for number in range(1, len(columns) + 1)]
-    wordy = []
-    for index, cells in enumerate(columns):
-        values = list(filter(None, cells))
-        if index == 0 and sum(len(value.split()) for value in values) <= 3 * len(values):
-            found[0] = "id"
-        elif values and all(re.fullmatch(r"\w+://\S*", value) for value in values):
-            found[index] = "url" if "url" not in found else found[index]
-        elif not values or not all(map(is_number, values)):
-            wordy.append(index)
-    wordy.sort(key=lambda index: (sum(map(len, columns[index])), index))
-    for name, index in zip(["text", "title"], reversed(wordy), strict=False):
-        found[index] = name
-    return found
-
-
-def _fit(table: Table) -> float:
-    """How likely it is that this table, of those in one file, holds the documents."""
-    if not table.sample or (is_query_list(table.name) and not table.is_named):
-        return 0
-    first = table.sample[0]
-    texts = [plain(name) for name in first if name != KEY and isinstance(first[name], str)]
-    is_announced = table.is_named or bool(words(table.name) & _CORPUS_WORDS)
-    if not texts:
-        return 0
-    if KEY in first or VALUE in first:
-        if table.name:
-            return 3 if is_announced else 0
-        keys = [row.get(KEY, "") for row in table.sample[:50]]
-        is_one_record = best(keys, ["id", " ".join(names.TITLES + names.TEXTS)])
-        return 0 if is_one_record else 2 + 0.1 * (VALUE not in first)
-    if table.name:
-        is_part_of_a_record = "." in table.name and not is_announced
-        return 1.5 if is_part_of_a_record else 3
-    if len(table.sample) > 1:
-        return 3.5
-    # The whole file may be one document.
-    has_id = best(first, names.CORPUS_IDS)
-    return 4 if set(texts) & set(names.TEXTS if has_id else names.BODIES) else 1
 
 
 def _size(texts: list[str]) -> float:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from workbench.errors import WorkbenchError
-from workbench.formats import markup, office
+from workbench.formats import markup, office, webpage
 from workbench.formats.limits import MAX_DOCUMENT, MAX_FILE
 from workbench.formats.markup import Page
 from workbench.formats.textfile import BinaryFileError, TextFile, suffix_of
@@ -25,7 +25,7 @@ PLAIN: dict[str, Callable[[str], Page]] = {
 }
 MARKED_UP: dict[str, Callable[[str], Page]] = {
     **dict.fromkeys([".md", ".markdown", ".mdx"], markup.read_markdown),
-    **dict.fromkeys([".html", ".htm", ".xhtml"], markup.read_html),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], webpage.read_html),
     ".ipynb": markup.read_notebook,
 }
 BINARY: dict[str, Callable[[bytes], Page]] = {".pdf": office.read_pdf, ".docx": office.read_docx}

@@ -326,6 +326,7 @@ def expected_pairs(options: ReadOptions, *, is_run: bool) -> Expected:
         return [query, "doc_id", "grade"] if len(rows[0]) != 4 else [query, "0", "doc_id", "grade"]
 
     def fit(table: Table) -> float:
+        """Named fields beat a map's keys and values, and a name such as `qrels` adds to either."""
         try:
             pairs = Pairs(table, options, is_run=is_run)
         except WorkbenchError:

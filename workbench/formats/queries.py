@@ -118,13 +118,16 @@ def _expected(options: ReadOptions) -> Expected:
         return ["query", "count"] if is_counted else ["id", "query"]
 
     def fit(table: Table) -> float:
+        """A name such as `queries` counts most, then a usual field, and bare strings least."""
         try:
             text = roles.query_roles(table, roles.sample_fields(table), options).text
         except WorkbenchError:
             return 1  # it has more than one field that could be the query
         is_announced = table.is_named or roles.is_query_list(table.name)
         if text in (KEY, VALUE):
-            return 2.5 if is_announced else 0 if table.name else 0.5 + 0.1 * (text == VALUE)
+            if is_announced or table.name:
+                return 2.5 if is_announced else 0
+            return 0.6 if text == VALUE else 0.5
         is_usual = bool(names.ranked([text], names.QUERY_TEXTS))
         return 1 + is_usual + 2 * is_announced if text else 0
 

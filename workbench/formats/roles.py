@@ -7,6 +7,7 @@ find their roles here.
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from itertools import chain, islice
 from typing import Any
 
@@ -61,6 +62,26 @@ _NOT_IDS = _set(
     "metrics"
 )
 _QUERY = _set("query queries question questions topic topics")
+
+
+class _Evidence(IntEnum):
+    """Reasons to take a field for the documents, from the weakest to the strongest."""
+
+    NONE = auto()
+    BLANK = auto()  # `expected_ids`, still to be filled in
+    LIST_OF_NUMBERS = auto()  # `labels`, which may be the grades of ids in another field
+    ANY_ID = auto()  # `answer_id`
+    ADDRESS = auto()  # `url`, or `id` beside a grade
+    DOCUMENT = auto()  # `document`
+    CUED_LIST = auto()  # `relevant_functions`
+    DOCUMENT_IDS = auto()  # `doc_ids`
+    ITEM_ID = auto()  # `sku`
+    DOC_ID = auto()  # `doc_id`
+    GRADES = auto()  # `ratings`, holding ids with their grades
+    CUED_DOCUMENTS = auto()  # `expected_sources`, `results`
+    CUED_IDS = auto()  # `relevant_doc_ids`
+    ITEM_ID_OF_A_PAIR = auto()
+    DOC_ID_OF_A_PAIR = auto()
 
 
 @dataclass(frozen=True)
@@ -213,12 +234,14 @@ def is_expectation(name: str) -> bool:
 def document_fields(fields: Fields, *, is_run: bool) -> list[str]:
     """The field most likely to hold the documents. More than one means that it is unclear."""
     is_valued = bool(best(fields, [GRADES, *SCORES, *RANKS]))
-    scores = {
-        name: _likelihood(name, filled(values), is_run=is_run, is_valued=is_valued)
+    evidence = {
+        name: _evidence(name, filled(values), is_run=is_run, is_valued=is_valued)
         for name, values in fields.items()
     }
-    highest = max(scores.values(), default=0)
-    found = [name for name in scores if scores[name] == highest > 0]
+    strongest = max(evidence.values(), default=_Evidence.NONE)
+    found = [name for name in evidence if evidence[name] == strongest != _Evidence.NONE]
+    # PyTerrier's `docid` is a number of its own, beside the `docno` that people use.
+    found = best(found, ["docno"]) or found
     # Two names for the same values leave nothing to choose.
     return found[:1] if all(fields[name] == fields[found[0]] for name in found) else found
 
@@ -278,47 +301,59 @@ def _ids_in(value: Any) -> list[Any]:
     return [None if isinstance(value, bool) else value]
 
 
-def _likelihood(name: str, values: list[Any], *, is_run: bool, is_valued: bool) -> float:
-    """How strongly a field's name and values suggest that it holds the documents. 0 is not."""
+def _evidence(name: str, values: list[Any], *, is_run: bool, is_valued: bool) -> _Evidence:
+    """How strongly a field suggests that it holds the documents.
+
+    `is_valued` says that the record also has a grade, a score or a rank, as a row for a pair does.
+    """
+    if best([name], [names.DOC_ID]):
+        return _Evidence.DOC_ID_OF_A_PAIR if is_valued else _Evidence.DOC_ID
+    if best([name], [names.ITEM_ID]):
+        return _Evidence.ITEM_ID_OF_A_PAIR if is_valued else _Evidence.ITEM_ID
     parts = words(name)
     is_collection = any(isinstance(v, list | dict) or text_of(v)[:1] in "[{" for v in values)
-    if best([name], [names.DOC_ID]):
-        # PyTerrier's `docid` is a number of its own, beside the `docno` that people use.
-        return (9 if is_valued else 5) + 0.1 * (plain(name) == "docno")
-    if best([name], [names.ITEM_ID]):
-        return 8.5 if is_valued else 4.5
+    # A cue is a word such as `expected` in judgments, or `retrieved` in a run.
     cues = _RETRIEVED if is_run else _RELEVANT | (_GRADED if is_collection else frozenset())
     against = _NOT_RELEVANT | (_RELEVANT if is_run else _RETRIEVED - {"result", "results", "top"})
     is_cued = bool(parts & cues)
+    names_documents = bool(parts & (_DOCUMENT | _DOCUMENTS))
     if name == KEY or parts & against or (parts & _QUERY and not is_cued):
-        return 0
-    if not values:  # a sheet to be filled in
-        return 0.5 if is_cued and parts & (_DOCUMENT | _DOCUMENTS | _GRADED) else 0
+        return _Evidence.NONE
+    if not values:
+        is_blank_sheet = is_cued and (names_documents or parts & _GRADED)
+        return _Evidence.BLANK if is_blank_sheet else _Evidence.NONE
     if not looks_like_ids(values):
-        return 0
+        return _Evidence.NONE
     if name == VALUE:
-        return 1
+        return _Evidence.ANY_ID
     if parts & _IDS and plain(name) != "id":
-        return 8 if is_cued else 4 if parts & (_DOCUMENT | _DOCUMENTS) else 1
+        if is_cued:
+            return _Evidence.CUED_IDS
+        return _Evidence.DOCUMENT_IDS if names_documents else _Evidence.ANY_ID
     if parts & _NOT_IDS and not (is_run and is_cued and is_collection):
-        return 0
+        return _Evidence.NONE
     is_numeric = not is_collection and all(map(is_grade, values))
     if is_numeric and (parts & _DOCUMENTS or not parts & (_DOCUMENT | _IDS)):
-        return 0  # a count, as in `expected_chunks`, or a grade, as in `relevant`
+        return _Evidence.NONE  # a count, as in `expected_chunks`, or a grade, as in `relevant`
     if parts <= _GRADED and all(isinstance(v, list) and all(map(is_grade, v)) for v in values):
-        return 0.8  # the grades of ids that another field lists, if there is one
-    if is_cued and (parts & (_DOCUMENT | _DOCUMENTS) or parts <= cues | _LEVELS):
-        return 6 if parts & _GRADED and parts <= _GRADED else 7
+        return _Evidence.LIST_OF_NUMBERS
+    if is_cued and (names_documents or parts <= cues | _LEVELS):
+        return _Evidence.GRADES if parts <= _GRADED else _Evidence.CUED_DOCUMENTS
     if is_cued and is_collection and parts & (_GRADED | _RETRIEVED | {"relevant", "gold"}):
-        return 3.5
+        return _Evidence.CUED_LIST
+    return _evidence_without_a_cue(name, values, is_valued=is_valued)
+
+
+def _evidence_without_a_cue(name: str, values: list[Any], *, is_valued: bool) -> _Evidence:
     if plain(name) == "id":
-        return 2 if is_valued else 0
-    nouns = parts - {"name", "names", "metadata"}
+        return _Evidence.ADDRESS if is_valued else _Evidence.NONE
+    nouns = words(name) - {"name", "names", "metadata"}
     # `source` may also say where the query came from, as in "synthetic".
     is_origin = nouns == {"source"} and not re.search(r"[\d./]", text_of(values[:200]))
-    if nouns and nouns <= _DOCUMENT | _DOCUMENTS and not is_origin:
-        return 3 if nouns & {"doc", "document", "docs", "documents"} else 2
-    return 0
+    if not nouns or not nouns <= _DOCUMENT | _DOCUMENTS or is_origin:
+        return _Evidence.NONE
+    is_document = nouns & {"doc", "document", "docs", "documents"}
+    return _Evidence.DOCUMENT if is_document else _Evidence.ADDRESS
 
 
 def _named(fields: Fields, wanted: str | None) -> str:
@@ -354,23 +389,29 @@ def _query_id(
 ) -> str:
     if found := best(others, [names.QUERY_ID]):
         return _only(table, found, others, "query's id", "--query-id-field")
-    # These names may also be a row's, or a document's.
-    for name in ranked(others, ["id", "num number", "topic"]):
-        values = others[name]
-        if "." in name or len(filled(values)) < len(values):
-            continue
-        if plain(name) == "topic":
-            is_own = bool(documents) and (not texts or all(map(is_number, values)))
-            is_own = is_own and (not texts or _describes_query(values, texts))
-            is_own = is_own and (not texts or _describes_query(texts, values))
-        elif not documents or any(map(is_expectation, documents)) or not texts:
-            is_own = not texts or _describes_query(values, texts) or not documents
-            is_own = is_own or any(words(field) & _DOCUMENTS for field in documents)
-        else:
-            is_own = _describes_query(values, texts) and not best(others, [GRADES, "score"])
-        if is_own:
+    for name in best(others, ["id", "num number"])[:1] + best(others, ["topic"])[:1]:
+        if _is_query_id(name, others, texts, documents):
             return name
     return ""
+
+
+def _is_query_id(
+    name: str, others: Fields, texts: list[Any] | None, documents: Sequence[str]
+) -> bool:
+    """Whether `id` or `topic` is the query's. It may also number the rows, or be a document's."""
+    values = others[name]
+    is_topic = plain(name) == "topic"
+    if not documents:
+        return not is_topic and bool(filled(values))
+    if not texts:
+        return True
+    follows_text = _describes_query(values, texts)
+    if is_topic:
+        return follows_text and _describes_query(texts, values) and all(map(is_number, values))
+    if any(words(field) & _DOCUMENTS for field in documents):
+        return True  # a row lists all of a query's documents
+    is_graded_pair = best(others, [GRADES, "score"]) and not any(map(is_expectation, documents))
+    return follows_text and not is_graded_pair
 
 
 def _describes_query(values: list[Any], queries: list[Any]) -> bool:

@@ -31,11 +31,13 @@ def elements(file: TextFile, name: str) -> Iterator[tuple[int, str]]:
     """The line and the contents of each element of that name."""
     tags = re.compile(rf"<(/?){name}(?:\s[^<>]*)?>", re.IGNORECASE)
     parts: list[str] = []
-    opened = size = 0  # the line of the open document, and its length
+    opened = 0  # the line of the element that is open, if one is
+    size = 0
     for line, block in file.blocks():
         position = 0
         for tag in tags.finditer(block):
-            before, position = block[position : tag.start()], tag.end()
+            before = block[position : tag.start()]
+            position = tag.end()
             line += before.count("\n")
             if bool(tag[1]) != bool(opened):
                 missing = (
@@ -44,11 +46,14 @@ def elements(file: TextFile, name: str) -> Iterator[tuple[int, str]]:
                 raise file.error(f"there is no {missing}. Add it.", line)
             if opened:
                 yield opened, "".join([*parts, before])
-            parts, opened, size = [], 0 if opened else line, 0
+            parts = []
+            size = 0
+            opened = 0 if opened else line
             line += tag[0].count("\n")
         if opened:
             parts.append(block[position:])
-            if (size := size + len(parts[-1])) > MAX_DOCUMENT:
+            size += len(parts[-1])
+            if size > MAX_DOCUMENT:
                 raise file.error(LONG_DOCUMENT, opened)
     if opened:
         raise file.error(f"this <{name}> has no </{name}>. Is the file cut short?", opened)
@@ -76,7 +81,9 @@ def _document(file: TextFile, source: str, line: int) -> Record:
 
 def _take(opening: re.Pattern[str], source: str) -> tuple[list[str], str]:
     """The contents of the elements that open so, and the source without them."""
-    taken, rest, position = [], [], 0
+    taken = []
+    rest = []
+    position = 0
     while start := opening.search(source, position):
         end = re.compile(f"</{start[1]}>", re.IGNORECASE).search(source, start.end())
         if not end:
