@@ -249,6 +249,11 @@ def test_synonyms(query, expected):
     assert sorted(found(dict(zip(texts, texts, strict=True)), query, "synonyms=s.txt")) == expected
 
 
+def test_synonyms_that_no_document_holds():
+    Path("s.txt").write_text("tv, television\nnyc, new york")
+    assert found(["radio"], "tv nyc radio", "synonyms=s.txt,phrase=1,coverage=1") == ["d0"]
+
+
 def test_synonyms_score_as_one_word():
     Path("s.txt").write_text("tv, television")
     merged = scores(["tv tv x", "tv", "radio"], "tv")

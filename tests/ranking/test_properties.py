@@ -28,6 +28,7 @@ def draw(request, monkeypatch):
         "ranking.candidates.FEW_TIES": [0, 10**6],
         "ranking.lexical.search.GROUP_ENTRIES": [1, 200, 10**6],
         "ranking.lexical.search.FEW_POSTINGS": [-(10**6), -(10**6), -(10**6), 10**6],
+        "ranking.lexical.search.FEW_TO_SUM": [-(10**6), -(10**6), 10**6],
         "ranking.lexical.impacts.MAX_POSTINGS": [0, 0, 10**6],
         "ranking.lexical.maxscore.CALL_COST": [-(10**6), 10**6],
         "ranking.lexical.maxscore.FEW_LEFT": [-(10**6), 0, 3, 10**6],

@@ -75,7 +75,8 @@ class Reader:
         # Settings that differ only by the default fields that they leave out share positions.
         shared = {*self.store.searched, *fields}
         self._position_fields = [name for name in self.store.fields if name in shared]
-        self._rows = [index.fields.index(name) for name in fields]
+        rows = [index.fields.index(name) for name in fields]
+        self._rows = slice(None) if self.fields == index.fields else rows  # a slice copies nothing
         self._whole = len(fields) == len(index.fields)
         self._starts = index.starts.data  # a memory view gives plain integers, and sooner
         self._max_tf = index.max_tf.data
@@ -86,7 +87,7 @@ class Reader:
             self.tokens = [sum(index.field_tokens)]
         else:
             self.lengths = index.field_length[self._rows]
-            self.tokens = [index.field_tokens[row] for row in self._rows]
+            self.tokens = [index.field_tokens[row] for row in rows]
 
     @property
     def has_positions(self) -> bool:

@@ -28,7 +28,8 @@ from workbench.ranking.ranker import Ranking
 from workbench.settings.region import Region
 
 GROUP_ENTRIES = 100_000  # a group's arrays stay in the processor's cache
-FEW_POSTINGS = 20_000  # scoring this many costs less than pruning them
+FEW_POSTINGS = 3_000  # making candidates of this many costs less than pruning them
+FEW_TO_SUM = 20_000  # and so does summing this many under one setting
 
 
 class _Sums(NamedTuple):
@@ -76,7 +77,7 @@ class Search:
         group = []
         size = 0
         for query in queries:
-            group.append(self._gather(query.text, depth))
+            group.append(self._gather(query.text, depth, FEW_POSTINGS))
             size += sum(len(entry.docs) for entry in group[-1].entries)
             if size >= GROUP_ENTRIES:
                 yield Matches.gather(self._reader, self._signals, group)
@@ -98,7 +99,7 @@ class Search:
         self._queries_to_impacts -= 1
         if self._queries_to_impacts < 0 and (top := self._impacts.top(text, depth)):
             return top
-        entries = self._gather(text, depth).entries
+        entries = self._gather(text, depth, FEW_TO_SUM).entries
         if not entries:
             return np.zeros(0, np.intp), np.zeros(0)
         clauses, docs_by_clause, tf_by_clause = zip(*entries, strict=True)
@@ -128,13 +129,14 @@ class Search:
     def _impacts(self) -> Impacts:
         return Impacts(self._reader, self.setting)
 
-    def _gather(self, text: str, depth: int) -> Gathered:
+    def _gather(self, text: str, depth: int, few: int) -> Gathered:
+        """The query's entries, which are pruned if they are more than a `few`."""
         parsed = self._parser.parse(text, self._formula, pairs=self._pairs)
         clauses = admitted(parsed, self._min_match, self._passing, self._reader.index.size)
         entries = [
             Entries(s, s.postings.docs, s.postings.tf) for s in clauses if len(s.postings.docs)
         ]
-        if sum([len(entry.docs) for entry in entries]) > FEW_POSTINGS + 2 * depth:
+        if sum([len(entry.docs) for entry in entries]) > few + 2 * depth:
             handicap = partial(self._handicap, parsed) if self._signals else None
             sums = self._zeros()
             pruning = MaxScore(self._reader, self._bounds, depth, sums.bounds, handicap)
