@@ -148,7 +148,7 @@ def test_an_option_chooses_between_lists():
 
 def test_excel():
     rows = [["Our products"], [], ["ID", "Text"], [7, PROSE], ["007", "lion manes"]]
-    write_xlsx("c.xlsx", Products=rows, Empty=[])
+    write_xlsx("c.xlsx", Notes=[["About"], ["Exported in May"]], Products=rows, Empty=[])
     assert read("c.xlsx") == {"7": {"text": PROSE}, "007": {"text": "lion manes"}}
 
 

@@ -101,6 +101,8 @@ def _fit(table: Table) -> float:
         keys = [row.get(KEY, "") for row in table.sample[:50]]
         is_one_record = best(keys, ["id", " ".join(names.TITLES + names.TEXTS)])
         return 0 if is_one_record else 2 + 0.1 * (VALUE not in first)
+    if table.is_sheet:  # a sheet of notes has no column of ids
+        return 3 if best(first, names.CORPUS_IDS) else 2
     if table.name:
         is_part_of_a_record = "." in table.name and not is_announced
         return 1.5 if is_part_of_a_record else 3

@@ -13,7 +13,7 @@ from workbench.formats.containers import choose_shards
 from workbench.formats.limits import MAX_FILE
 from workbench.formats.markup import Page
 from workbench.formats.options import ReadOptions
-from workbench.formats.pages import BINARY, MARKED_UP, NOT_TEXT, PLAIN, Source, Workers, read_page
+from workbench.formats.pages import BINARY, MARKED_UP, NOT_TEXT, PLAIN, Source, read_page
 from workbench.formats.records import Record, encodable
 from workbench.formats.sgml import is_sgml, read_sgml
 from workbench.formats.summary import Summary
@@ -90,6 +90,7 @@ class Folder:
 
     def _documents(self) -> Iterator[tuple[File, list[Record]]]:
         from workbench.formats.parsed import parsed_pages
+        from workbench.formats.workers import Workers
 
         with parsed_pages(self._path) as cache, Workers() as workers:
             keys = {file.name: self._cache_key(file) for file in self.files}

@@ -2,7 +2,6 @@
 
 import re
 import threading
-import zipfile
 from contextlib import closing
 from io import BytesIO
 
@@ -47,6 +46,8 @@ def read_pdf(data: bytes) -> Page:
 
 def read_docx(data: bytes) -> Page:
     """Every paragraph in order, with those in tables and text boxes. Raises ValueError."""
+    import zipfile
+
     import docx
 
     from workbench.formats.excel import ZIP_ERRORS, check_zip

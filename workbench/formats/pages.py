@@ -1,15 +1,9 @@
-"""A file of a folder as the fields of a document. Many files are parsed on all the cores."""
+"""A file of a folder as the fields of a document."""
 
-import os
-import pickle
-import queue
 import re
-import subprocess
-import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.formats import markup, office, webpage
@@ -31,7 +25,6 @@ MARKED_UP: dict[str, Callable[[str], Page]] = {
 BINARY: dict[str, Callable[[bytes], Page]] = {".pdf": office.read_pdf, ".docx": office.read_docx}
 
 NOT_TEXT = "binary"
-_MOST_WORKERS = 8
 
 
 class Source(NamedTuple):
@@ -66,79 +59,3 @@ def read_page(source: Source) -> Page | str:
     if len(page["title"]) + len(page["text"]) > MAX_DOCUMENT:
         return f"is longer than the limit of {MAX_DOCUMENT:,} characters. Split it."
     return page
-
-
-class Workers:
-    """Processes that parse files, since the parsers hold Python's lock. Threads may share them.
-
-    `multiprocessing` would run the user's script again in each, or fork a process with threads.
-    """
-
-    def __init__(self) -> None:
-        self.count = min(os.cpu_count() or 1, _MOST_WORKERS)
-        self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
-        self._started: list[subprocess.Popen[bytes]] = []
-        self._is_closed = False
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._is_closed = True
-        for process in self._started:
-            _end(process)
-
-    def read_pages(self, sources: Sequence[Source]) -> list[Page | str]:
-        """What `read_page` gives for each."""
-        if not sources or self._is_closed:
-            return []
-        try:
-            process = self._idle.get_nowait()
-        except queue.Empty:
-            process = self._start()
-        assert process.stdin and process.stdout
-        try:
-            pickle.dump(list(map(tuple, sources)), process.stdin)
-            process.stdin.flush()
-            pages: list[Page | str] = pickle.load(process.stdout)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            _end(process)
-            if len(sources) == 1:
-                return ["its parser crashed. Save the file again."]
-            return [page for source in sources for page in self.read_pages([source])]
-        self._idle.put(process)
-        return pages
-
-    def _start(self) -> subprocess.Popen[bytes]:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(_import_path())},
-        )
-        self._started.append(process)
-        return process
-
-
-def _import_path() -> list[str]:
-    """Where this package is, and then wherever the user has told Python to look."""
-    return [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    process.kill()
-    with suppress(OSError, ValueError), process:  # closes the pipes, and waits
-        pass
-
-
-def _serve() -> None:
-    """Answer the process that started this one, until it closes the pipe."""
-    with suppress(EOFError):
-        while sources := pickle.load(sys.stdin.buffer):
-            pickle.dump([read_page(Source(*source)) for source in sources], sys.stdout.buffer)
-            sys.stdout.buffer.flush()
-
-
-if __name__ == "__main__":
-    _serve()
