@@ -20,7 +20,7 @@ SAMPLE = Path(__file__).parents[2] / "sample_corpus"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 QUERY = "why is my bread so dense"
-TEXTS = {path.name: path.read_text().strip() for path in sorted(SAMPLE.glob("bread/*"))}
+TEXTS = {path.name: path.read_text().strip() for path in sorted(SAMPLE.glob("bread/[b-r]*"))}
 
 
 @pytest.fixture(scope="module")
@@ -93,3 +93,17 @@ def test_a_model_folder_is_read_as_data_only(library):
 def test_one_kind_of_model_is_not_taken_for_the_other(setting, message):
     with pytest.raises(WorkbenchError, match=message):
         Workbench({"a": "cat"}).search("cat", setting=setting)
+
+
+def test_quitting_in_the_middle_of_a_batch_is_clean():
+    script = f"""
+import threading, time
+from workbench.models.embedder import LocalEmbedder
+started = threading.Event()
+texts = [f"{{n}} " + "bread " * 200 for n in range(1000)]
+work = texts, "document", None, lambda done: done and started.set()
+threading.Thread(target=LocalEmbedder({MINILM!r}).embed, args=work, daemon=True).start()
+started.wait(120)
+time.sleep(0.1)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -44,9 +44,8 @@ class CrossEncoder:
                     "text. Name one such as cross-encoder/ms-marco-MiniLM-L6-v2."
                 )
             pairs = [(query, text) for text in texts]
-            scores = model.predict(
-                pairs, batch_size=local.batch_size(model), show_progress_bar=False
-            )
+            options = {"batch_size": local.batch_size(model), "show_progress_bar": False}
+            scores = model.predict(pairs, **options).copy()  # so that no tensor outlives the block
             truncated = local.too_long(model, [query] * len(texts), texts)
         if not np.isfinite(scores).all():
             raise WorkbenchError(f"the model {self.name} gave a score of NaN or infinity.")

@@ -96,7 +96,8 @@ class LocalEmbedder(Embedder):
                 )
             encode = model.encode_query if role == "query" else model.encode_document
             size = local.batch_size(model)
-            vectors = encode(texts, prompt=prefix, batch_size=size, show_progress_bar=False)
+            options = {"prompt": prefix, "batch_size": size, "show_progress_bar": False}
+            vectors = encode(texts, **options).copy()  # so that no tensor outlives the block
             prompt = (model.prompts.get(role) or "") if prefix is None else prefix
             truncated = local.too_long(model, [prompt + text for text in texts])
         return Output(vectors, truncated)

@@ -1,5 +1,6 @@
 """Loading a sentence-transformers model, from the Hugging Face hub or a folder, as data only."""
 
+import atexit
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -22,6 +23,7 @@ Status = Callable[[str], None]
 INSTALL = "pip install 'relevance-workbench[models]'"
 BATCHING = Batching(texts=512, characters=24_000, longest=1_500)
 
+_SECONDS_TO_FINISH = 30
 # Earlier releases import whatever code a model's folder names.
 _FIRST_SAFE_RELEASE = 6
 _ORGANIZATIONS = {"SentenceTransformer": "sentence-transformers", "CrossEncoder": "cross-encoder"}
@@ -34,8 +36,8 @@ class LocalModel:
         self, name: str, kind: Literal["SentenceTransformer", "CrossEncoder"], status: Status
     ) -> None:
         """`status` is told when loading starts, which may include a download."""
-        self._status = status
         self.name = name
+        self._status = status
         self._kind = kind
         self._lock = Lock()
         self._loaded: Any = None
@@ -55,6 +57,9 @@ class LocalModel:
         """The loaded model, for one thread at a time, since a tokenizer cannot be shared."""
         with self._lock:
             if self._loaded is None:
+                # An exit would end this thread inside torch, and that aborts the process.
+                atexit.unregister(self._lock.acquire)
+                atexit.register(self._lock.acquire, timeout=_SECONDS_TO_FINISH)
                 self._status(f"Loading {self.name}…")
                 self._loaded = self._load()
             yield self._loaded

@@ -1,11 +1,14 @@
 """One thread for the user's code, whichever of ours wants its results."""
 
 import asyncio
+import atexit
 import threading
 from collections.abc import AsyncIterable, Awaitable, Callable
 from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any, TypeVar
+
+_SECONDS_TO_FINISH = 3
 
 T = TypeVar("T")
 _Job = tuple[Callable[[], Any], Future[Any]]
@@ -15,12 +18,15 @@ class FunctionThread:
     """Runs calls one at a time, on one thread and one event loop.
 
     A SQLite connection works only on the thread that opened it, and an asynchronous client only
-    on the loop that first used it. Unlike an executor's thread, this one never holds up an exit.
+    on the loop that first used it. A call that hangs holds up an exit only briefly.
     """
 
     def __init__(self) -> None:
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
         self._runner = asyncio.Runner()
+        self._busy = threading.Lock()
+        # An exit would end a call inside a library such as torch, and that aborts the process.
+        atexit.register(self._busy.acquire, timeout=_SECONDS_TO_FINISH)
         threading.Thread(target=self._serve, daemon=True).start()
 
     def call(self, function: Callable[[], T]) -> T:
@@ -37,7 +43,9 @@ class FunctionThread:
         while True:
             function, future = self._jobs.get()
             try:
-                future.set_result(function())
+                with self._busy:
+                    result = function()
+                future.set_result(result)
             except BaseException as error:  # the caller raises it
                 future.set_exception(error)
 
