@@ -33,6 +33,13 @@ def corpus(isolated):
     write_corpus(CATS)
 
 
+def test_escape_and_a_letter_in_one_burst_are_two_keys():
+    with searching() as terminal:
+        terminal.type("3tnever mind\x1bj2")
+        terminal.sees("2 graded", "✓ saved")
+    assert saved() == {"cat": {"d000": 3, "d002": 2}}
+
+
 def test_the_demo_from_query_to_grade_to_score(cli):
     with Terminal("demo") as terminal:
         terminal.sees("187 docs", "all 25")
@@ -99,7 +106,8 @@ def test_a_closed_terminal_saves_and_leaves_no_process(way, seed):
 
 
 @pytest.mark.parametrize("seed", range(1 + SEEDS // 50))
-def test_four_apps_and_an_editor_share_a_linked_file(seed):
+def test_four_apps_and_an_editor_share_a_linked_file(seed, cli):
+    """The editor saves old copies over the file. What it drops can be restored afterwards."""
     chance, real = random.Random(seed), Path("real.toml")
     real.write_text("# Ours\nformat = 1\n")
     FILE.parent.mkdir()
@@ -116,10 +124,11 @@ def test_four_apps_and_an_editor_share_a_linked_file(seed):
             real.write_text(buffer)
         real.write_text(buffer + '\n[queries.own]\ntext = "by hand"\ngrades = {d000 = 1}\n')
         for terminal in terminals:
-            terminal.sees("32 graded", "✓ saved")
+            terminal.sees("by hand", "✓ saved")
         for terminal in terminals:
             terminal.type("q")
             assert terminal.ends() == 0
+    assert cli("restore", "--corpus", "c.jsonl").status == 0
     assert FILE.is_symlink()
     assert real.read_text().startswith("# Ours\n")
     assert saved() == {"cat": {f"d{n:03}": n // 8 for n in range(32)}, "by hand": {"d000": 1}}

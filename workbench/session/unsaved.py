@@ -44,7 +44,7 @@ def announce(session: Session) -> None:
     """Say once that there is something to go back to."""
     unsaved = kept(session)
     if unsaved and not unsaved.announced:
-        session.jobs.notify(f"Last time you left off at {unsaved.summary}. L brings it back.")
+        session.jobs.notify(f"You left off at {unsaved.summary}. In the results, L brings it back.")
         _write(session, msgspec.structs.replace(unsaved, announced=True))
 
 

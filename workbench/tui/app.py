@@ -5,7 +5,7 @@ import inspect
 import time
 import traceback
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from rich.segment import Segment
 from rich.text import Text
@@ -171,6 +171,11 @@ class Workbench(App[None], inherit_bindings=False):
                 self.update()
             return
         character = event.character if event.is_printable else None
+        if character and event.key.startswith("alt+"):
+            # No key uses Alt, so this is how the terminal sends Escape and a letter in one burst.
+            for key in events.Key("escape", None), events.Key(character, character):
+                await self._handle(cast(SessionScreen, self.screen), key)
+            return
         if box and character and screen.takes_as_text(character):
             box.take(character)
             self.respond()

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Callable
 
+from workbench.session import unsaved
 from workbench.session.judging_tasks import JudgingWork
 from workbench.session.session import Session
 from workbench.tui.app import Workbench
@@ -18,6 +19,7 @@ def run(session: Session, judging: JudgingWork | None = None, *, tips: bool = Fa
     def hang_up() -> None:
         try:
             session.grading.close()
+            unsaved.keep(session)
         finally:
             os._exit(129)  # with no terminal left, an orderly exit can wait for ever
 

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from workbench.errors import WorkbenchError
+from workbench.session.reading import Reading
 from workbench.tui.base import SessionScreen
 from workbench.tui.screens.dialogs import Prompt
 from workbench.tui.screens.marking import MarkingScreen
@@ -23,6 +25,11 @@ async def search(screen: SessionScreen) -> None:
 async def mark_answer(screen: SessionScreen) -> None:
     session = screen.session
     doc_id = session.target()
-    reading = screen.query_one(Reader).current()
+    if screen.query(Reader):
+        reading = screen.query_one(Reader).current()
+    elif document := session.document(doc_id):
+        reading = Reading(document, session.view)
+    else:
+        raise WorkbenchError("There is no document to read.")
     give = partial(session.grading.mark, session.query, doc_id)
     await screen.app.push_screen(MarkingScreen(session, session.query, reading, give))

@@ -83,6 +83,7 @@ class Causes(Rows):
             yield from wrapped(state, width, self.palette.bad if job.error else DIM)
             return
         problems = job.current.problems
+        self.styles.height = max(len(problems), 1) + self.styles.gutter.height
         self.label(summary(job.current), "queries, and what the change gains" if problems else "")
         top = self.follow((self.cursor, height), self.cursor, len(problems))
         for row, problem in enumerate(problems[top:], top):

@@ -71,7 +71,7 @@ class Measures(Pane):
             outcomes = (Segment(_outcomes(c), DIM) if c else pending for c in shown)
             yield self._row("95% interval", margins)
             yield self._row("win/tie/loss", outcomes)
-        else:
+        elif not (lead.held_out or lead.estimate):  # beside those, the measured wins would mislead
             summary.insert(2, Segment(f" · won {lead.wins}, lost {lead.losses}", DIM))
         yield [Segment(" "), *summary, Segment(f" · against {baseline}", DIM)]
 
