@@ -54,13 +54,15 @@ class Bm25s:
 class Tantivy:
     """Keeps frequencies and ids. It is spared positions, and the documents' text."""
 
+    TOKENIZER = "english"
+
     def __init__(self, path):
         import tantivy
 
         self.tantivy = tantivy
         schema = tantivy.SchemaBuilder()
         schema.add_text_field("id", stored=True, tokenizer_name="raw", index_option="basic")
-        schema.add_text_field("text", tokenizer_name="words", index_option="freq")
+        schema.add_text_field("text", tokenizer_name=self.TOKENIZER, index_option="freq")
         self.analyzer = (
             tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
             .filter(tantivy.Filter.lowercase())
@@ -70,7 +72,7 @@ class Tantivy:
         )
         path.mkdir(exist_ok=True)
         self.index = tantivy.Index(schema.build(), str(path))
-        self.index.register_tokenizer("words", self.analyzer)
+        self.index.register_tokenizer(self.TOKENIZER, self.analyzer)
 
     def build(self, folder):
         writer = self.index.writer(256_000_000, THREADS)
@@ -97,10 +99,12 @@ class Tantivy:
 class TantivyGrams(Tantivy):
     """Indexes each character and each pair of neighbours, as the workbench does for Chinese."""
 
+    TOKENIZER = "grams"
+
     def __init__(self, path):
         super().__init__(path)
         grams = self.tantivy.TextAnalyzerBuilder(self.tantivy.Tokenizer.ngram(1, 2, False)).build()
-        self.index.register_tokenizer("words", grams)
+        self.index.register_tokenizer(self.TOKENIZER, grams)
 
 
 class Pisa:

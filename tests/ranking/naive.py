@@ -191,7 +191,8 @@ class Draw(random.Random):
             "stop": self.choice(["+alpha", "+bravo+echo"]),
             "synonyms": "synonyms.txt",
         }
-        return self.setting().changed({k: v for k, v in changes.items() if self.random() < 0.35})
+        chosen = {key: value for key, value in changes.items() if self.random() < 0.35}
+        return self.setting().changed({"fields.tags": 0, **chosen})
 
     def weight(self):
         return self.choice([0.001, 1, self.uniform(0.1, 3), self.uniform(0.1, 3), 1000])

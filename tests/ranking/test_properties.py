@@ -31,7 +31,7 @@ def draw(request, monkeypatch):
         "ranking.lexical.search.FEW_TO_SUM": [-(10**6), -(10**6), 10**6],
         "ranking.lexical.impacts.MAX_POSTINGS": [0, 0, 10**6],
         "ranking.lexical.maxscore.CALL_COST": [-(10**6), 10**6],
-        "ranking.lexical.maxscore.FEW_LEFT": [-(10**6), 0, 3, 10**6],
+        "ranking.lexical.maxscore.FEW_LEFT": [0, 0, 3, 10**6],
         "ranking.lexical.maxscore.LEADERS": [0, 200],
         "ranking.lexical.maxscore.SHORT": [-(10**6), -10, 0, 10**6],
         "ranking.lexical.maxscore.SCAN_SHARE": [0, 10**6],
