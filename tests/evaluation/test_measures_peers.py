@@ -7,7 +7,7 @@ import ir_measures
 import numpy as np
 import pytest
 import pytrec_eval
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from workbench import Workbench
@@ -140,6 +140,8 @@ def test_random_runs_with_ties_and_negative_grades(qrels, run, rel, judged_only)
 
 @given(qrels=by_query(st.integers(0, 3)), run=by_query(st.none()))
 def test_measures_that_only_ir_measures_has(qrels, run):
+    # A run that shares no document with the judgments is refused.
+    assume(any(qrels[query_id].keys() & run[query_id].keys() for query_id in run))
     run = {q: {doc: float(n) for n, doc in enumerate(docs)} for q, docs in run.items()}
     chosen = {
         name: ir_measures.parse_measure(name)

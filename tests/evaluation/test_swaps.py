@@ -20,8 +20,9 @@ def source_of(**texts):
     return Searching(Project.load(corpus="c.jsonl").engine().collection)
 
 
-def swaps_in(source, text, setting, a, b):
-    return swaps(source.system(setting), Query("", text), a, b)
+def swaps_in(source, text, setting, a, b, keys=NONE):
+    found = swaps(source.system(setting), Query("", text), a, b)
+    return {key: found.get(key, []) for key in keys or found}
 
 
 def test_the_b_at_which_length_outweighs_repeats():
@@ -54,11 +55,11 @@ def test_the_ranking_itself_changes_at_each_swap(ranker):
     source = Searching(Project.load(Path(__file__).parents[2]).engine().collection)
     text, setting, total = "keep fresh herbs in water", Setting(ranker), 0
     for a, b in pairwise(source.rank(text, setting, 8).doc_ids):
-        for name, values in swaps_in(source, text, setting, a, b).items():
+        for name, values in swaps_in(source, text, setting, a, b, ()).items():
             assert values == sorted(values, key=lambda v: abs(v - source.whole(setting)[name]))
             for value in values:
                 sides = [setting.changed({name: value * step}) for step in (0.999, 1.001)]
                 below, above = (source.rank(text, side, 1000).ranks for side in sides)
                 assert (below[a] < below[b]) != (above[a] < above[b])
                 total += 1
-    assert bool(total) == FORMULAS[ranker].tunable
+    assert total

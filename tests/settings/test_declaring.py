@@ -9,6 +9,7 @@ from tests.diagnosis.films import write_project
 from tests.tui.driving import opened
 from workbench import Grid, Setting, Workbench
 from workbench.ranking.lexical.ranker import LexicalRanker
+from workbench.ranking.ranker import Ranker
 from workbench.settings.kinds import Number
 from workbench.settings.parameter import Cost, Parameter
 from workbench.settings.parameters import PARAMETERS
@@ -36,6 +37,7 @@ def toy(isolated, monkeypatch):
         return candidates(self, queries, region, depth)
 
     monkeypatch.setattr(LexicalRanker, "candidates", with_toy)
+    monkeypatch.setattr(LexicalRanker, "rankings", Ranker.rankings)  # without its short cut
 
 
 def test_inline_in_python_and_in_the_help(cli):

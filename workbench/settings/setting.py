@@ -104,9 +104,11 @@ class Setting:
         return to_text(changes)
 
     def as_dict(self) -> dict[str, Any]:
-        """For JSON reports, which list only the weights that are not 1."""
+        """For JSON reports, which list the searched fields apart, and only their other weights."""
         table = to_table(self._values, Path())
-        table["fields"] = {name: weight for name, weight in self.weights.items() if weight != 1}
+        table["fields"] = {
+            name: weight for name, weight in self.weights.items() if weight not in (0, 1)
+        }
         return table
 
     def __str__(self) -> str:

@@ -97,25 +97,25 @@ class SettingSearch:
 
     def _simplified(self, system: SettingSystem) -> SettingSystem:
         """Without the changes that do about as well undone. The least useful is tried first."""
-        values = Shortlists(system, self._queries, self._rescored).values
         start = self._start.setting
         setting = system.setting
+        shortlists = Shortlists(system, self._queries, self._rescored)
 
-        def undone(key: str) -> Setting:
-            value = _least_if_off(key, start[key]) if key in self._rescored else start[key]
-            return setting.changed({key: value})
-
-        changed = list(setting.changes_from(start))
-        changed.sort(key=lambda key: -values(undone(key)).mean())
-        taken_back = {}
-        for key in changed:
+        def loses(key: str, value: object) -> bool:
             # Stop words have passed a test of their own, and each touches only a few queries.
             errors = 0 if key == "stop" else ONE_CHANGE
-            if not is_clear_gain(values(undone(key)), values(setting), errors):
-                # The shortlists cannot follow a key that needs a gathering, so it goes last.
-                setting = undone(key) if key in self._rescored else setting
-                taken_back[key] = start[key]
-        return self._system(setting.changed(taken_back))
+            undone = shortlists.values(setting.changed({key: value}))
+            return is_clear_gain(undone, shortlists.values(setting), errors)
+
+        nearly = {key: _least_if_off(key, start[key]) for key in setting.changes_from(start)}
+        without = {key: shortlists.values(setting.changed({key: nearly[key]})) for key in nearly}
+        for key in sorted(nearly, key=lambda key: -without[key].mean()):
+            # The first test is quick. Only the second sees a document that nothing else would find.
+            if not (loses(key, nearly[key]) or loses(key, start[key])):
+                setting = setting.changed({key: start[key]})
+                if not shortlists.follows(setting):
+                    shortlists = Shortlists(self._system(setting), self._queries, self._rescored)
+        return self._system(setting)
 
     def _system(self, setting: Setting) -> SettingSystem:
         return SettingSystem(self._start.engine, self._start.collection.changed(setting, {}))

@@ -19,6 +19,7 @@ from workbench.evaluation.measures import parse_measures
 from workbench.evaluation.systems import SettingSystem
 from workbench.judgments.model import Query
 from workbench.ranking.candidates import Candidates
+from workbench.settings.parameters import parameter_of
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 
@@ -36,23 +37,33 @@ class Shortlists:
         """`keys` are those that will move, and that the ranker can rescore."""
         self._system = system
         self._queries = queries
-        self._keys = list(keys)
+        self._region = Region.around(system.setting, keys)
         self._known: dict[Setting, Floats] = {}
         self._groups = []
         ranker = system.ranker()
         collection = ranker.collection
         plain = by_id(queries, _NDCG, collection.has_passages)
         done = 0
-        for candidates in ranker.shortlist(queries, Region.around(system.setting, keys), DEPTH):
+        for candidates in ranker.shortlist(queries, self._region, DEPTH):
             some = queries[done : done + len(candidates.starts) - 1]
             group = grouped(candidates, some, _NDCG, collection, DEPTH, set(), plain=plain)
             self._groups.append(_SoftRanks(candidates, group.grades, some))
             done += len(some)
 
+    def follows(self, setting: Setting) -> bool:
+        """Whether the same documents match under this setting, so that they can be rescored."""
+        ranges = self._region.ranges
+        start = self._region.setting
+        return all(
+            key in ranges
+            and parameter_of(key).switched_off(value) == parameter_of(key).switched_off(start[key])
+            for key, value in setting.changes_from(start).items()
+        )
+
     def values(self, setting: Setting) -> Floats:
-        """Each query's soft nDCG. A change to another key than `keys` gathers afresh."""
+        """Each query's soft nDCG. A setting that it cannot follow is gathered afresh."""
         if setting not in self._known:
-            if setting.changes_from(self._system.setting).keys() <= set(self._keys):
+            if self.follows(setting):
                 values = np.concatenate([group.ndcg(setting) for group in self._groups])
             else:
                 system = SettingSystem(self._system.engine, setting)
