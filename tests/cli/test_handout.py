@@ -165,6 +165,7 @@ def test_a_sample_of_two_runs_is_judged_with_no_corpus(cli, data):
     Path("a.qrels").write_text("".join(sorted(lines)))
     options = "--judgments", "a.qrels", "--model-judgments", folder / "gpt-4.qrels"
 
+    assert len(exported(cli, *runs, *options)) > 300
     records = exported(cli, *runs, "--sample", 50, *options)
     assert len(records) == 50 and "text" not in records[0]
     graded = [r | {"grade": nist.get((r["query_id"], r["doc_id"]), 0)} for r in records]

@@ -146,6 +146,16 @@ def test_a_dry_run_shows_the_prompt_and_the_amount_and_needs_no_endpoint(
     assert pregrade("--dry-run", "--format", "json").json()["requests"] == 0
 
 
+def test_passages_are_graded_by_their_own_text(pregrade, mock, cli):
+    first, second = "The cat sleeps all day!", "The cat hunts by night!!"
+    write_corpus({"a": f"{first}\n\n{second}"})
+    assert pregrade("passages=30").status == 0
+    assert {document_of(request.body) for request in mock.requests} == {first, second}
+    assert saved() == {"a#0-23": 1, "a#25-49": 2}
+    measured = cli("score", "--judgments", OUTPUT, "--setting", "passages=30", "--format", "json")
+    assert measured.json()["mean"]["RR"] == 1
+
+
 def test_only_the_unjudged(pregrade):
     pregrade("--unjudged")
     assert saved().keys() == GRADES.keys() - {"a"}
@@ -177,7 +187,10 @@ def test_ollama_gets_max_tokens_and_a_temperature_of_0(pregrade, mock):
     assert {(r.body["max_tokens"], r.body["temperature"]) for r in mock.requests} == {(1000, 0)}
 
 
-def test_a_reasoning_model_refuses_both(pregrade, mock):
+@pytest.mark.parametrize("key", [KEY, "x", "1"])
+def test_a_reasoning_model_refuses_both(pregrade, mock, monkeypatch, key):
+    monkeypatch.setenv("OPENAI_API_KEY", key)  # a dummy key is not blanked out of replies
+
     def answer(body):
         if "max_tokens" in body:
             return refusal(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'.")

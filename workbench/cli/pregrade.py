@@ -116,7 +116,7 @@ def _questions(
     args: Namespace, project: Project, delegation: Delegation, prompt: Prompt
 ) -> list[Question]:
     systems = options.open_systems(project, args.systems or ["current"])
-    pool = delegation.pool(systems, args.depth)
+    pool = delegation.pool(systems, args.depth, needs_text=True)
     pairs = pool.unjudged() if args.unjudged else pool.pairs()
     documents = delegation.documents(pair.doc_id for pair in pairs)
     texts = {doc_id: delegation.text_of(document) for doc_id, document in documents.items()}

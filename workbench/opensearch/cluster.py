@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
+from workbench.files import file_stamp
 from workbench.index.analysis import Analyzer
 from workbench.opensearch.access import Access
 from workbench.opensearch.client import Client
@@ -100,7 +101,7 @@ class Cluster(Collection):
     def stale(self) -> bool:
         """Whether a template that has been used has changed since."""
         versions = self._template_versions.copy()
-        return any(_version(path) != version for path, version in versions.items())
+        return any(file_stamp(path) != version for path, version in versions.items())
 
     def choices(self, name: str) -> Sequence[str]:
         return ["bm25"] if name == "ranker" else super().choices(name)
@@ -170,7 +171,7 @@ class Cluster(Collection):
     def _template(self, setting: Setting) -> Template | None:
         if not setting.template:
             return None
-        self._template_versions.setdefault(setting.template, _version(setting.template))
+        self._template_versions.setdefault(setting.template, file_stamp(setting.template))
         return Template.read(setting.template)
 
     def _readable_template(self, setting: Setting) -> Template | None:
@@ -189,10 +190,3 @@ class Cluster(Collection):
         with suppress(WorkbenchError):
             return list(Search.of(Setting(var=known), template, self._schema).weights)
         return []
-
-
-def _version(path: Path) -> object:
-    with suppress(OSError):
-        status = path.stat()
-        return status.st_mtime_ns, status.st_size
-    return None

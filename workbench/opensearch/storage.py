@@ -52,12 +52,10 @@ class Storage:
         """Each field's text, from the `fields` of a hit."""
         texts = {}
         for name, holders in self._holders.items():
+            own, *copied = (text_of(returned.get(holder)) for holder in holders)
             # Elasticsearch returns what was copied to a field, and OpenSearch does not.
-            parts = dict.fromkeys(text_of(returned.get(holder)) for holder in holders)
-            own = text_of(returned.get(holders[0]))
-            texts[name] = "\n".join(
-                part for part in parts if part == own or part not in own
-            ).strip()
+            parts = [own, *(text for text in copied if text not in own)]
+            texts[name] = "\n".join(filter(None, parts))
         return texts
 
     def _readable(self, *, text_only: bool = False) -> list[str]:

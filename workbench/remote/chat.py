@@ -14,6 +14,7 @@ MAX_TOKENS = 1_000
 MAX_REASONING_TOKENS = 8_000  # a reasoning model's cap counts its reasoning too
 # Some servers leave a cached prefix out of their count, so a small count proves nothing.
 _SMALLEST_CONTEXT = 1_000
+_OPTIONAL = ("max_tokens", "temperature")
 _THINKING_ENDS = re.compile(r"</think(?:ing)?>")
 
 
@@ -62,9 +63,7 @@ class ChatModel:
             except TooLongError:
                 raise
             except RejectedError as error:
-                named = {
-                    p for p in ("max_tokens", "temperature") if p in body and p in error.reason
-                }
+                named = [name for name in _OPTIONAL if name in body and name in error.reason]
                 if not named:
                     raise
                 self._refused.update(named)

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from workbench.errors import WorkbenchError
 from workbench.remote.origin import Origin
 
+_SHORTEST_KEY = 6
+
 
 @dataclass(frozen=True)
 class Credentials:
@@ -29,7 +31,9 @@ class Credentials:
         # http.client would refuse any other header with a message that quotes it.
         if not re.fullmatch("[!-~]+", secret):
             raise WorkbenchError(f"{variable} must be one word of ASCII. Copy it again.")
-        return cls(advice, f"{scheme} {secret}", (secret,))
+        # Local servers take any key. Blanking one such as `x` or `1` would garble their replies.
+        secrets = (secret,) if len(secret) >= _SHORTEST_KEY else ()
+        return cls(advice, f"{scheme} {secret}", secrets)
 
     def withheld(self, objection: str) -> "Credentials":
         """Credentials that send nothing, and say why if the server wants some."""

@@ -50,9 +50,10 @@ class Delegation:
         others = self._by_model.queries.values() if self._by_model else ()
         self.queries = own | {query.id: query.ungraded() for query in others if query.id not in own}
 
-    def pool(self, systems: Sequence[System], depth: int) -> Pool:
-        """The systems' top results for every query that has its text."""
-        queries = [query for query in self.queries.values() if query.text.strip()]
+    def pool(self, systems: Sequence[System], depth: int, *, needs_text: bool = False) -> Pool:
+        """The systems' top results. Only run files have any for a query that is just an id."""
+        needs_text = needs_text or not all(system.whole for system in systems)
+        queries = [query for query in self.queries.values() if query.text.strip() or not needs_text]
         if not queries:
             raise WorkbenchError(
                 "there are no queries with their text. Name a file of them with --queries."
