@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.opensearch.fake import connect
+from workbench import Workbench
 from workbench.errors import WorkbenchError
 from workbench.opensearch.template import Template
 from workbench.project import Project
@@ -253,3 +254,9 @@ def test_a_hybrid_query_is_sent_whole_and_keeps_the_server_s_order(fake):
     assert fake.searches[-1]["search_pipeline"] == "normalise"
     assert not fake.searches[-1]["explain"]
     assert "not among the 3 hits" in source.explain("cat", Setting(), ["d"])[0].note
+
+
+def test_a_template_in_python(fake):
+    setting = Setting(template=template(BOOSTED), var={"w": 3})
+    hits = Workbench(fake.url).search("cat dog", setting=setting)
+    assert {hit.doc_id: hit.score for hit in hits} == pytest.approx(truth(fake, title=3))
