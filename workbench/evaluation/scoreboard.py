@@ -16,7 +16,7 @@ from workbench.progress import Progress, quiet
 from workbench.ranking.ranker import Ranker
 from workbench.settings.region import Region
 
-MAX_BYTES = 200_000_000  # of candidates; queries past that are searched again at each step
+MAX_BYTES = 170_000_000  # of candidates; queries past that are searched again at each step
 BATCH = 250  # queries in a cache, which is the most that an interruption can lose
 _MAX_SMALL_CACHES = 8
 

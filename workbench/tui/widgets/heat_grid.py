@@ -61,7 +61,9 @@ class HeatGrid(Pane, can_focus=True):
             label = f"{upper:g} " if first else ""
             line = [Segment(label.rjust(_AXIS_WIDTH), BOLD if upper == here[1] else DIM)]
             for place in ((x, upper) for x in heat_map.columns):
-                value = values.get(place) if first else None
+                # Figures in every cell would hide the shape, so only those in line have them.
+                in_line = place[0] == here[0] or upper == here[1] or place in marks
+                value = values.get(place) if first and in_line else None
                 line.append(self._cell(shades.get(place), value, marks.get(place, "") * first))
             yield line
         yield self._axis(here)
