@@ -7,7 +7,7 @@ from pathlib import Path
 
 import docx
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.formats.samples import documents, pdf, write
@@ -80,6 +80,16 @@ def test_only_a_pages_own_content_counts(body):
         "title": "",
         "text": "Zebra stripes\none\ntwo\na\nb",
     }
+
+
+@settings(max_examples=500)
+@given(
+    st.sampled_from(["", "# a\n", "# *a* \n\n"]),
+    st.text("aaa1. \n\n\n#*_-=[]:(|<&;\t", max_size=14),
+)
+def test_the_short_cut_for_plain_markdown_agrees_with_the_parser(heading, text):
+    source = heading + text
+    assert list(markup._markdown_blocks(source)) == list(markup._parsed_blocks(source))
 
 
 def test_a_sites_name_is_no_part_of_a_title():

@@ -20,7 +20,11 @@ LAYOUT = "(layout)"
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(.*?\n)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _FRONT_LINE = re.compile(r"^([\w-]+) ?[:=][ \t]+['\"]?(.*?)['\"]?$", re.MULTILINE)
-_INLINE_MARKUP = re.compile(r"[\[<&\\*`~]|\b_")
+_INLINE_MARKS = "[<&\\*`~_"
+_INLINE_MARKUP = re.compile(r"[\[\\*`]|~~|<\S|&\S|\b_")
+# A line that starts with none of these, in a file with no table, only goes on with a paragraph.
+_BLOCK_START = re.compile(r"\n(?:[^\w\n(\"']|_|\d+[.)])")
+_FIRST_HEADING = re.compile(r"# +([^#\n]+)\n")
 
 _RULE = r"(?:={3,}+|-{3,}+|~{3,}+|\*{3,}+|#{3,}+|\^{3,}+|\+{3,}+)[ \t]*(?:\n|\Z)"
 _RST_TITLE = re.compile(
@@ -135,6 +139,20 @@ def _markdown() -> "MarkdownIt":
 
 def _markdown_blocks(source: str) -> Iterator[tuple[bool, str]]:
     """The text of each heading, paragraph, table row or piece of code. Headings come with True."""
+    heading = _FIRST_HEADING.match(source)
+    rest = source[heading.end() :] if heading else source
+    if _BLOCK_START.search(f"\n{rest}") or "|" in rest or "\r" in source or "\0" in source:
+        yield from _parsed_blocks(source)
+        return
+    # Many files are a title and some paragraphs, for which the parser is five times too slow.
+    if heading and (title := _inline_text(heading[1].strip(), {})):
+        yield True, title
+    for paragraph in rest.split("\n\n"):
+        if text := _inline_text(paragraph.strip(), {}):
+            yield False, text
+
+
+def _parsed_blocks(source: str) -> Iterator[tuple[bool, str]]:
     references: dict[str, Any] = {}
     parts: list[str] = []
     marker = ""
@@ -158,7 +176,7 @@ def _markdown_blocks(source: str) -> Iterator[tuple[bool, str]]:
 
 
 def _inline_text(content: str, references: dict[str, Any]) -> str:
-    if not _INLINE_MARKUP.search(content):
+    if not (any(map(content.__contains__, _INLINE_MARKS)) and _INLINE_MARKUP.search(content)):
         return content
     tokens: list[Token] = []
     _markdown().inline.parse(content, _markdown(), references, tokens)
