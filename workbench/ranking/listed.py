@@ -1,7 +1,8 @@
 """Rankers that give a finished list for each query, which no parameter can rescore."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
@@ -40,6 +41,17 @@ class Listed(Candidates):
     def doc_ids(self, cells: Ints) -> list[str]:
         doc_ids: list[str] = self.ids[cells].tolist()
         return doc_ids
+
+    def grades(self, judged: Sequence[Mapping[str, float]]) -> Floats:
+        """Most results are unjudged, so each judged one is sought among its query's sorted ids."""
+        grades = np.full(len(self.ids), np.nan)
+        for (start, end), own_grades in zip(pairwise(self.starts.tolist()), judged, strict=True):
+            ascending = self.ids[start:end][::-1].tolist()
+            for doc_id, grade in own_grades.items():
+                place = bisect_left(ascending, doc_id)
+                if ascending[place : place + 1] == [doc_id]:
+                    grades[end - 1 - place] = grade
+        return grades
 
     def narrowed(self, region: Region, depth: int, wanted: Bools) -> tuple["Listed", Ints]:
         cells = np.sort(top_exactly(self, self.fixed_scores, depth)[0])
