@@ -6,8 +6,9 @@ from math import log2
 import pytest
 
 from workbench import Grid, Workbench, WorkbenchError
-from workbench.judgments.model import Judgment, Judgments, Query
+from workbench.judgments.model import Anchor, Judgment, Judgments, Query
 from workbench.passages.grades import Grades
+from workbench.passages.span import Span
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -30,7 +31,10 @@ def value(measure, grades, results, corpus=None):
         ("SpanIoU(chars=220)", 20 / (220 + 180)),
         ("SpanP(chars=9000)", 100 / 400),
         ("SpanR(rel=2)@3", 1),
-        ("SpanJudged@3", 300 / 400),
+        ("SpanJudged@3", 150 / 400),
+        ("SpanSuccess@1", 0),
+        ("SpanSuccess@2", 1),
+        ("SpanSuccess(chars=220)", 120 / 150),
     ],
 )
 def test_worked_example(measure, expected):
@@ -174,3 +178,56 @@ def test_sizes_are_compared_and_tuned_at_an_equal_budget():
     assert bench.tune(grid=Grid.over({"passages": [100, 400]})).measure == "SpanR(chars=4000)"
     notes = bench.compare("passages=100", "passages=400", measures="R@5")[0].notes
     assert any("favours the larger" in note for note in notes)
+
+
+def judged_here(bench, setting, text, *, marked=False):
+    """The top result, graded as the app would."""
+    (hit,) = bench.search(text, 1, setting)
+    return Judgment(
+        hit.doc_id, 2, hit.document.fingerprint, anchor=hit.document.anchor, marked=marked
+    )
+
+
+@pytest.mark.parametrize("marked", [False, True])
+def test_grades_on_whole_passages_give_no_verdict_by_characters(marked):
+    corpus, grades = random_collection(random.Random(5))
+    bench = Workbench(corpus)
+    queries = {
+        text: Query(text, text).with_judgments(
+            [judged_here(bench, "passages=900", text, marked=marked)]
+        )
+        for text in grades
+    }
+    bench.judgments = Judgments(queries, complete=True)
+    sizes = "passages=900", "passages=60"
+    lead = bench.compare(*sizes)[0].measure
+    assert lead == ("SpanR(chars=4000)" if marked else "SpanSuccess(chars=4000)")
+    (recall,) = bench.compare(*sizes, measures="SpanR(chars=4000)")
+    assert recall.verdict == ("worse" if marked else "too few judged to tell")
+
+
+def test_a_shorter_stretch_says_where_a_graded_passage_is_relevant():
+    anchor = Anchor("words", 5, "digest")
+    passage = Judgment("a#0-1000", 2, anchor=anchor)
+    query = Query("q").with_judgments([passage, Judgment("a#100-200", 2)])
+    assert Grades(query).relevant_text([]) == [(Span("a", 100, 200), 2)]
+    quoted = query.graded("a#0-1000", 2)
+    assert sum(span.length for span, _ in Grades(quoted).relevant_text([])) == 1000
+
+
+def test_a_sample_of_passages_gives_an_estimate():
+    corpus, grades = random_collection(random.Random(6))
+    bench = Workbench(corpus)
+    systems = "passages=200:50", "passages=200:50,b=0,k1=9"
+    rng = random.Random(0)
+    queries = {text: Query(text, text) for text in grades}
+    for text in queries:
+        for hit in bench.search(text, 10, systems[0]):
+            queries[text] = queries[text].graded(hit.doc_id, rng.randrange(2))
+    bench.judgments = Judgments(dict(queries))
+    for text, result in bench.sample(*systems, size=20):
+        queries[text] = queries[text].graded(result, 1)
+    bench.judgments = Judgments(queries)
+    (comparison,) = bench.compare(*systems, measures="P@10")
+    assert comparison.estimate.sampled == 20
+    assert comparison.estimate.difference > comparison.difference

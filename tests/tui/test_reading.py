@@ -44,10 +44,17 @@ async def test_marked_lines_are_graded_and_take_over_from_their_passage():
 async def test_another_size_inherits_grades_and_is_measured_at_an_equal_budget():
     async with opened(LONG, size=(120, 30), setting="passages=1000") as user:
         await user.keys("zebra sleeps", "<enter>", "3", ":", "passages=200", "<enter>")
-        await user.sees("SpanR(chars=4000)")
+        await user.sees("SpanSuccess(chars=4000)")
         assert user.line("▌  1")[:2] == ["3", "~"]
         await user.keys("J", "0")
         await user.sees("inherits 3")
+
+
+async def test_a_query_keeps_its_place_in_the_list_when_it_gets_a_grade():
+    Path("q.txt").write_text("zebra\nlions\nnothing\n")
+    async with opened(LONG, queries="q.txt") as user:
+        await user.keys("<enter>", "1", "n", "1", "n")
+        assert user.session.text == "nothing"
 
 
 async def test_a_grade_stays_on_its_text_when_the_document_is_edited():

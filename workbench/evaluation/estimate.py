@@ -23,7 +23,6 @@ from workbench.evaluation.samples import Sample
 from workbench.evaluation.scores import Evaluator
 from workbench.evaluation.significance import MIN_QUERIES, Inference, t_inference
 from workbench.evaluation.systems import System
-from workbench.passages.grades import span_of
 from workbench.passages.span import Span
 from workbench.ranking.ranker import Ranking
 
@@ -53,17 +52,11 @@ class Estimate:
 
 
 def can_estimate(measure: Measure) -> bool:
-    """Without a limit, a measure depends on results far below any pool."""
-    return bool(measure.cutoff or measure.chars) and measure.needs_grades
+    """Without a cut-off, a measure depends on results far below any pool.
 
-
-def is_within(measure: Measure, pool: Pool) -> bool:
-    """Whether the pool has all the results that a measure reads."""
-    if measure.cutoff and measure.cutoff <= pool.depth:
-        return True
-    full = (ids for results in pool.results for ids in results if len(ids) == pool.depth)
-    read = (sum(span_of(result_id).length for result_id in ids) for ids in full)
-    return measure.chars is not None and min(read, default=measure.chars) >= measure.chars
+    A span measure depends on where in a passage the relevant text is, which no grade foretells.
+    """
+    return bool(measure.cutoff) and measure.needs_grades and not measure.counts_text
 
 
 class Estimator:

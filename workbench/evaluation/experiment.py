@@ -9,7 +9,7 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.evaluation import fit
 from workbench.evaluation.audit import Audit
-from workbench.evaluation.budget import budget_notes
+from workbench.evaluation.budget import budget_notes, favours_a_size
 from workbench.evaluation.comparison import Comparison, compare, holm
 from workbench.evaluation.coverage import with_coverage
 from workbench.evaluation.held_out import HeldOut, TuningRecord
@@ -206,6 +206,8 @@ class Experiment:
 
         def qualified(measure: Measure, tag: str | None = None) -> Comparison:
             comparison = compared((before, after), measure, tag)
+            if doubt := favours_a_size(systems, measure, before.queries):
+                return replace(comparison, doubt=doubt, notes=notes)
             estimate = estimator.estimate(measure, tag) if estimator else None
             held = self._held_out.sides(
                 systems, (before, after), (estimate or comparison).difference

@@ -40,6 +40,7 @@ class GradedResults:
 
     rows: Ints  # by cell, its query's number
     grades: Floats  # NaN where unjudged
+    inherited: Bools  # whether its grade comes from a stretch that it shares only in part
     on_stretch: Bools  # whether it has a relevant stretch's grade, which is earned only once
     # The passages of a document share a number if only the best of them counts.
     documents: Ints
@@ -73,6 +74,7 @@ class GradedResults:
             for start, end in pairwise(starts.tolist())
         ]
         grades = np.full(len(result_ids), np.nan)
+        inherited = np.zeros(len(result_ids), bool)
         on_stretch = np.zeros(len(result_ids), bool)
         documents = np.arange(len(result_ids))
         earning = []
@@ -99,6 +101,7 @@ class GradedResults:
                 if grade and grade.source in rule.stretches:
                     grades[first + at] = grade.value
                     documents[first + at] = first + at + len(result_ids)
+                    inherited[first + at] = grade.inherited
                     on_stretch[first + at] = grade.value > 0
                 if on_stretch[first + at]:
                     reached = rule.reached(own.span(at)) & numbers.keys()
@@ -113,6 +116,7 @@ class GradedResults:
         return cls(
             np.arange(len(queries)).repeat(np.diff(starts)),
             grades,
+            inherited,
             on_stretch,
             _renumbered(documents),
             earning_cells,
@@ -134,7 +138,8 @@ class GradedResults:
             starts = offsets(np.minimum(sizes, depth))
         by_text = {}
         if self.text:
-            reading = self.text.reading(order, rows, starts, ~np.isnan(self.grades))
+            judged_itself = ~(np.isnan(self.grades) | self.inherited)
+            reading = self.text.reading(order, rows, starts, self.grades, judged_itself)
             by_text = {m.name: m.of_text(reading) for m in self.measures if m.counts_text}
 
         grades = self._earned(order)
@@ -168,6 +173,7 @@ class GradedResults:
             self,
             rows=self.rows[cells],
             grades=self.grades[cells],
+            inherited=self.inherited[cells],
             on_stretch=self.on_stretch[cells],
             documents=_renumbered(self.documents[cells]),
             earning_cells=numbers[self.earning_cells[earning]],

@@ -59,6 +59,7 @@ FAMILIES = {
     "SpanR": Family(reading.span_recall, "text"),
     "SpanP": Family(reading.span_precision, "text"),
     "SpanIoU": Family(reading.span_iou, "text"),
+    "SpanSuccess": Family(reading.span_success, "text"),
     "SpanJudged": Family(reading.span_judged, "text"),
 }
 _NOT_OF_QUALITY = (

@@ -15,6 +15,7 @@ from zlib import crc32
 
 import numpy as np
 
+from workbench.evaluation.budget import MOST_JUDGED, within
 from workbench.evaluation.formulas import discount
 from workbench.evaluation.pool import Pair
 from workbench.evaluation.systems import System
@@ -53,7 +54,9 @@ class Queue:
         queries: Sequence[Query],
         depth: int = 10,
         progress: Progress = quiet,
+        chars: float | None = None,
     ) -> None:
+        """With `chars`, each ranking is pooled for so many characters, in place of `depth`."""
         self._depth = depth
         self._queries = list(queries)  # as they were last seen
         self._ids = [query.id for query in queries]
@@ -69,9 +72,11 @@ class Queue:
         self._next_ids = [[""] * len(queries) for _ in systems]
         self._priority = np.zeros((len(systems), len(queries)))
         self._left_to_gain = np.zeros((len(systems), len(queries)))
-        each = zip(*(system.rankings(queries, depth) for system in systems), strict=True)
+        read = MOST_JUDGED if chars else depth
+        each = zip(*(system.rankings(queries, read) for system in systems), strict=True)
         for row, rankings in enumerate(each):
-            self._discounts.append(_pooled([ranking.doc_ids for ranking in rankings]))
+            tops = [within(r.doc_ids, chars) if chars else r.doc_ids for r in rankings]
+            self._discounts.append(_pooled(tops))
             self._update(row)
             progress((row + 1) / len(queries))
         self._total = sum(map(len, self._discounts))

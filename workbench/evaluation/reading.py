@@ -20,7 +20,8 @@ class Reading:
     ranks: Ints  # from 1
     starts: Ints  # the characters that are read before it
     lengths: Ints
-    judged: Bools
+    grades: Floats  # NaN where unjudged
+    judged: Bools  # whether it has a grade that is not merely inherited
     # By piece of relevant text:
     piece_rows: Ints
     piece_ranks: Floats  # of the first result that has it, or infinity
@@ -61,6 +62,16 @@ def span_iou(text: Reading, k: int | None, chars: float | None = None, rel: floa
     return _share(found, text.read(k, chars) + missed)
 
 
+def span_success(
+    text: Reading, k: int | None, chars: float | None = None, rel: float = 1
+) -> Floats:
+    """1 if a relevant result is read, or the share of it that is. Its size does not count."""
+    read = _within(text.ranks, text.starts, text.lengths, k, chars)
+    most = np.zeros(text.queries)
+    np.maximum.at(most, text.rows, _share(read, text.lengths) * (text.grades >= rel))
+    return most
+
+
 def span_judged(text: Reading, k: int | None, chars: float | None = None) -> Floats:
     return _share(text.read(k, chars, text.judged), text.read(k, chars))
 
@@ -77,6 +88,6 @@ def _within(
     return np.where(ranks <= k, read, 0.0) if k else read.astype(float)
 
 
-def _share(part: Floats, whole: Floats) -> Floats:
+def _share(part: Floats, whole: Floats | Ints) -> Floats:
     result: Floats = np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
     return result

@@ -72,7 +72,9 @@ class RelevantText:
             cuts[pieces] + (insets - lows).repeat(counts),
         )
 
-    def reading(self, order: Ints, rows: Ints, starts: Ints, judged: Bools) -> Reading:
+    def reading(
+        self, order: Ints, rows: Ints, starts: Ints, grades: Floats, judged: Bools
+    ) -> Reading:
         """The text of these cells in this order. `starts` says where each query's start."""
         lengths = self.lengths.take(order)
         before = offsets(lengths)
@@ -93,6 +95,7 @@ class RelevantText:
             ranks,
             begins,
             lengths,
+            grades.take(order),
             judged.take(order),
             self.piece_rows,
             piece_ranks,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.estimate import Estimator, can_estimate, is_within
+from workbench.evaluation.estimate import Estimator, can_estimate
 from workbench.evaluation.labellers import Labellers
 from workbench.evaluation.measures import Measure
 from workbench.evaluation.pool import Pair, Pool
@@ -61,7 +61,7 @@ class Sampling:
             return None, [_unfinished(sample, pool) for sample, pool in covering[-1:]]
 
         def reached(pool: Pool) -> list[Measure]:
-            return [m for m in measures if can_estimate(m) and is_within(m, pool)]
+            return [m for m in measures if can_estimate(m) and (m.cutoff or 0) <= pool.depth]
 
         sample, pool = max(graded, key=lambda each: (len(reached(each[1])), each[0].size))
         model_grades = {query.id: query.grades for query in self._by_models.judged}
@@ -69,7 +69,8 @@ class Sampling:
         if beyond := [m for m in measures if m.needs_grades and m not in reached(pool)]:
             notes.append(
                 f"Not estimated: {listed(measure.name for measure in beyond)}. The sample serves "
-                f"only measures that look no further than the top {sample.depth}."
+                f"only measures that look no further than the top {sample.depth}, "
+                "and no span measure."
             )
         if not reached(pool):
             return None, notes

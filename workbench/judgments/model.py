@@ -43,6 +43,7 @@ class Judgment:
     model: bool | None = None  # where it differs from the file's
     prompt: str = ""  # a digest of the request that a model answered
     anchor: Anchor | None = None  # for a stretch of text that was judged here
+    marked: bool = False  # whether the judge chose the stretch, and was not given it as a passage
     quote: str = ""  # the text itself, where a golden set gave that in place of an id
     copies: tuple[str, ...] = ()  # the other places of a quote, once it has been found
     replaced: str = ""  # the grade of another judge that this took the place of, as `judge=grade`

@@ -44,6 +44,21 @@ def has_stretches(queries: Iterable[Query]) -> bool:
     return any(Span.parse(target) for q in queries for target in q.grades if "#" in target)
 
 
+def on_whole_passages(queries: Sequence[Query]) -> bool:
+    """Whether, for many queries, the grades say which passage has the answer and not where."""
+
+    def lacks_answer(query: Query) -> bool:
+        relevant = [target for target, grade in query.grades.items() if grade > 0]
+        return bool(relevant) and all(_is_passage(query, target) for target in relevant)
+
+    return sum(map(lacks_answer, queries)) > len(queries) / 4
+
+
+def _is_passage(query: Query, target: str) -> bool:
+    details = query.details.get(target, {})
+    return "anchor" in details and not details.get("marked")
+
+
 def overlap(a: Span, b: Span) -> bool:
     return a.shared(b) >= _PART * min(a.length, b.length)
 
@@ -127,7 +142,8 @@ class Grades:
         A stretch that lies inside another was judged more closely, so it decides for its text.
         """
         by_document = defaultdict(list)
-        for span, grade in [*documents, *((s.spans[0], s.grade) for s in self.stretches.values())]:
+        stretches = [s for s in self.stretches.values() if not self._is_narrowed(s)]
+        for span, grade in [*documents, *((s.spans[0], s.grade) for s in stretches)]:
             by_document[span.doc_id].append((span, grade))
         pieces = []
         for doc_id, graded in by_document.items():
@@ -138,6 +154,18 @@ class Grades:
                 if max(closest, default=0) > 0:
                     pieces.append((Span(doc_id, start, end), max(closest)))
         return pieces
+
+    def _is_narrowed(self, stretch: Stretch) -> bool:
+        """Whether a shorter stretch shows where in this one the answer is.
+
+        A passage that was graded here is relevant for something in it, and not in every word as a
+        quote is. Counting all of it would favour the size at which it was graded.
+        """
+        if stretch.grade <= 0 or not _is_passage(self._query, stretch.target):
+            return False
+        span = stretch.spans[0]
+        others = (self.stretches[target] for target in self.reached(span))
+        return any(o.grade >= stretch.grade and o.spans[0].length < span.length for o in others)
 
     def _on_text(self, result: Span) -> list[Grade]:
         near = self.by_document.get(result.doc_id, ())

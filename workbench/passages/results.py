@@ -41,8 +41,8 @@ class Results:
         if span.doc_id not in self._first_of:
             return []
         if span.doc_id not in self._by_document:
-            own = np.flatnonzero(self.firsts == self._first_of[span.doc_id])
-            self._by_document[span.doc_id] = own, self._offsets(own.tolist())
+            found = np.flatnonzero(self.firsts == self._first_of[span.doc_id])
+            self._by_document[span.doc_id] = found, self._offsets(found.tolist())
         own, offsets = self._by_document[span.doc_id]
         places: list[int] = own[(offsets[:, 0] < span.end) & (offsets[:, 1] > span.start)].tolist()
         return places

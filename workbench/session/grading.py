@@ -75,7 +75,9 @@ class Grading:
                 for key, query in self._listed.items()
                 if key not in saved and _key(query.text) not in texts
             }
-            self._listing = Listing(replace(stored, queries=saved), saved | to_do)
+            # The file orders queries by id. One that has just been graded must keep its place.
+            in_order = {key: saved[key] for key in self._listed if key in saved}
+            self._listing = Listing(replace(stored, queries=saved), in_order | saved | to_do)
             self._listing_of = stored
         return self._listing
 
@@ -156,10 +158,12 @@ class Grading:
     def mark(self, query: Query, read: str, stretch: Document, grade: int) -> None:
         """Grade some lines of what was read. They take over a passage's grade from the rest."""
         graded = self._graded(query, stretch.id, grade, stretch)
+        details = {**graded.details[stretch.id], "marked": True}
+        graded = graded.graded(stretch.id, grade, **details)
         passage = Span.parse(read)
         inside = passage and stretch.span and passage.holds(stretch.span) and read != stretch.id
         is_own = self.store.judgments.judge_of(query, read) in ("", self.judge)
-        if inside and is_own and grade > 0 and query.grades.get(read, 0) > 0:
+        if inside and is_own and grade > 0:
             graded = graded.without([read])
         self.update(query, graded, read)
 

@@ -1,6 +1,7 @@
 """Blind judging: one pair of a query and a document at a time."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
@@ -63,8 +64,7 @@ class Judging:
         self._queries = session.grading.listing.by_id
         if isinstance(work, Sequence):
             queries = [query for query in self._queries.values() if query.text]
-            depth = session.k
-            self.pooling.run(lambda progress: Pooled(work, queries, depth, progress), self._begin)
+            self.pooling.run(partial(Pooled, work, queries, session.k, [session.lead]), self._begin)
         elif isinstance(work, SampleRequest):
             self._draw(work)
         else:

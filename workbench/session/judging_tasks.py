@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from workbench.evaluation.budget import budget_to_judge
+from workbench.evaluation.measures import Measure
 from workbench.evaluation.pool import Pair
 from workbench.evaluation.queue import Queue, Status
 from workbench.evaluation.systems import System
@@ -17,9 +19,15 @@ class Pooled(Queue):
     title = "Judging"
 
     def __init__(
-        self, systems: Sequence[System], queries: Sequence[Query], depth: int, progress: Progress
+        self,
+        systems: Sequence[System],
+        queries: Sequence[Query],
+        depth: int,
+        measures: Sequence[Measure],
+        progress: Progress,
     ) -> None:
-        super().__init__(systems, queries, depth, progress)
+        chars = budget_to_judge(measures, systems, queries)
+        super().__init__(systems, queries, depth, progress, chars)
         self.compared = systems if len(systems) > 1 else ()
         self.remarks: Mapping[Pair, str] = {}
 

@@ -6,7 +6,8 @@ from functools import lru_cache
 from math import inf
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.budget import EQUAL_BUDGET, cut_differently
+from workbench.evaluation.budget import fair_measures
+from workbench.evaluation.coverage import coverage
 from workbench.evaluation.formulas import ndcg
 from workbench.evaluation.measures import DEPTH, Measure, parse_measures
 from workbench.evaluation.systems import SettingSystem, System
@@ -28,7 +29,6 @@ from workbench.session.view import Search, View
 from workbench.settings.setting import Setting
 from workbench.settings.syntax import Changes
 
-_EQUAL_BUDGET = parse_measures([*EQUAL_BUDGET, "SpanJudged(chars=4000)"])
 _WHOLE = 10**9  # a depth that takes in all of a run
 
 
@@ -59,7 +59,7 @@ class Session:
         self.builder = Builder(self.jobs, self.setting)
         self.choose_measures(project.measures)
         self._measures_typed = False
-        self._sizes_differ = self.jobs.derive("Comparing sizes", self._compared, _cut_differently)
+        self._for_sizes = self.jobs.derive("Comparing sizes", self._compared, _measures_for_sizes)
 
         self.text = ""
         self.finding = False  # whether `text` searches on behalf of the picked query
@@ -222,9 +222,7 @@ class Session:
     @property
     def measures(self) -> tuple[Measure, ...]:
         """Those that were named with the first k follow it."""
-        if self._at_equal_budget:
-            return _EQUAL_BUDGET
-        return _at_cutoff(self._names, self._named_k, self.k)
+        return self._at_equal_budget or _at_cutoff(self._names, self._named_k, self.k)
 
     @property
     def lead(self) -> Measure:
@@ -233,11 +231,10 @@ class Session:
         return self.measures[(first + self._lead_steps) % len(self.measures)]
 
     @property
-    def _at_equal_budget(self) -> bool:
-        """Whether results of different sizes are compared, and the user has chosen no measure."""
-        if self._measures_typed or not self._sizes_differ.value:
-            return False
-        return not any("chars=" in name for name in self._names)
+    def _at_equal_budget(self) -> tuple[Measure, ...]:
+        """The measures for results of different sizes, unless the user has chosen some."""
+        is_chosen = self._measures_typed or any("chars=" in name for name in self._names)
+        return () if is_chosen else self._for_sizes.value or ()
 
     def _compared(self) -> tuple[System, System, Listing]:
         reference = self.baseline or SettingSystem(self.engine, self.saved)
@@ -382,5 +379,8 @@ class Session:
         self._selection = Selection(step.doc_id)
 
 
-def _cut_differently(first: System, second: System, listing: Listing, progress: Progress) -> bool:
-    return first != second and cut_differently([first, second], listing.judged)
+def _measures_for_sizes(
+    first: System, second: System, listing: Listing, progress: Progress
+) -> tuple[Measure, ...]:
+    measures = fair_measures((), [first, second], listing.judged) if first != second else ()
+    return (*measures, coverage(measures[0])) if measures else ()

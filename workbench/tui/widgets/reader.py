@@ -22,7 +22,7 @@ from workbench.tui.widgets.pane import Page
 _STYLES = {"title": BOLD, "prose": PLAIN, "aside": DIM}
 _FOUND = Style(underline=True, dim=False)
 _CURRENT = Style(reverse=True, dim=False)
-_MARGIN = 2  # cells for the bar beside a passage
+_MARGIN = 3  # cells for the bar beside a passage, and a grade
 _CONTEXT = 2  # lines that are shown above the place that is gone to
 
 
@@ -125,8 +125,8 @@ class Reader(Page):
         grades = [grade for place, grade in self._graded if meets(place)]
         bar = Segment("▌" if meets(reading.passage) else " ", self.palette.accent)
         if meets(self.selection):
-            return [bar, Segment("▶", self.palette.warning)]
-        return [bar, Segment(f"{max(grades):g}"[0] if grades else " ", self.palette.good)]
+            return [bar, Segment("▶ ", self.palette.warning)]
+        return [bar, Segment(f"{max(grades):g}"[0] + " " if grades else "  ", self.palette.good)]
 
     def _line(
         self, reading: Reading, start: int, end: int, found: list[Range]
