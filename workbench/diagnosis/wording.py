@@ -22,17 +22,17 @@ def heading(problem: Problem) -> str:
     return f"{problem.title} ({count(len(problem.findings), 'query', 'queries')})"
 
 
-def details(problem: Problem) -> Iterator[tuple[str, str]]:
+def details(problem: Problem, queries: int = SHOWN_QUERIES) -> Iterator[tuple[str, str]]:
     """Lines of a label and its text. A line with no label goes on from the one above."""
     if problem.evidence:
         more = ", …" if len(problem.evidence) > SHOWN_EVIDENCE else ""
         names = ", ".join(problem.evidence[:SHOWN_EVIDENCE]) + more
         yield "fields" if problem.cause is Cause.FIELD else "words", names
-    for number, finding in enumerate(problem.findings[:SHOWN_QUERIES]):
-        yield "" if number else "such as", f"{finding.value:.2f}  {_text(finding.query)}"
     yield "advice", problem.advice
     if problem.trial:
         yield from _trial(problem.trial)
+    for number, finding in enumerate(problem.findings[:queries]):
+        yield "" if number else "worst", f"{finding.value:.2f}  {_text(finding.query)}"
 
 
 def _trial(trial: Trial) -> Iterator[tuple[str, str]]:

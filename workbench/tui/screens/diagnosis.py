@@ -14,6 +14,7 @@ from workbench.tui.palette import BOLD, DIM, PLAIN, Line, fit, number, wrapped
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Page, Rows
 
+_SHOWN_QUERIES = 30
 _LABEL_WIDTH = 11
 _FIGURES_WIDTH = 17
 
@@ -51,7 +52,7 @@ class DiagnosisScreen(SessionScreen):
         super().show()
 
     def _text(self, problem: Problem, width: int) -> Iterator[Line]:
-        lines = list(details(problem))
+        lines = list(details(problem, _SHOWN_QUERIES))
         if own := problem.finding_for(self.session.query.id):
             evidence = f" ({', '.join(own.evidence)})" if own.evidence else ""
             lines.insert(0, ("this query", own.query.text + evidence))
