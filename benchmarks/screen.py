@@ -4,6 +4,7 @@ The first is the results. The last is usually the deepest measure's mean over al
 """
 
 import os
+import re
 import sys
 from contextlib import suppress
 from time import perf_counter
@@ -13,7 +14,7 @@ import pexpect
 import pyte
 
 SIZE = (120, 36)
-BUFFER = 4095  # the most that a pseudo-terminal hands over at once
+END_OF_PAINT = re.compile(rb"\x1b\[\d+;\d+H\Z")  # Textual puts the cursor back last
 QUIET = 0.15  # seconds without output that end a repaint
 
 
@@ -64,11 +65,11 @@ class Screen:
 
 
 def _frames(chunks):
-    """A paint can take several reads. It counts from the last, which is not a full buffer."""
+    """A paint can take several reads. It counts from the last of them."""
     frame = b""
     for number, (seconds, data) in enumerate(chunks, 1):
         frame += data
-        if len(data) < BUFFER or number == len(chunks):
+        if END_OF_PAINT.search(frame[-16:]) or number == len(chunks):
             yield seconds, frame
             frame = b""
 

@@ -28,6 +28,7 @@ from workbench.tui.themes import DARK, LIGHT
 from workbench.tui.widgets.box import Box
 
 PATIENCE = 5.0  # Seconds that a key may wait for the results that it is meant for.
+_TIME_TO_WRITE = 0.001  # Textual writes a paint out on a thread, which needs the interpreter too.
 _WIDTHS = [(0, "-narrow"), (66, "-medium"), (112, "-broad"), (140, "-wide")]
 _HEIGHTS = [(0, "-low"), (20, "-short"), (32, "-tall")]
 
@@ -103,7 +104,7 @@ class Workbench(App[None], inherit_bindings=False):
         self.update_asked = True
         self.session.background.update_results()
         self._paint()
-        self.main.call_after_refresh(self._update_if_due)
+        self.main.call_after_refresh(self.main.set_timer, _TIME_TO_WRITE, self._update_if_due)
 
     def _paint(self) -> None:
         for notice in self.session.jobs.take_notices():
@@ -173,8 +174,8 @@ class Workbench(App[None], inherit_bindings=False):
         character = event.character if event.is_printable else None
         if character and event.key.startswith("alt+"):
             # No key uses Alt, so this is how the terminal sends Escape and a letter in one burst.
-            for key in events.Key("escape", None), events.Key(character, character):
-                await self._handle(cast(SessionScreen, self.screen), key)
+            for part in events.Key("escape", None), events.Key(character, character):
+                await self._handle(cast(SessionScreen, self.screen), part)
             return
         if box and character and screen.takes_as_text(character):
             box.take(character)

@@ -130,8 +130,9 @@ class Pane(ScrollView, can_focus=False, inherit_bindings=False):
             return
         for row in rows:
             self._strips.pop(self._frame.top + row, None)
-        width = self.size.width
-        self.refresh(*(Region(0, row, width, 1) for row in rows))
+        # Whole lines, borders and all, need no cutting.
+        left = -self.gutter.left
+        self.refresh(*(Region(left, row, self._frame.size.width, 1) for row in rows))
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
