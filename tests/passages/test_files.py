@@ -113,6 +113,17 @@ def test_a_quote_that_is_not_found_is_counted_and_named():
         Workbench(None, path).evaluate(lambda _: [PLACE])
 
 
+def test_a_quote_may_have_lost_its_markup():
+    page = "# Care\n\n- **Feed** them [fresh hay](https://example.org/hay), twice a `day`.\n"
+    Path("docs/care.md").write_text(page)
+    quote = "Feed them fresh hay, twice a day."
+    bench = Workbench(
+        "docs", jsonl("g.jsonl", {"user_input": "hay", "reference_contexts": [quote]})
+    )
+    place = f"care.md#{page.index('Feed')}-{page.index('day') + 3}"
+    assert bench.evaluate(lambda _: [place], "SpanIoU@1").mean == {"SpanIoU@1": 1}
+
+
 def chunked(size, overlap=0):
     return [(at, GUIDE[at : at + size]) for at in range(0, len(GUIDE) - overlap, size - overlap)]
 

@@ -1,5 +1,6 @@
 """Finding quoted text in the corpus: a golden set's quotes, and the chunks that others have cut."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from workbench.ranking.collection import Collection
 
 _MOST_PLACES = 1000  # of one quote
+_NOT_WORDS = r"\]\([^()\s]{1,500}\)|[^\w\s]|_"
+_LEAST_LETTERS = 20  # of a quote that is looked for without its punctuation
 _KEPT_DOCUMENTS = 256
 _KEPT_CHARACTERS = 200_000_000  # of a corpus that is searched again for query after query
 
@@ -27,13 +30,32 @@ class Quote(NamedTuple):
 class Finder:
     """Finds texts in one collection, however they are spaced."""
 
-    def __init__(self, collection: "Collection") -> None:
+    def __init__(self, collection: "Collection", *, loose: bool = False) -> None:
+        """If it is `loose`, punctuation and markup do not count either."""
         self._collection = collection
+        self._loose = loose
+        self.text = lru_cache(_KEPT_DOCUMENTS)(self._text)
         self.document = lru_cache(_KEPT_DOCUMENTS)(collection.document)
         self._letters: list[tuple[str, str]] | None = None
 
     def places(self, quotes: Sequence[Quote]) -> list[list[Span]]:
         """Where each quote is. One with a start has one place, and the others every occurrence."""
+        places = self._places(quotes)
+        # Loaders often take the markup out of a text before it is cut or quoted.
+        missed = {}
+        for number, quote in enumerate(quotes):
+            words = "" if places[number] else _words_only(quote.text).strip()
+            if len(unspaced(words)) >= _LEAST_LETTERS:
+                missed[number] = quote._replace(text=words)
+        for number, spans in zip(missed, self._loosely._places([*missed.values()]), strict=True):
+            places[number] = spans
+        return places
+
+    @cached_property
+    def _loosely(self) -> "Finder":
+        return Finder(self._collection, loose=True)
+
+    def _places(self, quotes: Sequence[Quote]) -> list[list[Span]]:
         places: list[list[Span]] = [[] for _ in quotes]
         by_document = defaultdict(list)
         anywhere = defaultdict(list)
@@ -94,8 +116,10 @@ class Finder:
             for at, _ in found
         ]
 
-    def text(self, doc_id: str) -> Unspaced | None:
+    def _text(self, doc_id: str) -> Unspaced | None:
         document = self.document(doc_id)
+        if document and self._loose:
+            return Unspaced(_words_only(document.text))
         return document.unspaced if document else None
 
     def _scan(self) -> Iterator[tuple[str, str]]:
@@ -105,12 +129,18 @@ class Finder:
         kept = []
         size = 0
         for document in self._collection.scan():
-            entry = document.id, unspaced(document.text)
+            text = _words_only(document.text) if self._loose else document.text
+            entry = document.id, unspaced(text)
             size += len(entry[1]) + 200  # the objects take room too
             if size <= _KEPT_CHARACTERS:
                 kept.append(entry)
             yield entry
         self._letters = kept if size <= _KEPT_CHARACTERS else None
+
+
+def _words_only(text: str) -> str:
+    """The text with spaces for its punctuation, markup and link targets, so its offsets stay."""
+    return re.sub(_NOT_WORDS, lambda match: " " * len(match[0]), text)
 
 
 def _with_margins(doc_id: str, text: Unspaced, quote: str, start: int, end: int) -> Span:
