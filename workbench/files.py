@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 import shutil
 import sys
 import time
@@ -32,7 +31,7 @@ def replacing(path: Path, *, check: Callable[[], None] = lambda: None) -> Iterat
     """
     target = path.resolve()  # a symbolic link stays a link
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
         with draft.open("x+b") as file:
             with suppress(FileNotFoundError):

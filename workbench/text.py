@@ -1,5 +1,6 @@
 """Users' text, made safe for a terminal and for a spreadsheet."""
 
+import re
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -7,6 +8,7 @@ _MOST_DECIMALS = 6
 _CONTROLS = [*range(0x20), *range(0x7F, 0xA0)]
 _DIRECTION_OVERRIDES = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]
 _SURROGATES = range(0xD800, 0xE000)
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 _ONE_LINE = {
     **dict.fromkeys([*_CONTROLS, *_DIRECTION_OVERRIDES, *_SURROGATES], "\ufffd"),
@@ -21,6 +23,11 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def printable(text: str, *, lines: bool = False) -> str:
     """Replace what a terminal would obey, one for one, so that highlights keep their places."""
     return text if text.isprintable() else text.translate(_MANY_LINES if lines else _ONE_LINE)
+
+
+def encodable(text: str) -> str:
+    """Replace halves of surrogate pairs, which JSON can hold and UTF-8 cannot."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def to_cell(text: str) -> str:

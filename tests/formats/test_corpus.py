@@ -14,7 +14,8 @@ from tests.formats.samples import documents, write
 from workbench.errors import WorkbenchError
 from workbench.formats import textfile
 from workbench.formats.beir import beir_files
-from workbench.formats.corpus import Corpus, read_documents
+from workbench.formats.corpus import Corpus
+from workbench.formats.corpus_reading import read_documents
 from workbench.formats.options import ReadOptions
 
 EXPECTED = {"007": {"title": "Café", "text": "hot, black"}, "7": {"title": "", "text": "a < b"}}

@@ -11,8 +11,9 @@ import pytest
 
 from workbench.errors import WorkbenchError
 from workbench.formats.corpus import Corpus
+from workbench.formats.imported import read_raters
 from workbench.formats.limits import MAX_DOCUMENT
-from workbench.formats.qrels import read_judgments, read_raters
+from workbench.formats.qrels import read_judgments
 from workbench.formats.queries import read_queries
 from workbench.formats.runs import read_run
 

@@ -6,8 +6,9 @@ import pytest
 
 from workbench.formats.corpus import Corpus
 from workbench.formats.export import write_judgments
+from workbench.formats.imported import read_raters
 from workbench.formats.options import ReadOptions
-from workbench.formats.qrels import read_judgments, read_raters
+from workbench.formats.qrels import read_judgments
 from workbench.formats.queries import read_queries
 from workbench.formats.runs import read_run
 from workbench.formats.textfile import TextFile

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from tests.formats.samples import documents, pdf, write
 from workbench.errors import WorkbenchError
 from workbench.files import cache_folder
-from workbench.formats import folder, markup, pages
+from workbench.formats import folder_reader, markup, pages
 from workbench.formats.corpus import Corpus
+from workbench.formats.layout import source_text
 from workbench.formats.options import ReadOptions
 
 LOCKED = (
@@ -189,7 +190,7 @@ def test_workers_give_what_one_process_gives(monkeypatch):
     for number in range(9):
         write(f"d/{number}.html", f"<p>page {number}")
     write("d/scan.pdf", pdf(""))
-    monkeypatch.setattr(folder, "_BYTES_WORTH_WORKERS", 0)
+    monkeypatch.setattr(folder_reader, "_BYTES_WORTH_WORKERS", 0)
     found, summary = read()
     assert [fields["text"] for fields in found.values()] == [f"page {n}" for n in range(9)]
     assert list(summary.unreadable) == ["scan.pdf"]
@@ -205,4 +206,4 @@ def test_a_damaged_cache_of_pages_does_no_harm():
 @pytest.mark.parametrize("reader", [markup.read_markdown, markup.read_rst, markup.read_plain])
 @given(st.text("ab#*=-[]()<> \n", max_size=30))
 def test_the_source_can_be_rebuilt_from_the_fields(reader, source):
-    assert markup.source_text(reader(source)) == source
+    assert source_text(reader(source)) == source

@@ -10,8 +10,9 @@ import pytest
 
 from tests.formats.samples import write, write_xlsx
 from workbench.errors import WorkbenchError
+from workbench.formats.imported import read_raters
 from workbench.formats.options import ReadOptions
-from workbench.formats.qrels import read_judgments, read_raters
+from workbench.formats.qrels import read_judgments
 from workbench.formats.queries import read_queries
 from workbench.formats.runs import read_run
 from workbench.judgments.model import Query

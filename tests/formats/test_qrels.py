@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
 from workbench.formats.export import write_judgments
+from workbench.formats.imported import read_raters
 from workbench.formats.options import ReadOptions
-from workbench.formats.qrels import read_judgments, read_raters
+from workbench.formats.qrels import read_judgments
 from workbench.judgments.model import Judgments, Query, new_query_id
 
 SUFFIXES = [".toml", ".qrels", ".txt", ".tsv", ".csv", ".json"]

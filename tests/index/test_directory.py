@@ -5,7 +5,8 @@ from itertools import pairwise
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.formats.corpus import Batch, read_documents
+from workbench.formats.batch import Batch
+from workbench.formats.corpus_reading import read_documents
 from workbench.index.analysis import Analyzer
 from workbench.index.cache import CacheKey
 from workbench.index.directory import Directory
@@ -46,7 +47,7 @@ def texts(request, monkeypatch):
     """Random texts, with thresholds that take small inputs down the paths of large ones."""
     draw = random.Random(request.param)
     for name, values in {
-        "formats.corpus._BATCH_CHARACTERS": [1, 10**6],
+        "formats.corpus_reading._BATCH_CHARACTERS": [1, 10**6],
         "index.vocabulary.CHUNK": [200, 10**6],
         "index.vocabulary.SLOT_BITS": [2, 10],
         "index.vocabulary.CJK_SHARE": [0, 0.08, 1],

@@ -20,7 +20,7 @@ def draw(request, monkeypatch):
     """Shrinks every threshold, so that small collections take the paths of large ones."""
     draw = Draw(request.param)
     for name, values in {
-        "formats.corpus._BATCH_CHARACTERS": [1, 10**6],
+        "formats.corpus_reading._BATCH_CHARACTERS": [1, 10**6],
         "index.vocabulary.SLOT_BITS": [10],
         "index.segments.MERGE_POSTINGS": [40, 10**6],
         "index.build.DENSE_DF": [1, 40, 10**6],
@@ -197,7 +197,7 @@ def test_scores_rise_with_tf_and_fall_with_length(ranker, k1, b):
 
 
 def test_counts_past_a_byte_and_fields_that_start_late(monkeypatch):
-    monkeypatch.setattr("workbench.formats.corpus._BATCH_CHARACTERS", 1)
+    monkeypatch.setattr("workbench.formats.corpus_reading._BATCH_CHARACTERS", 1)
     documents = {
         "a": {"text": "cat dog " * 200_000},
         "b": {"title": "cat " * 200, "text": "cat " * 200},

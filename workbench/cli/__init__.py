@@ -65,7 +65,9 @@ def script() -> int:
     streams.outlive_reader("stderr")
     if sys.argv[1:2] != ["run"]:  # a run may be long, and has no status but success to reach
         streams.outlive_reader("stdout")
-    return main()
+    status = main()
+    gc.freeze()  # or Python searches every object for garbage on its way out
+    return status
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
@@ -80,10 +82,11 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"workbench {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
+    # Only the help and the error for an unknown command list them all.
+    for name in argv[:1] if argv[0] in COMMANDS else COMMANDS:
         command = commands.add_parser(
             name,
-            help=summary,
+            help=COMMANDS[name],
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )

@@ -17,7 +17,8 @@ from workbench.cli.output import warn
 from workbench.cli.reading import add_files, add_roles, read_options
 from workbench.errors import WorkbenchError
 from workbench.formats.export import check_target, write_judgments
-from workbench.formats.qrels import read_judgments, read_raters
+from workbench.formats.imported import read_raters
+from workbench.formats.qrels import read_judgments
 from workbench.formats.queries import read_queries
 from workbench.text import count
 

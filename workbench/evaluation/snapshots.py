@@ -23,8 +23,8 @@ from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection
 from workbench.ranking.ranker import Ranking
+from workbench.settings.syntax import SNAPSHOT
 
-SNAPSHOT = "snapshot:"  # begins the name of one
 _HEADING = """A snapshot of a ranking. Its results are in the run file of the same name.
 Each query that it was asked is listed with a digest of its text, and so are the documents that
 were judged or near the top, which may be renamed later."""

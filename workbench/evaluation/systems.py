@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
@@ -21,12 +21,14 @@ from workbench.passages.span import Span, document_of
 from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection
 from workbench.ranking.engine import Engine
-from workbench.ranking.explanation import Explanation
 from workbench.ranking.placing import Judged, Placer
 from workbench.ranking.ranker import Ranker, Ranking
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 from workbench.settings.syntax import Changes
+
+if TYPE_CHECKING:
+    from workbench.ranking.explanation import Explanation
 
 _SAMPLED_QUERIES = 100  # enough to tell what kind of result a system returns
 
@@ -173,7 +175,7 @@ class SettingSystem(System):
     def ranker(self, progress: Progress = quiet) -> Ranker:
         return self.engine.ranker(self.setting, progress)
 
-    def explain(self, query: Query, doc_ids: Sequence[str]) -> list[Explanation]:
+    def explain(self, query: Query, doc_ids: Sequence[str]) -> list["Explanation"]:
         """A text that is not ranked as it stands is explained by the best result that has any."""
         ranker = self.ranker()
         stand_ins = {doc_id: ranker.collection.ranked_as(doc_id) or [doc_id] for doc_id in doc_ids}

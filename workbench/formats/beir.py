@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workbench.formats.containers import SHARD_SUFFIXES
+from workbench.formats.shards import SHARD_SUFFIXES
 from workbench.formats.textfile import suffix_of
 
 

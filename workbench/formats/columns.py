@@ -7,7 +7,8 @@ from typing import Any
 
 from workbench.formats.limits import MAX_FIELDS, MAX_NESTED_FIELDS
 from workbench.formats.names import TEXTS, TITLES, plain
-from workbench.formats.records import Record, encodable, text_of
+from workbench.formats.records import Record, text_of
+from workbench.text import encodable
 
 Columns = dict[str, list[str]]
 
@@ -42,7 +43,9 @@ class Flattener:
             columns[name] = texts
         return columns
 
-    def _flatten(self, rows: Sequence[Record], prefix: str) -> Iterator[tuple[str, list[Any], set[type]]]:
+    def _flatten(
+        self, rows: Sequence[Record], prefix: str
+    ) -> Iterator[tuple[str, list[Any], set[type]]]:
         """Each field's name, its values, and the types among them."""
         for key in dict.fromkeys(chain.from_iterable(rows)):
             name = f"{prefix}{key}"

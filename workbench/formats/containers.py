@@ -1,9 +1,7 @@
 """From a file to its records, whatever holds them: the first step of every reader."""
 
 import os
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
@@ -11,12 +9,9 @@ from workbench.formats.jsonfiles import is_json, lists_within, read_json, read_y
 from workbench.formats.names import KEY, QUERY_TEXTS, VALUE, alike, best, choices
 from workbench.formats.options import ReadOptions
 from workbench.formats.records import Expected, Record, Records, Table, grouped
+from workbench.formats.shards import COLUMNAR, choose_shards
 from workbench.formats.tables import read_delimited
 from workbench.formats.textfile import TextFile, suffix_of
-
-_COLUMNAR = (".parquet", ".pq", ".arrow")
-SHARD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", *_COLUMNAR)
-_DESCRIPTION = re.compile(r"(dataset_\w+|state|manifest|package(-lock)?|\w*config)\.json")
 
 
 def open_table(path: Path | str, options: ReadOptions, expected: Expected) -> Table | TextFile:
@@ -26,9 +21,9 @@ def open_table(path: Path | str, options: ReadOptions, expected: Expected) -> Ta
     if str(path) != "-" and Path(path).is_dir():
         return _open_folder(Path(path), options, expected)
     suffix = suffix_of(Path(path).name)
-    if suffix in (*_COLUMNAR, ".xlsx", ".xlsm") and not Path(path).exists():
+    if suffix in (*COLUMNAR, ".xlsx", ".xlsm") and not Path(path).exists():
         raise WorkbenchError("No such file or directory. Check the path.", path)
-    if suffix in _COLUMNAR:
+    if suffix in COLUMNAR:
         from workbench.formats.parquet import read_parquet
 
         return Table(str(path), read_parquet(Path(path)))
@@ -45,20 +40,6 @@ def open_table(path: Path | str, options: ReadOptions, expected: Expected) -> Ta
     if suffix not in (".csv", ".tsv") and file.head.lstrip().startswith("<"):
         return file
     return read_delimited(file, expected) or file
-
-
-def choose_shards(sizes: Mapping[str, int]) -> list[str]:
-    """Of a folder's files, those in its main format. Small files in others describe the data."""
-    sizes = {
-        name: size
-        for name, size in sizes.items()
-        if suffix_of(name) in SHARD_SUFFIXES and not _DESCRIPTION.fullmatch(Path(name).name)
-    }
-    totals: Counter[str] = Counter()
-    for name, size in sizes.items():
-        totals[suffix_of(name)] += size
-    main = max(totals, key=totals.__getitem__, default=None)
-    return sorted(name for name in sizes if suffix_of(name) == main)
 
 
 def open_shards(

@@ -6,8 +6,8 @@ import re
 from workbench.errors import WorkbenchError
 from workbench.formats import names
 from workbench.formats.columns import Columns, Flattener
+from workbench.formats.layout import LAYOUT
 from workbench.formats.limits import LONG_DOCUMENT, MAX_DOCUMENT
-from workbench.formats.markup import LAYOUT
 from workbench.formats.names import alike, last_part, listed, plain, ranked, words
 from workbench.formats.records import Records
 from workbench.formats.summary import Summary

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.files import replacing
+from workbench.formats.imported import queries_beside
 from workbench.formats.names import shown
-from workbench.formats.qrels import is_toml, queries_beside
+from workbench.formats.qrels import is_toml
 from workbench.formats.trec import escape, escape_query
 from workbench.judgments.model import Judgments, Query, query_key
 from workbench.judgments.toml import dumps_toml, plain_grade

@@ -15,8 +15,8 @@ from workbench.formats.grades import GradeValues
 from workbench.formats.names import listed, plain
 from workbench.formats.options import ReadOptions
 from workbench.formats.pairs import expected_pairs
-from workbench.formats.records import Table, encodable, text_of
-from workbench.text import from_cell, to_cell
+from workbench.formats.records import Table, text_of
+from workbench.text import encodable, from_cell, to_cell
 
 MAX_CELL = 32_000  # Excel holds 32,767 characters in a cell
 

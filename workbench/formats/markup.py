@@ -3,10 +3,11 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from workbench.formats.layout import LAYOUT
 from workbench.formats.webpage import read_html
 
 if TYPE_CHECKING:
@@ -14,9 +15,6 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 Page = dict[str, Any]
-
-# A stored field that is never searched or shown, from which `source_text` rebuilds the file.
-LAYOUT = "(layout)"
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(.*?\n)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _FRONT_LINE = re.compile(r"^([\w-]+) ?[:=][ \t]+['\"]?(.*?)['\"]?$", re.MULTILINE)
@@ -36,15 +34,6 @@ _ASCIIDOC_SETTING = re.compile(
     r"|\[.*\]|[-=*._+]{4,}|\|===)\n",
     re.MULTILINE,
 )
-
-
-def source_text(fields: Mapping[str, str]) -> str | None:
-    """The file that a text, Markdown or reStructuredText document was read from, or else None."""
-    if not fields.get(LAYOUT):
-        return None
-    text = fields.get("text", "")
-    parts = json.loads(fields[LAYOUT])
-    return "".join(part if isinstance(part, str) else text[part[0] : part[1]] for part in parts)
 
 
 def read_plain(source: str) -> Page:

@@ -16,9 +16,10 @@ from workbench.errors import WorkbenchError
 from workbench.formats import names, quotes, roles
 from workbench.formats.names import KEY, VALUE, alike, best, choices, listed, shown, words
 from workbench.formats.options import ReadOptions
-from workbench.formats.records import Expected, Record, Table, encodable, is_number, text_of
+from workbench.formats.records import Expected, Record, Table, is_number, text_of
 from workbench.formats.roles import Fields, filled, flattened
 from workbench.passages.span import Span, quote_target
+from workbench.text import encodable
 
 TREC_RUN = ["query_id", "Q0", "doc_id", "rank", "score", "tag"]
 

@@ -10,17 +10,13 @@ from workbench.formats import names, roles
 from workbench.formats.containers import open_table
 from workbench.formats.names import KEY, VALUE, alike, best, choices, listed, shown
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.records import Expected, Record, Table, encodable, grouped, text_of
+from workbench.formats.records import Expected, Record, Table, grouped, text_of
 from workbench.formats.roles import QueryRoles
 from workbench.formats.textfile import TextFile
 from workbench.formats.topics import is_topics, read_topics
 from workbench.judgments.model import Query, new_query_id, query_key
-from workbench.judgments.toml import read_toml
-from workbench.text import from_cell
-
-
-def is_toml(path: Path) -> bool:
-    return path.suffix.lower() == ".toml"
+from workbench.judgments.toml import is_toml, read_toml
+from workbench.text import encodable, from_cell
 
 
 def read_queries(path: Path, options: ReadOptions = DEFAULTS) -> dict[str, Query]:

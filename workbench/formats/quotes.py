@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from workbench.formats import names
 from workbench.formats.names import plain, ranked, words
-from workbench.formats.records import Record, encodable, text_of
+from workbench.formats.records import Record, text_of
 from workbench.formats.roles import Fields, filled, looks_like_ids
+from workbench.text import encodable
 
 STARTS = "startindex startcharidx startchar charstart startoffset"
 _ENDS = "endindex endcharidx endchar charend endoffset"

@@ -15,7 +15,6 @@ _GROUP_CHARACTERS = 1_000_000
 _FEWEST_IN_A_SAMPLE = 20
 # `1,000` is no number, since it may be one or a thousand.
 _NUMBER = re.compile(r"[+-]?(\d+,\d\d?|(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?)")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass
@@ -135,11 +134,6 @@ def text_of(value: object, separator: str = ", ") -> str:
         return ""
     text = value.isoformat() if isinstance(value, date) else str(value)
     return "" if text in ("nan", "NaT", "<NA>") else text  # a data frame's blanks
-
-
-def encodable(text: str) -> str:
-    """Replace halves of surrogate pairs, which JSON can hold and UTF-8 cannot."""
-    return _SURROGATE.sub("\ufffd", text)
 
 
 def is_number(value: object) -> bool:

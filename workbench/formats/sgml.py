@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from workbench.formats.limits import LONG_DOCUMENT, MAX_DOCUMENT
-from workbench.formats.records import Record
 from workbench.formats.textfile import TextFile
 
 # Not an HTML parser's job: the text between TREC's tags is unescaped, and often has a bare `<`.
@@ -22,7 +21,7 @@ def is_sgml(file: TextFile) -> bool:
     return "<" in start.lstrip()[:4] and bool(_DOC.search(start) and _DOCNO.search(start))
 
 
-def read_sgml(file: TextFile) -> Iterator[tuple[int, Record]]:
+def read_sgml(file: TextFile) -> Iterator[tuple[int, dict[str, str]]]:
     """Each `<DOC>` with its line."""
     return ((line, _document(file, source, line)) for line, source in elements(file, "DOC"))
 
@@ -69,7 +68,7 @@ def untagged(source: str) -> str:
     ).strip()
 
 
-def _document(file: TextFile, source: str, line: int) -> Record:
+def _document(file: TextFile, source: str, line: int) -> dict[str, str]:
     number = _DOCNO.search(source)
     if not number:
         raise file.error("this <DOC> has no <DOCNO>. Add one.", line)

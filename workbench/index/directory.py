@@ -5,7 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.formats.corpus import Batch, Corpus
+from workbench.formats.batch import Batch
+from workbench.formats.corpus import Corpus
 from workbench.formats.summary import Summary
 from workbench.index.analysis import Analyzer
 from workbench.index.arrayfile import ArrayFile

@@ -12,7 +12,7 @@ import numpy as np
 
 from workbench.arrays import Ints, offsets
 from workbench.errors import WorkbenchError
-from workbench.formats.corpus import Batch
+from workbench.formats.batch import Batch
 from workbench.formats.summary import Summary
 from workbench.index.arrayfile import ArrayFile, ArrayWriter
 from workbench.index.strings import Strings, StringsWriter

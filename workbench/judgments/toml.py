@@ -34,6 +34,10 @@ _KINDS = {
 _LARGEST = sys.float_info.max
 
 
+def is_toml(path: Path) -> bool:
+    return path.suffix.lower() == ".toml"
+
+
 def read_toml(path: Path) -> Judgments:
     """Read a judgments file. Unknown keys are allowed, and left to whoever wrote them."""
     _, content = parse_merged(read_toml_text(path), path)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.formats.records import encodable
 from workbench.opensearch.clauses import Weighting, named_fields
 from workbench.opensearch.schema import Schema
 from workbench.opensearch.template import QUERY, Template, entries, with_strings
 from workbench.ranking.ranker import checked_query
 from workbench.settings.setting import Setting
+from workbench.text import encodable
 
 # With these, scores or ranks depend on more than the explanations show.
 _OPAQUE = (

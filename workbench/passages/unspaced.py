@@ -2,19 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from workbench.arrays import Ints
 
-_SPACES = [code for code in range(0x3001) if chr(code).isspace()]
 _GRAM = 16
 _FEW_NEEDLES = 20
 
 
 def unspaced(text: str) -> str:
     return "".join(text.split())
+
+
+@cache
+def _spaces() -> list[int]:
+    return [code for code in range(0x3001) if chr(code).isspace()]
 
 
 class Unspaced:
@@ -28,7 +32,7 @@ class Unspaced:
     def _offsets(self) -> Ints:
         """Where each of `letters` is in the text."""
         codes = np.frombuffer(self.text.encode("utf-32-le", "surrogatepass"), np.uint32)
-        return np.flatnonzero(~np.isin(codes, _SPACES, kind="table"))
+        return np.flatnonzero(~np.isin(codes, _spaces(), kind="table"))
 
     def to_letters(self, offset: int) -> int:
         """How many letters come before an offset in the text."""

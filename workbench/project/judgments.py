@@ -13,7 +13,6 @@ from workbench.errors import WorkbenchError
 from workbench.files import file_stamp
 from workbench.formats.beir import beir_files
 from workbench.formats.qrels import is_toml, read_judgments
-from workbench.formats.queries import read_queries
 from workbench.formats.textfile import stem_of
 from workbench.judgments.change import same_query
 from workbench.judgments.extension import extended, extended_file
@@ -71,7 +70,12 @@ class JudgmentFiles:
         return graded if graded.exists() else self._imported_file or graded
 
     def read_queries(self) -> dict[str, Query]:
-        return read_queries(self.queries, self.corpus.options) if self.queries else {}
+        if not self.queries:
+            return {}
+
+        from workbench.formats.queries import read_queries
+
+        return read_queries(self.queries, self.corpus.options)
 
     def read(self, queries: Mapping[str, Query] | None = None) -> Judgments:
         """`queries` saves reading them again, which a pipe would not allow."""

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.run_files import RunFile
-from workbench.evaluation.snapshots import SNAPSHOT, snapshot_named
 from workbench.evaluation.systems import Function, SettingSystem, System
 from workbench.formats.names import alike
 from workbench.judgments.model import query_key
@@ -26,7 +25,7 @@ from workbench.ranking.local import LocalCollection
 from workbench.ranking.placing import Placer
 from workbench.settings.setting import Setting
 from workbench.settings.sources import FunctionName, as_function, name_of_function
-from workbench.settings.syntax import CURRENT, DEFAULTS
+from workbench.settings.syntax import CURRENT, DEFAULTS, SNAPSHOT
 
 if TYPE_CHECKING:
     from workbench.formats.run import Run
@@ -79,6 +78,8 @@ class Project:
         """A run file, a snapshot, FILE.py:FUNCTION, or anything that `setting_system` takes."""
         if self.is_run(text):
             if text.startswith(SNAPSHOT):
+                from workbench.evaluation.snapshots import snapshot_named
+
                 return snapshot_named(self.snapshots_folder, text)
             return self.run_file(text)
         if function := self.function_named(text):

@@ -8,8 +8,8 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.formats.corpus import Batch
-from workbench.formats.markup import LAYOUT
+from workbench.formats.batch import Batch
+from workbench.formats.layout import LAYOUT
 from workbench.formats.names import alike, plain
 from workbench.index.directory import Directory
 from workbench.index.store import Store

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from workbench.formats.markup import LAYOUT, source_text
+from workbench.formats.layout import LAYOUT, source_text
 from workbench.formats.names import TITLES, last_part, plain
 from workbench.judgments.model import Anchor
 from workbench.passages.anchors import anchor_of

@@ -11,6 +11,8 @@ from itertools import chain, combinations, islice
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.formats.layout import source_text
+
 Fields = Mapping[str, str]
 Hashes = NDArray[np.uint64]
 
@@ -85,8 +87,6 @@ class Fingerprint:
 
 def _as_written(fields: Fields) -> Fields | None:
     """A Markdown file with its marks and link targets, which the first release counted as words."""
-    from workbench.formats.markup import source_text
-
     source = source_text(fields) or ""
     opening = _PLAIN_OPENING.match(source)
     return opening and {"title": opening[1] or "", "text": source[opening.end() :]}

@@ -6,8 +6,8 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 from workbench.errors import WorkbenchError
-from workbench.formats.corpus import Corpus, read_documents
-from workbench.formats.markup import LAYOUT
+from workbench.formats.corpus import Corpus
+from workbench.formats.layout import LAYOUT
 from workbench.formats.names import listed
 from workbench.index.analysis import Analyzer
 from workbench.index.directory import Directory, corpus_key
@@ -62,6 +62,8 @@ class LocalCollection(Collection):
 
     @classmethod
     def in_memory(cls, documents: Documents, id_field: str | None, first: Setting | None) -> Self:
+        from workbench.formats.corpus_reading import read_documents
+
         batches = partial(read_documents, documents, id_field)
         return cls("documents", Directory(batches, analyzer_of(first) if first else None))
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from workbench.formats.markup import LAYOUT
+from workbench.formats.layout import LAYOUT
 from workbench.formats.names import plain, words
 from workbench.ranking.document import Document
 

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from workbench.arrays import Ints
-from workbench.formats.corpus import Batch
+from workbench.formats.batch import Batch
 from workbench.index.cache import CacheKey
 from workbench.index.directory import Directory
 from workbench.index.store import Store

@@ -14,7 +14,6 @@ from workbench.errors import WorkbenchError
 from workbench.index.analysis import Analyzer
 from workbench.judgments.model import Query
 from workbench.ranking.candidates import Candidates
-from workbench.ranking.explanation import Explanation
 from workbench.settings.parameter import Cost
 from workbench.settings.parameters import parameter_of
 from workbench.settings.region import Region
@@ -22,6 +21,7 @@ from workbench.settings.setting import Setting
 
 if TYPE_CHECKING:
     from workbench.ranking.collection import Collection
+    from workbench.ranking.explanation import Explanation
 
 MAX_QUERY_CHARACTERS = 50_000
 # What other search boxes read as syntax: field:word, -word, +word, "a phrase", AND, OR and NOT.
@@ -84,7 +84,9 @@ class Ranker(ABC):
         """For consecutive groups of queries, what is in the top `depth` anywhere in `region`."""
 
     @abstractmethod
-    def explain(self, query: Query, setting: Setting, doc_ids: Sequence[str]) -> list[Explanation]:
+    def explain(
+        self, query: Query, setting: Setting, doc_ids: Sequence[str]
+    ) -> list["Explanation"]:
         """Explain the scores of any documents of the collection, whether results or not."""
 
     def shortlist(

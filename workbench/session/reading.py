@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.formats.markup import LAYOUT
+from workbench.formats.layout import LAYOUT
 from workbench.ranking.document import Document
 from workbench.session.view import View
 

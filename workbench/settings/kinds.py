@@ -83,7 +83,6 @@ class Choice(Kind):
         return value.lower()
 
 
-@dataclass(frozen=True)
 class Text(Kind):
     """Any text that is not empty. A number counts as its digits."""
 

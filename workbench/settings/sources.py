@@ -55,7 +55,6 @@ def name_of_function(function: object) -> str:
     return getattr(function, "__name__", type(function).__name__)
 
 
-@dataclass(frozen=True)
 class RunOrFunction(Kind):
     """A run file as a Path, a FunctionName, or in Python the function itself."""
 
@@ -126,7 +125,6 @@ def is_api(model: object) -> bool:
     return isinstance(model, str) and model.startswith(API)
 
 
-@dataclass(frozen=True)
 class FieldNames(Kind):
     """Some fields in order, held as a tuple, and typed as `title+text`."""
 

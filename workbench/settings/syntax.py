@@ -16,6 +16,7 @@ Changes = Mapping[str, Any]
 # The names of the two settings that every project has.
 CURRENT = "current"
 DEFAULTS = "defaults"
+SNAPSHOT = "snapshot:"  # begins the name of a kept ranking, where a setting's could stand
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _PART = re.compile(rf"((?:{_QUOTED}|[^\",=])*+)(?:=((?:{_QUOTED}|[^\",])*+))?(?:,|\Z)", re.DOTALL)

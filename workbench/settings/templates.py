@@ -11,7 +11,6 @@ from workbench.settings.kinds import File, Number
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|[-+]?inf", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
 class TemplateFile(File):
     """A file whose content is sent to a server."""
 

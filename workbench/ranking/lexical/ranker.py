@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,8 +14,6 @@ from workbench.index.inverted import Index
 from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection
-from workbench.ranking.explanation import Explanation
-from workbench.ranking.lexical.explaining import Explainer, analysis_remarks
 from workbench.ranking.lexical.matches import Matches
 from workbench.ranking.lexical.postings import Reader
 from workbench.ranking.lexical.query import QueryParser, Wording
@@ -25,6 +24,9 @@ from workbench.ranking.ranker import Ranker, Ranking, Word
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 from workbench.threads import OncePerKey
+
+if TYPE_CHECKING:
+    from workbench.ranking.explanation import Explanation
 
 
 class LexicalRanker(Ranker):
@@ -94,7 +96,11 @@ class LexicalRanker(Ranker):
             return super().rankings(queries, setting, depth)
         return search.rankings(queries, depth)
 
-    def explain(self, query: Query, setting: Setting, doc_ids: Sequence[str]) -> list[Explanation]:
+    def explain(
+        self, query: Query, setting: Setting, doc_ids: Sequence[str]
+    ) -> list["Explanation"]:
+        from workbench.ranking.lexical.explaining import Explainer, analysis_remarks
+
         numbers = self.store.ids.find(doc_ids)
         if -1 in numbers:
             raise WorkbenchError(f"the corpus has no document {doc_ids[numbers.index(-1)]!r}.")
