@@ -255,7 +255,7 @@ def test_thinking_is_not_the_answer(pregrade, mock, content):
 
 
 @pytest.mark.parametrize(
-    ("fault", "message"),
+    ("reply", "message"),
     [
         (completion("", "length"), "--max-tokens"),
         (completion("Grade: 1", "length"), "--max-tokens"),
@@ -264,6 +264,33 @@ def test_thinking_is_not_the_answer(pregrade, mock, content):
         (completion("I am sorry, I cannot."), "no single grade"),
         (completion("Grade: 9"), "not on the scale"),
         ({"choices": []}, "no answer"),
+    ],
+)
+def test_an_unusable_reply_is_no_grade_and_is_paid_for_again_only_on_request(
+    pregrade, mock, reply, message
+):
+    mock.answer = lambda body: reply if document_of(body) == "cat!" else graded(body)
+    pregrade()
+    mock.answer = graded
+    result = pregrade()
+    assert result.status == 1 and not mock.requests
+    assert message in result.err and "--retry" in result.err
+    assert saved().keys() == GRADES.keys() - {"b"}
+    assert pregrade("--dry-run", "--format", "json").json()["requests"] == 0
+    assert pregrade("--retry").status == 0 and saved() == GRADES
+    assert len(mock.requests) == 1
+    assert pregrade(output="other.toml").status == 0 and not mock.requests
+
+
+def test_a_reply_that_was_cut_off_is_asked_for_again_with_more_tokens(pregrade, mock):
+    mock.answer = lambda body: graded(body) if body["max_tokens"] > 9 else completion("", "length")
+    assert pregrade("--max-tokens", 9).status == 1
+    assert pregrade("--max-tokens", 99).status == 0 and saved() == GRADES
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
         (b"<html>", "not in the form"),
         (refusal(400, "flagged"), "flagged"),
         (refusal(500, "out of memory"), "out of memory"),

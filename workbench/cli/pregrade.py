@@ -8,7 +8,7 @@ Exit status: 0 if every pair has a grade, 1 if some have none.
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections import Counter
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 
 from workbench.cli import options
@@ -23,7 +23,7 @@ from workbench.pregrading.prompt import MAX_BYTES, Prompt, cut
 from workbench.project import Project
 from workbench.project.corpus import same_place
 from workbench.project.experiments import check_outside_corpus
-from workbench.remote.chat import MAX_TOKENS, ChatModel
+from workbench.remote.chat import MAX_TOKENS, ChatModel, UnusableReplyError
 from workbench.remote.endpoint import POOL_SIZE, READ_SECONDS, Endpoint, is_named
 from workbench.session.delegation import Delegation
 from workbench.text import count, printable
@@ -43,6 +43,7 @@ def arguments(parser: ArgumentParser) -> None:
     add("--unjudged", action="store_true", help="leave out the pairs that have a grade")
     add("--prompt", type=Path, metavar="FILE", help="your own, with {{query}} and {{document}}")
     add("--dry-run", action="store_true", help="show a prompt and the amount of text; send nothing")
+    add("--retry", action="store_true", help="ask again where the model's reply gave no grade")
     add("--jobs", type=positive, default=JOBS, metavar="N", help=f"at once (default: {JOBS})")
     add(
         "--max-bytes",
@@ -73,8 +74,9 @@ def main(args: Namespace) -> int:
     with ExitStack() as stack:
         cache = None
         if endpoint:
-            cache = stack.enter_context(closing(AssessmentCache(endpoint.url, args.model)))
-        job = Job(pool, file, cache)
+            cache = AssessmentCache(endpoint.url, args.model, args.max_tokens)
+            stack.callback(cache.close)
+        job = Job(pool, file, cache, retry=args.retry)
         asked = job.to_ask
         if cut_short := sum(question.is_cut for question in asked):
             warn(
@@ -153,6 +155,9 @@ def _print_plan(job: Job, args: Namespace) -> None:
         print_rows("tsv", list(plan), [list(plan.values())])
     else:
         print(printable(example, lines=True))
+        if job.failed:
+            left_out = count(len(job.failed), "pair")
+            print(f"Left out without --retry: {left_out} whose reply gave no grade.")
         print(
             f"{count(len(job.pool), 'pair')}, of which {job.graded:,} have this model's grade. "
             f"The rest take {count(len(asked), 'request')}\n"
@@ -167,7 +172,9 @@ def _print_outcome(job: Job, requests: int, args: Namespace) -> None:
     for reason, times in reasons.most_common(_SHOWN_FAILURES):
         warn(f"No grade for {count(times, 'pair')}: {reason}")
     if failed:
-        warn(f"In all, {count(len(failed), 'pair')} got no grade. Run it again to ask for them.")
+        has_unusable = any(isinstance(error, UnusableReplyError) for _, error in failed)
+        remedy = "Add --retry to ask again." if has_unusable else "Run it again to ask for them."
+        warn(f"In all, {count(len(failed), 'pair')} got no grade. {remedy}")
     outcome = {
         "pairs": len(job.pool),
         "graded": job.graded,

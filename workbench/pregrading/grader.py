@@ -63,7 +63,7 @@ class Question:
 
 
 class Grader:
-    """Puts questions to one model. A failure is handed back as such, and is never kept."""
+    """Puts questions to one model. A failure is handed back as such, and is never a grade."""
 
     def __init__(self, model: ChatModel, cache: AssessmentCache, jobs: int) -> None:
         self._model = model
@@ -88,7 +88,10 @@ class Grader:
             with suppress(Empty):
                 while not self._stopped.is_set():
                     question = waiting.get_nowait()
-                    arrived.put((question, self._outcome(question)))
+                    try:
+                        arrived.put((question, self._assess_and_keep(question)))
+                    except Exception as error:  # it is raised or reported on the caller's thread
+                        arrived.put((question, error))
 
         threads = [Thread(target=work, daemon=True) for _ in questions[: self._jobs]]
         try:
@@ -107,12 +110,13 @@ class Grader:
             for thread in filter(Thread.is_alive, threads):
                 thread.join(max(deadline - time.monotonic(), 0))
 
-    def _outcome(self, question: Question) -> Assessment | Exception:
+    def _assess_and_keep(self, question: Question) -> Assessment:
         try:
             assessment = self._assess(question)
-            self._cache.put(question.message, assessment)
-        except Exception as error:  # it is raised or reported on the caller's thread
-            return error
+        except UnusableReplyError as fault:
+            self._cache.put_unusable(question.message, fault)
+            raise
+        self._cache.put(question.message, assessment)
         return assessment
 
     def _assess(self, question: Question) -> Assessment:

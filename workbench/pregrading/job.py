@@ -20,11 +20,17 @@ MAX_FAILURES = 50
 class Job:
     """The questions of a pool, sorted into those that have an answer and those that cost money.
 
-    Making one sends nothing and writes nothing.
+    Making one sends nothing and writes nothing. A question that once got an unusable reply counts
+    as failed from the start, unless `retry` is given.
     """
 
     def __init__(
-        self, pool: Sequence[Question], file: ModelFile | None, cache: AssessmentCache | None
+        self,
+        pool: Sequence[Question],
+        file: ModelFile | None,
+        cache: AssessmentCache | None,
+        *,
+        retry: bool = False,
     ) -> None:
         self.pool = pool
         self.failures: dict[str, WorkbenchError] = {}  # by the digest of the question
@@ -42,10 +48,14 @@ class Job:
             else:
                 self._open[question.digest].append(question)
         self._take_from_cache()
+        if cache and not retry:
+            for question in self.to_ask:
+                if fault := cache.get_unusable(question.message):
+                    self.failures[question.digest] = fault
 
     @property
     def to_ask(self) -> list[Question]:
-        return [alike[0] for alike in self._open.values()]
+        return [alike[0] for key, alike in self._open.items() if key not in self.failures]
 
     @property
     def graded(self) -> int:
