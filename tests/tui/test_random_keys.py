@@ -13,6 +13,7 @@ from workbench.tui.actions import general
 from workbench.tui.screens.dialogs import Choice, Prompt
 from workbench.tui.screens.judge import JudgeScreen
 from workbench.tui.screens.main import MainScreen
+from workbench.tui.screens.marking import MarkingScreen
 from workbench.tui.widgets.box import Box
 
 SEEDS, EVENTS = int(os.environ.get("WORKBENCH_SEEDS", 2)) // 10 + 1, 400
@@ -59,6 +60,8 @@ class Model:
             self.grades = source.pop()
 
     def press(self, key, screen, session):
+        if isinstance(screen, MarkingScreen) and key in tuple("0123"):
+            self.give((screen._query.id, screen.marking.stretch.id), int(key))
         blind = isinstance(screen, JudgeScreen)
         if not (blind or "Grading" in screen.KEYS) or isinstance(screen.focused, Box):
             return
