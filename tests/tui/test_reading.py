@@ -1,5 +1,6 @@
 """Reading long documents, and grading their passages and lines."""
 
+import json
 import tomllib
 from pathlib import Path
 
@@ -78,3 +79,24 @@ async def test_the_queue_shows_a_reference_answer_and_takes_marked_lines():
         await user.keys("z", "3")
         await user.sees("One more zebra")
         assert saved() == {"zebra sleeps": {MARKED: 3}}
+
+
+async def test_a_grade_given_on_one_chunker_s_corpus_measures_another_s(cli):
+    for size in (7, 20):
+        chunks = ["\n".join(LINES[at : at + size]) for at in range(0, len(LINES), size)]
+        records = [{"id": f"c{n}", "source": "a.md", "text": text} for n, text in enumerate(chunks)]
+        Path(f"by{size}.jsonl").write_text("\n".join(map(json.dumps, records)))
+    async with opened(corpus="by7.jsonl", source_field="source", judgments="g.toml") as user:
+        await user.keys("zebra sleeps", "<enter>", "z", "3")
+    options = "--corpus", "by20.jsonl", "--source-field", "source", "--judgments", "g.toml"
+    scored = cli("score", *options, "-m", "SpanR@1", "-m", "SpanP@1", "--format", "json").json()
+    assert scored["mean"] == {"SpanR@1": 1, "SpanP@1": len(ANSWER) / len("\n".join(LINES[240:260]))}
+
+
+async def test_check_lists_a_stretch_that_has_gone(cli):
+    async with opened(LONG, setting="passages=300") as user:
+        await user.keys("zebra sleeps", "<enter>", "z", "3")
+    write_corpus({**LONG, "a": TEXT.replace(ANSWER, "")})
+    checked = cli("check", "--corpus", "c.jsonl", "--format", "json")
+    assert checked.status == 1
+    assert [row["text"] for row in checked.json()["not_found"]] == [ANSWER]

@@ -159,17 +159,16 @@ def _whole_number(fields: dict[str, str], name: str | None) -> int | None:
 
 
 def _batched(records: Iterable[tuple[str, dict[str, str], float]], like: Store) -> Iterator[Batch]:
-    batch = Batch([], defaultdict(list), list(like.searched), 0)
+    batch = Batch([], defaultdict(list), list(like.searched), 1)
     size = 0
     for doc_id, fields, done in records:
-        batch.done = done
         batch.ids.append(doc_id)
         for name, text in fields.items():
             batch.fields[name].append(text)
             size += len(text)
         if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch = Batch([], defaultdict(list), list(like.searched), 0)
+            yield batch._replace(done=done)
+            batch = Batch([], defaultdict(list), list(like.searched), 1)
             size = 0
     if batch.ids:
         yield batch

@@ -155,8 +155,8 @@ class CuttableCollection(LocalCollection):
                 size += len(some) * beside + some[-1][0] + len(some[-1][1]) - some[0][0]
                 size += len(some) * chunking.overlap
                 if size >= _BATCH_CHARACTERS:
-                    batch.done = (number + (first + len(some)) / len(passages)) / store.size
-                    yield batch
+                    done = (number + (first + len(some)) / len(passages)) / store.size
+                    yield batch._replace(done=done)
                     batch = _empty_batch(self.fields, store)
                     size = 0
         if batch.ids:
@@ -174,7 +174,7 @@ def _empty_batch(names: Iterable[str], store: Store) -> Batch:
 
 def _add(batch: Batch, document: Document, passages: list[tuple[int, str]]) -> None:
     prefix = f"{document.id}#"
-    batch.ids += [f"{prefix}{start}-{start + len(text)}" for start, text in passages]
+    batch.ids.extend([f"{prefix}{start}-{start + len(text)}" for start, text in passages])
     for name, column in batch.fields.items():
         if name == document.text_field:
             column += [text for _, text in passages]
