@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.evaluation.comparison import BETTER, WORSE
+from workbench.evaluation.comparing.comparison import BETTER, WORSE
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.measures import parse_measure
-from workbench.evaluation.run_files import RunFile
-from workbench.evaluation.systems import System
+from workbench.evaluation.measuring.measures import parse_measure
+from workbench.evaluation.systems.run_files import RunFile
+from workbench.evaluation.systems.system import System
 from workbench.formats.qrels import read_judgments
 from workbench.judgments.model import Judgments
 from workbench.project import Project

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.evaluation.audit import audit
+from workbench.evaluation.auditing.audit import audit
 from workbench.formats.qrels import read_judgments
 from workbench.judgments.change import Change
 from workbench.judgments.model import Judgment, Judgments, Query

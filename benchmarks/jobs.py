@@ -66,7 +66,7 @@ def search(engine, folder, path):
 
 def step(folder, measures):
     """The mean of steps in k1 and in b, as the app takes them, and the set-up before the first."""
-    from workbench.evaluation.measures import parse_measures
+    from workbench.evaluation.measuring.measures import parse_measures
     from workbench.evaluation.scoreboard import Scoreboard
 
     system, queries = opened(folder)
@@ -80,13 +80,13 @@ def step(folder, measures):
 
 def sweep(folder):
     """The heat map's 21 by 21 cells, set-up included."""
-    from workbench.evaluation import tuning
-    from workbench.evaluation.measures import parse_measure
+    from workbench.evaluation.measuring.measures import parse_measure
     from workbench.progress import quiet
+    from workbench.tuning.grid import Grid, sweep
 
     system, queries = opened(folder)
     measure = parse_measure("nDCG@10")
-    return timed(lambda: list(tuning.sweep(system, queries, measure, tuning.Grid(), quiet)), 3)
+    return timed(lambda: list(sweep(system, queries, measure, Grid(), quiet)), 3)
 
 
 def app(folder=None):

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.evaluation.formulas import discount
-from workbench.evaluation.pool import Pair
-from workbench.evaluation.queue import Queue
-from workbench.evaluation.systems import Function
+from workbench.evaluation.measuring.formulas import discount
+from workbench.evaluation.pooling.pool import Pair
+from workbench.evaluation.pooling.queue import Queue
+from workbench.evaluation.systems.function import Function
 from workbench.judgments.model import Judgments, Query
 from workbench.project import Project
 

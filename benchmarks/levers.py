@@ -7,7 +7,7 @@ from time import perf_counter, process_time
 
 from benchmarks import corpora
 from benchmarks.run import MEASURES
-from workbench.evaluation.measures import parse_measures
+from workbench.evaluation.measuring.measures import parse_measures
 from workbench.evaluation.scoreboard import Scoreboard
 from workbench.judgments.model import Query
 from workbench.project import Project

@@ -20,8 +20,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from workbench import Grid, Workbench
-from workbench.evaluation.candidate_cache import CandidateCache
-from workbench.evaluation.measures import DEFAULT_MEASURES, parse_measures
+from workbench.evaluation.measuring.candidate_cache import CandidateCache
+from workbench.evaluation.measuring.measures import DEFAULT_MEASURES, parse_measures
 from workbench.judgments.model import Query
 from workbench.models.cached import Batching, model_folder
 from workbench.models.embedder import Embedder, LocalEmbedder

@@ -13,13 +13,13 @@ from typing import Any
 
 import urllib3
 
-from workbench.evaluation.measures import parse_measure
-from workbench.evaluation.systems import Function
-from workbench.evaluation.tuning import Grid, tune
+from workbench.evaluation.measuring.measures import parse_measure
+from workbench.evaluation.systems.function import Function
 from workbench.judgments.model import Query
 from workbench.opensearch.client import CONNECTIONS
 from workbench.project import Project
 from workbench.project.experiments import read_experiment
+from workbench.tuning.grid import Grid, tune
 
 FIELDS = ["title", "text"]
 MEASURE = parse_measure("nDCG@10")

@@ -16,8 +16,8 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.corpora import generated
-from workbench.evaluation.candidate_cache import CandidateCache
-from workbench.evaluation.measures import DEFAULT_MEASURES, parse_measures
+from workbench.evaluation.measuring.candidate_cache import CandidateCache
+from workbench.evaluation.measuring.measures import DEFAULT_MEASURES, parse_measures
 from workbench.judgments.model import Query
 from workbench.passages.span import document_of
 from workbench.project import Project

@@ -19,8 +19,8 @@ from pathlib import Path
 import lightgbm
 import numpy as np
 
-from workbench.evaluation.measures import parse_measures
-from workbench.evaluation.systems import Function
+from workbench.evaluation.measuring.measures import parse_measures
+from workbench.evaluation.systems.function import Function
 from workbench.project import Project
 from workbench.settings.region import Region
 from workbench.tuning.keys import ladders_of, switched_on

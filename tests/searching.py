@@ -1,6 +1,6 @@
 """Searching a collection by text, without the objects that the app and the commands pass."""
 
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.model import Query
 from workbench.progress import quiet
 from workbench.ranking.engine import Engine

@@ -2,13 +2,13 @@ from workbench.api import Hit as Hit
 from workbench.api import Workbench as Workbench
 from workbench.api import load_judgments as load_judgments
 from workbench.errors import WorkbenchError as WorkbenchError
-from workbench.evaluation.comparison import Comparison as Comparison
-from workbench.evaluation.measures import precision_recall as precision_recall
-from workbench.evaluation.scores import Scores as Scores
-from workbench.evaluation.tuning import Grid as Grid
-from workbench.evaluation.tuning import Tuning as Tuning
+from workbench.evaluation.comparing.comparison import Comparison as Comparison
+from workbench.evaluation.measuring.measures import precision_recall as precision_recall
+from workbench.evaluation.measuring.scores import Scores as Scores
 from workbench.judgments.model import Judgments as Judgments
 from workbench.ranking.explanation import Explanation as Explanation
 from workbench.settings.setting import Setting as Setting
+from workbench.tuning.cross_validation import Tuning as Tuning
+from workbench.tuning.grid import Grid as Grid
 
 __version__: str

@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.evaluation.budget import fair_measures, fair_to_tune
-from workbench.evaluation.comparison import Comparison
+from workbench.evaluation.comparing.budget import fair_measures, fair_to_tune
+from workbench.evaluation.comparing.comparison import Comparison
+from workbench.evaluation.comparing.held_out import TuningRecord
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.held_out import TuningRecord
-from workbench.evaluation.measures import DEPTH, Measure, parse_measure, parse_measures
-from workbench.evaluation.pool import Pair
-from workbench.evaluation.run_files import RunFile, run_file
-from workbench.evaluation.scores import Scores
-from workbench.evaluation.systems import SettingSystem, System, check_texts
-from workbench.evaluation.tuning import Grid, Tuning, tune
+from workbench.evaluation.measuring.measures import DEPTH, Measure, parse_measure, parse_measures
+from workbench.evaluation.measuring.scores import Scores
+from workbench.evaluation.pooling.pool import Pair
+from workbench.evaluation.systems.run_files import RunFile, run_file
+from workbench.evaluation.systems.setting import SettingSystem
+from workbench.evaluation.systems.system import System, check_texts
 from workbench.formats.options import NAMES as READ_OPTIONS
 from workbench.formats.options import ReadOptions
 from workbench.formats.qrels import read_judgments
@@ -39,6 +39,8 @@ from workbench.ranking.explanation import Explanation
 from workbench.ranking.local import Documents
 from workbench.settings.setting import Setting
 from workbench.settings.sources import as_function
+from workbench.tuning.cross_validation import Tuning
+from workbench.tuning.grid import Grid, tune
 
 if TYPE_CHECKING:
     from workbench.diagnosis.diagnosis import Diagnosis

@@ -87,8 +87,12 @@ def test_nothing_to_keep_or_to_list(cli):
 def test_a_snapshot_follows_documents_that_are_renamed(cli):
     cli("snapshot", "before the move")
     documents = {hit.doc_id: hit.document for hit in Workbench.from_project().search("star")}
-    details = ", ".join(f'{i} = {{ fingerprint = "{d.fingerprint}" }}' for i, d in documents.items())
-    judgments = Path("j.toml").read_text().replace("grades =", f"details = {{ {details} }}\ngrades =")
+    details = ", ".join(
+        f'{i} = {{ fingerprint = "{d.fingerprint}" }}' for i, d in documents.items()
+    )
+    judgments = (
+        Path("j.toml").read_text().replace("grades =", f"details = {{ {details} }}\ngrades =")
+    )
     Path("j.toml").write_text(judgments)
     corpus = Path("c.jsonl").read_text()
     Path("c.jsonl").write_text(corpus.replace('"b"', '"c"').replace('"a"', '"b"'))

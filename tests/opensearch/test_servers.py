@@ -11,10 +11,10 @@ import pytrec_eval
 from tests.opensearch.fake import connect
 from tests.opensearch.real import Q, apply, call, filled, index, is_version_2, served, templated
 from workbench.errors import WorkbenchError
-from workbench.evaluation.measures import parse_measure
-from workbench.evaluation.tuning import Grid, sweep
+from workbench.evaluation.measuring.measures import parse_measure
 from workbench.project import Project
 from workbench.settings.setting import Setting
+from workbench.tuning.grid import Grid, sweep
 
 TEXT = {"type": "text", "analyzer": "english"}
 WORDS = ["cat", "dog", "owl", "fox", "yak", "elk", "hen", "ram"]

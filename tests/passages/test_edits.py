@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from workbench.evaluation.audit import audit, moves
+from workbench.evaluation.auditing.audit import audit, moves
 from workbench.judgments.model import Judgments, Query
 from workbench.passages.span import Span
 from workbench.project import Project

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.audit import audit
+from workbench.evaluation.auditing.audit import audit
 from workbench.judgments.toml import read_toml
 from workbench.project import Project
 from workbench.session.grading import Grading

@@ -8,7 +8,7 @@ import pytest
 from tests.ranking.naive import source_of
 from workbench.bm25 import FORMULAS
 from workbench.errors import WorkbenchError
-from workbench.evaluation.measures import parse_measures
+from workbench.evaluation.measuring.measures import parse_measures
 from workbench.judgments.model import Query
 from workbench.project import Project
 from workbench.ranking.lexical.scoring import saturation

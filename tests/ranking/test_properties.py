@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from tests.ranking.naive import NUMERIC_LEVERS, RANKERS, Draw, naive_scores, source_of
-from workbench.evaluation.candidate_cache import CandidateCache
-from workbench.evaluation.measures import parse_measures
+from workbench.evaluation.measuring.candidate_cache import CandidateCache
+from workbench.evaluation.measuring.measures import parse_measures
 from workbench.evaluation.scoreboard import Scoreboard
-from workbench.evaluation.systems import Function
+from workbench.evaluation.systems.function import Function
 from workbench.judgments.model import Query
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
@@ -37,7 +37,7 @@ def draw(request, monkeypatch):
         "ranking.lexical.maxscore.SCAN_SHARE": [0, 10**6],
         "ranking.lexical.maxscore.LOW_FLOOR": [0, 0.5],
         "ranking.lexical.scoring.FEW_CORNERS": [1, 8],
-        "evaluation.candidate_cache.THREAD_CELLS": [0, 10**6],
+        "evaluation.measuring.candidate_cache.THREAD_CELLS": [0, 10**6],
     }.items():
         monkeypatch.setattr(f"workbench.{name}", draw.choice(values))
     return draw

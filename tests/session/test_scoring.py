@@ -10,7 +10,7 @@ from tests.opensearch.fake import Fake
 from tests.session.test_jobs import until
 from workbench.cli.demo import copy_sample
 from workbench.evaluation import scoreboard
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.project import Project
 from workbench.session.grading import Grading
 from workbench.session.session import Session

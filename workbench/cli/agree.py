@@ -12,7 +12,7 @@ from workbench.cli.options import add_format
 from workbench.cli.output import print_json, print_rows, warn
 from workbench.cli.reading import add_files, add_roles, read_options
 from workbench.errors import WorkbenchError
-from workbench.evaluation.agreement import JudgePair, agreement
+from workbench.evaluation.auditing.agreement import JudgePair, agreement
 from workbench.formats.imported import read_raters
 from workbench.formats.qrels import is_toml, read_judgments
 from workbench.formats.queries import read_queries

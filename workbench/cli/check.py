@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from workbench.cli import options
 from workbench.cli.output import print_json, print_rows, warn
 from workbench.errors import WorkbenchError
-from workbench.evaluation.audit import Audit, audit, moves, refreshed
-from workbench.evaluation.measures import parse_measures
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.auditing.audit import Audit, audit, moves, refreshed
+from workbench.evaluation.measuring.measures import parse_measures
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.change import Change
 from workbench.judgments.model import Judgments
 from workbench.project.judgments import JudgmentFiles

@@ -16,9 +16,9 @@ from workbench.cli import options
 from workbench.cli.inputs import add_tags, chosen_measures, judged_experiment
 from workbench.cli.output import progress, warn, warn_notes
 from workbench.errors import WorkbenchError
-from workbench.evaluation.budget import fair_measures
-from workbench.evaluation.comparison import TESTS
-from workbench.evaluation.gates import Gate
+from workbench.evaluation.comparing.budget import fair_measures
+from workbench.evaluation.comparing.comparison import TESTS
+from workbench.evaluation.comparing.gates import Gate
 from workbench.project.experiments import provenance
 from workbench.report.content import Report
 from workbench.report.text import table_text

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from workbench.evaluation.tuning import Axes, Tuning
 from workbench.report.tables import figure
 from workbench.settings.setting import Setting
 from workbench.settings.syntax import short_name
 from workbench.text import printable
+from workbench.tuning.cross_validation import Tuning
+from workbench.tuning.grid import Axes
 
 SHADES = "·░▒▓█"
 MOST_LINES = 21  # of rows or of columns, which with the marked ones fit 80 characters

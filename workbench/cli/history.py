@@ -11,8 +11,8 @@ from typing import Any
 from workbench.cli import options
 from workbench.cli.inputs import add_tags, chosen_measures, judged_experiment
 from workbench.cli.output import print_json, print_rows, progress, warn, warn_notes
-from workbench.evaluation.coverage import coverage
-from workbench.evaluation.measures import Measure
+from workbench.evaluation.comparing.coverage import coverage
+from workbench.evaluation.measuring.measures import Measure
 from workbench.evaluation.snapshots import HistoryRow, Snapshot, history, read_snapshots
 from workbench.project.experiments import provenance
 from workbench.report.tables import Cell, figure

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.measures import FAMILIES, Measure, parse_measure, parse_measures
+from workbench.evaluation.measuring.measures import FAMILIES, Measure, parse_measure, parse_measures
 from workbench.evaluation.tags import NO_TAGS
 from workbench.project import Project
 from workbench.project.experiments import judgments_file, read_experiment

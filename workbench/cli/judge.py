@@ -12,7 +12,7 @@ from workbench.cli import handout, options
 from workbench.cli.open import add_shared, open_session, show
 from workbench.cli.output import warn
 from workbench.errors import WorkbenchError
-from workbench.evaluation.audit import audit
+from workbench.evaluation.auditing.audit import audit
 from workbench.session.judging_tasks import SampleRequest, changed_documents
 
 

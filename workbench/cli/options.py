@@ -9,7 +9,8 @@ from workbench.bm25 import FORMULAS
 from workbench.cli.output import progress, warn
 from workbench.cli.reading import add_files, add_roles
 from workbench.errors import WorkbenchError
-from workbench.evaluation.systems import SettingSystem, System
+from workbench.evaluation.systems.setting import SettingSystem
+from workbench.evaluation.systems.system import System
 from workbench.formats.options import NAMES as READ_OPTIONS
 from workbench.project import Project
 from workbench.ranking.engine import Engine

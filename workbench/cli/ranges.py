@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.tuning import MAX_CELLS, Grid
 from workbench.settings.parameter import steps
 from workbench.settings.parameters import parameter_of
 from workbench.settings.syntax import key_named
+from workbench.tuning.grid import MAX_CELLS, Grid
 
 STEPS = 21
 WEIGHT_STEPS = 5

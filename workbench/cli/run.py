@@ -9,9 +9,9 @@ from typing import TextIO
 
 from workbench.cli import options
 from workbench.cli.output import progress, warn, warn_notes
-from workbench.evaluation.measures import DEPTH
-from workbench.evaluation.run_files import run_file
-from workbench.evaluation.systems import check_texts
+from workbench.evaluation.measuring.measures import DEPTH
+from workbench.evaluation.systems.run_files import run_file
+from workbench.evaluation.systems.system import check_texts
 from workbench.project.experiments import check_outside_corpus
 from workbench.text import count, printable
 

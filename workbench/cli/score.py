@@ -14,11 +14,11 @@ from workbench.cli import options
 from workbench.cli.inputs import add_tags, judged_experiment
 from workbench.cli.output import print_json, print_rows, progress, warn, warn_notes
 from workbench.errors import WorkbenchError
+from workbench.evaluation.comparing.significance import TIE
 from workbench.evaluation.experiment import COMPLETE
-from workbench.evaluation.measures import FAMILIES, Measure, parse_measure, parse_measures
-from workbench.evaluation.scores import Scores
-from workbench.evaluation.significance import TIE
-from workbench.evaluation.systems import System
+from workbench.evaluation.measuring.measures import FAMILIES, Measure, parse_measure, parse_measures
+from workbench.evaluation.measuring.scores import Scores
+from workbench.evaluation.systems.system import System
 from workbench.formats.trec import escape
 from workbench.project import Project
 from workbench.project.experiments import provenance

@@ -7,7 +7,7 @@ from typing import Any
 from workbench.api import Hit, search, typed_query
 from workbench.cli import options
 from workbench.cli.output import print_json, print_rows, warn, warn_notes
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.ranking.explanation import Explanation, Node, Product, Side, Sum, TermScore, Value
 from workbench.ranking.lookalikes import distinctions
 from workbench.ranking.ranker import Word, looks_like_syntax

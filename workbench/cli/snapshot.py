@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 
 from workbench.cli import options
 from workbench.cli.output import progress, warn, warn_notes
-from workbench.evaluation.measures import DEPTH
+from workbench.evaluation.measuring.measures import DEPTH
 from workbench.evaluation.snapshots import take_snapshot
 from workbench.project.experiments import read_experiment
 from workbench.settings.syntax import CURRENT

@@ -15,11 +15,12 @@ from workbench.cli.output import print_json, progress, warn, warn_notes
 from workbench.cli.ranges import add_ranges, grid_of, has_ranges
 from workbench.cli.tuning_output import as_dict, cautions, print_text, print_tsv
 from workbench.errors import WorkbenchError
-from workbench.evaluation.budget import fair_to_tune
-from workbench.evaluation.tuning import best_of, tune
+from workbench.evaluation.comparing.budget import fair_to_tune
 from workbench.project.experiments import provenance, save_tuning
 from workbench.text import printable
 from workbench.tuning.all_parameters import tune_all
+from workbench.tuning.cross_validation import best_of
+from workbench.tuning.grid import tune
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

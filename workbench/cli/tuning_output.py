@@ -6,17 +6,18 @@ from typing import Any
 
 from workbench.cli.heatmap import print_heat_map, thinned
 from workbench.cli.output import print_rows
-from workbench.evaluation.comparison import BETTER
-from workbench.evaluation.coverage import coverage
-from workbench.evaluation.measures import Measure
-from workbench.evaluation.significance import TIE
-from workbench.evaluation.tuning import USUAL_KEYS, Axes, Cell, Tuning, best_of
+from workbench.evaluation.comparing.comparison import BETTER
+from workbench.evaluation.comparing.coverage import coverage
+from workbench.evaluation.comparing.significance import TIE
+from workbench.evaluation.measuring.measures import Measure
 from workbench.report.tables import figure, interval, p_value
 from workbench.settings.kinds import Number
-from workbench.settings.parameters import parameter_of
+from workbench.settings.parameters import USUAL_KEYS, parameter_of
 from workbench.settings.setting import Setting
 from workbench.settings.syntax import short_name, to_text
 from workbench.text import count, printable
+from workbench.tuning.cross_validation import Cell, Tuning, best_of
+from workbench.tuning.grid import Axes
 
 BAR_WIDTH = 20
 

@@ -11,13 +11,13 @@ from workbench.arrays import Floats
 from workbench.diagnosis.causes import Cause, Examiner, Finding
 from workbench.diagnosis.remedies import REMEDIES, Case
 from workbench.errors import WorkbenchError
-from workbench.evaluation.comparison import Comparison
-from workbench.evaluation.coverage import with_coverage
+from workbench.evaluation.comparing.comparison import Comparison
+from workbench.evaluation.comparing.coverage import with_coverage
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.judged_ranks import JudgedRanks
-from workbench.evaluation.measures import Measure
-from workbench.evaluation.scores import Evaluator, Scores
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.measuring.judged_ranks import JudgedRanks
+from workbench.evaluation.measuring.measures import Measure
+from workbench.evaluation.measuring.scores import Evaluator, Scores
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.model import Query
 from workbench.progress import Progress, part_of, quiet
 from workbench.tuning.documents import by_words_alone

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from workbench.diagnosis.causes import FUZZY, Cause, Finding
-from workbench.evaluation.measures import Measure
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.measuring.measures import Measure
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.model import Query
 from workbench.settings.parameters import parameter_of
 from workbench.settings.syntax import Changes

@@ -1,1 +1,1 @@
-"""Measures, and what is built on them: comparison, tuning, the queue, agreement."""
+"""How good a ranking is. Start at `experiment.Experiment`, which ties the subpackages together."""

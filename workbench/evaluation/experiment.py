@@ -7,18 +7,19 @@ from functools import cached_property
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation import fit
-from workbench.evaluation.audit import Audit
-from workbench.evaluation.budget import budget_notes, favours_a_size
-from workbench.evaluation.comparison import Comparison, compare, holm
-from workbench.evaluation.coverage import with_coverage
-from workbench.evaluation.held_out import HeldOut, TuningRecord
-from workbench.evaluation.labellers import Labellers
-from workbench.evaluation.measures import Measure
-from workbench.evaluation.samples import Sample
-from workbench.evaluation.sampling import Sampling
-from workbench.evaluation.scores import Evaluator, Scores
-from workbench.evaluation.systems import System, WithoutOwnDocuments
+from workbench.evaluation.auditing import fit
+from workbench.evaluation.auditing.audit import Audit
+from workbench.evaluation.comparing.budget import budget_notes, favours_a_size
+from workbench.evaluation.comparing.comparison import Comparison, compare, holm
+from workbench.evaluation.comparing.coverage import with_coverage
+from workbench.evaluation.comparing.held_out import HeldOut, TuningRecord
+from workbench.evaluation.comparing.labellers import Labellers
+from workbench.evaluation.measuring.measures import Measure
+from workbench.evaluation.measuring.scores import Evaluator, Scores
+from workbench.evaluation.pooling.samples import Sample
+from workbench.evaluation.pooling.sampling import Sampling
+from workbench.evaluation.systems.own_documents import WithoutOwnDocuments
+from workbench.evaluation.systems.system import System
 from workbench.evaluation.tags import all_tags, with_tags
 from workbench.judgments.model import Judgments, Query
 from workbench.progress import Progress, part_of, quiet

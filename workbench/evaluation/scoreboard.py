@@ -6,14 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from workbench.evaluation.candidate_cache import CandidateCache
-from workbench.evaluation.measures import Measure
-from workbench.evaluation.scores import Scores
-from workbench.evaluation.systems import SettingSystem, System
-from workbench.evaluation.tuning import USUAL_KEYS
+from workbench.evaluation.measuring.candidate_cache import CandidateCache
+from workbench.evaluation.measuring.measures import Measure
+from workbench.evaluation.measuring.scores import Scores
+from workbench.evaluation.systems.setting import SettingSystem
+from workbench.evaluation.systems.system import System
 from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
 from workbench.ranking.ranker import Ranker
+from workbench.settings.parameters import USUAL_KEYS
 from workbench.settings.region import Region
 
 MAX_BYTES = 170_000_000  # of candidates; queries past that are searched again at each step

@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.evaluation.comparison import Comparison
+from workbench.evaluation.comparing.comparison import Comparison
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.judged_ranks import JudgedRanks
-from workbench.evaluation.measures import DEPTH, Measure
+from workbench.evaluation.measuring.judged_ranks import JudgedRanks
+from workbench.evaluation.measuring.measures import DEPTH, Measure
+from workbench.evaluation.measuring.scores import Scores
 from workbench.evaluation.records import read_record, text_digest, write_record
-from workbench.evaluation.run_files import RunFile, run_file
-from workbench.evaluation.scores import Scores
-from workbench.evaluation.systems import System
+from workbench.evaluation.systems.run_files import RunFile, run_file
+from workbench.evaluation.systems.system import System
 from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.model import Query
 from workbench.settings.kinds import Number
 from workbench.settings.parameters import parameter_of

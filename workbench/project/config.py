@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.evaluation.measures import parse_measures
+from workbench.evaluation.measuring.measures import parse_measures
 from workbench.files import FORMAT, parse_toml, read_toml_text
 from workbench.settings.parameters import PARAMETERS
 from workbench.settings.syntax import CURRENT, from_table

@@ -9,11 +9,11 @@ from typing import Any
 
 from workbench import __version__
 from workbench.errors import WorkbenchError
+from workbench.evaluation.comparing.held_out import TuningRecord, read_tunings, write_tuning
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.held_out import TuningRecord, read_tunings, write_tuning
-from workbench.evaluation.pool import Pair
-from workbench.evaluation.samples import read_samples, write_sample
-from workbench.evaluation.systems import System
+from workbench.evaluation.pooling.pool import Pair
+from workbench.evaluation.pooling.samples import read_samples, write_sample
+from workbench.evaluation.systems.system import System
 from workbench.formats.beir import beir_files
 from workbench.formats.folder import document_suffixes
 from workbench.formats.qrels import is_toml, read_judgments

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.measures import DEFAULT_MEASURES
+from workbench.evaluation.measuring.measures import DEFAULT_MEASURES
 from workbench.formats.options import ReadOptions
 from workbench.project.config import NAME, Config, nearest_config, read_config
 from workbench.project.corpus import CorpusLocation, same_place

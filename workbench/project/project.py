@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.evaluation.run_files import RunFile
-from workbench.evaluation.systems import Function, SettingSystem, System
+from workbench.evaluation.systems.function import Function
+from workbench.evaluation.systems.run_files import RunFile
+from workbench.evaluation.systems.setting import SettingSystem
+from workbench.evaluation.systems.system import System
 from workbench.formats.names import alike
 from workbench.judgments.model import query_key
 from workbench.progress import Progress, quiet

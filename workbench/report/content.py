@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from workbench.evaluation.comparison import (
+from workbench.evaluation.comparing.comparison import (
     BETTER,
     CLOSE,
     FEW,
@@ -18,13 +18,13 @@ from workbench.evaluation.comparison import (
     Comparison,
     Move,
 )
-from workbench.evaluation.coverage import TOP, coverage
-from workbench.evaluation.estimate import Estimate
+from workbench.evaluation.comparing.coverage import TOP, coverage
+from workbench.evaluation.comparing.gates import Failure, Gate
+from workbench.evaluation.comparing.significance import MIN_QUERIES
 from workbench.evaluation.experiment import COMPLETE, Experiment
-from workbench.evaluation.gates import Failure, Gate
-from workbench.evaluation.measures import parse_measure
-from workbench.evaluation.significance import MIN_QUERIES
-from workbench.evaluation.systems import System
+from workbench.evaluation.measuring.measures import parse_measure
+from workbench.evaluation.pooling.estimate import Estimate
+from workbench.evaluation.systems.system import System
 from workbench.passages.grades import on_results
 from workbench.report.tables import Table, figure, interval, p_value
 from workbench.settings.parameters import parameter_of

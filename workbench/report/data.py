@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from workbench.evaluation.comparison import Comparison, Move
+from workbench.evaluation.comparing.comparison import Comparison, Move
 from workbench.report.content import Report
 from workbench.report.tables import Cell, tab_separated
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
-from workbench.evaluation.comparison import BETTER, FEW, WORSE, Comparison
+from workbench.evaluation.comparing.comparison import BETTER, FEW, WORSE, Comparison
 from workbench.report import plots
 from workbench.report.content import (
     MODELS_VERDICT,

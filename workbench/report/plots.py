@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.arrays import Ints
-from workbench.evaluation.comparison import Comparison
-from workbench.evaluation.estimate import Estimate
+from workbench.evaluation.comparing.comparison import Comparison
+from workbench.evaluation.pooling.estimate import Estimate
 from workbench.report.tables import interval, p_value
 from workbench.text import printable
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.audit import Audit, audit
-from workbench.evaluation.systems import System
+from workbench.evaluation.auditing.audit import Audit, audit
+from workbench.evaluation.systems.system import System
 from workbench.judgments.model import Judgments
 from workbench.progress import Progress
 from workbench.ranking.engine import Engine

@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from workbench.evaluation.systems import SettingSystem, System
+from workbench.evaluation.systems.setting import SettingSystem
+from workbench.evaluation.systems.system import System
 from workbench.ranking.engine import Engine
 from workbench.session.jobs import Job, Jobs
 from workbench.settings.parameter import Cost

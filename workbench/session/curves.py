@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.evaluation.formulas import discount
-from workbench.evaluation.judged_ranks import JudgedRanks
-from workbench.evaluation.measures import parse_measures
-from workbench.evaluation.scores import Evaluator
-from workbench.evaluation.systems import System
+from workbench.evaluation.measuring.formulas import discount
+from workbench.evaluation.measuring.judged_ranks import JudgedRanks
+from workbench.evaluation.measuring.measures import parse_measures
+from workbench.evaluation.measuring.scores import Evaluator
+from workbench.evaluation.systems.system import System
 from workbench.judgments.model import Query
 from workbench.progress import Progress
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.audit import audit
-from workbench.evaluation.pool import Pair, Pool
-from workbench.evaluation.systems import System
+from workbench.evaluation.auditing.audit import audit
+from workbench.evaluation.pooling.pool import Pair, Pool
+from workbench.evaluation.systems.system import System
 from workbench.formats.handout import Row
 from workbench.formats.names import shown
 from workbench.judgments.change import same_query

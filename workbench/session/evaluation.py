@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.evaluation.comparison import Comparison
-from workbench.evaluation.measures import Measure
-from workbench.evaluation.scores import Evaluator, Scores
-from workbench.evaluation.systems import System
+from workbench.evaluation.comparing.comparison import Comparison
+from workbench.evaluation.measuring.measures import Measure
+from workbench.evaluation.measuring.scores import Evaluator, Scores
+from workbench.evaluation.systems.system import System
 from workbench.judgments.model import Query
 from workbench.ranking.ranker import Ranking
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from workbench.evaluation.audit import audit
+from workbench.evaluation.auditing.audit import audit
+from workbench.evaluation.comparing.held_out import TuningRecord
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.held_out import TuningRecord
 from workbench.judgments.model import Judgments
 from workbench.project import Project
 from workbench.project.experiments import (

@@ -2,15 +2,15 @@
 
 from workbench.diagnosis.diagnosis import Diagnosis, Problem, diagnose
 from workbench.errors import WorkbenchError
-from workbench.evaluation.measures import Measure
-from workbench.evaluation.systems import SettingSystem
-from workbench.evaluation.tuning import Tuning
+from workbench.evaluation.measuring.measures import Measure
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.progress import Progress
 from workbench.session.experiments import Evidence
 from workbench.session.jobs import Job
 from workbench.session.session import Session
 from workbench.settings.setting import Setting
 from workbench.tuning.all_parameters import tune_all
+from workbench.tuning.cross_validation import Tuning
 
 TUNING = "Tuning"
 

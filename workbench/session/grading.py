@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.audit import Audit, Texts
+from workbench.evaluation.auditing.audit import Audit, Texts
 from workbench.judgments.change import Change, same_query
 from workbench.judgments.journal import LostGrade
 from workbench.judgments.merge import is_unsettled

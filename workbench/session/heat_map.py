@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.comparison import Comparison
-from workbench.evaluation.measures import Measure
-from workbench.evaluation.systems import SettingSystem
-from workbench.evaluation.tuning import Cell, Grid, Tuning, best_of, tune
+from workbench.evaluation.comparing.comparison import Comparison
+from workbench.evaluation.measuring.measures import Measure
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.progress import Progress
 from workbench.session.experiments import Evidence
 from workbench.session.session import Session
 from workbench.session.sliders import CUTOFF, neighbour, sliders
+from workbench.tuning.cross_validation import Cell, Tuning, best_of
+from workbench.tuning.grid import Grid, tune
 
 Place = tuple[float, float]  # the values across and up
 Axes = tuple[tuple[str, Sequence[float]], ...]  # the key and the values, across and then up

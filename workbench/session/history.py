@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.measures import Measure
+from workbench.evaluation.measuring.measures import Measure
 from workbench.evaluation.snapshots import (
     HistoryRow,
     Snapshot,
@@ -11,7 +11,7 @@ from workbench.evaluation.snapshots import (
     read_snapshots,
     take_snapshot,
 )
-from workbench.evaluation.systems import System
+from workbench.evaluation.systems.system import System
 from workbench.progress import Progress
 from workbench.session.experiments import Evidence
 from workbench.session.session import Session

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.comparison import Comparison
-from workbench.evaluation.pool import Pair
+from workbench.evaluation.comparing.comparison import Comparison
+from workbench.evaluation.pooling.pool import Pair
 from workbench.judgments.model import Query
 from workbench.progress import Progress
 from workbench.project.experiments import draw_sample

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from workbench.evaluation.budget import budget_to_judge
-from workbench.evaluation.measures import Measure
-from workbench.evaluation.pool import Pair
-from workbench.evaluation.queue import Queue, Status
-from workbench.evaluation.systems import System
+from workbench.evaluation.comparing.budget import budget_to_judge
+from workbench.evaluation.measuring.measures import Measure
+from workbench.evaluation.pooling.pool import Pair
+from workbench.evaluation.pooling.queue import Queue, Status
+from workbench.evaluation.systems.system import System
 from workbench.judgments.merge import Disagreement
 from workbench.judgments.model import Judgment, Judgments, Query
 from workbench.progress import Progress

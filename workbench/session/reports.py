@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.measures import FAMILIES
-from workbench.evaluation.systems import System
+from workbench.evaluation.measuring.measures import FAMILIES
+from workbench.evaluation.systems.system import System
 from workbench.progress import Progress
 from workbench.project.experiments import provenance
 from workbench.report.content import Report

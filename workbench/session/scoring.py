@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from workbench.evaluation.coverage import with_coverage
-from workbench.evaluation.measures import Measure
+from workbench.evaluation.comparing.coverage import with_coverage
+from workbench.evaluation.measuring.measures import Measure
 from workbench.evaluation.scoreboard import Neighbourhood, Scoreboard
-from workbench.evaluation.systems import System
+from workbench.evaluation.systems.system import System
 from workbench.judgments.model import Query
 from workbench.progress import Progress
 from workbench.session.building import file_versions

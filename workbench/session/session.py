@@ -6,11 +6,12 @@ from functools import lru_cache
 from math import inf
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.budget import fair_measures
-from workbench.evaluation.coverage import coverage
-from workbench.evaluation.formulas import ndcg
-from workbench.evaluation.measures import DEPTH, Measure, parse_measures
-from workbench.evaluation.systems import SettingSystem, System
+from workbench.evaluation.comparing.budget import fair_measures
+from workbench.evaluation.comparing.coverage import coverage
+from workbench.evaluation.measuring.formulas import ndcg
+from workbench.evaluation.measuring.measures import DEPTH, Measure, parse_measures
+from workbench.evaluation.systems.setting import SettingSystem
+from workbench.evaluation.systems.system import System
 from workbench.judgments.model import Query, query_key
 from workbench.progress import Progress
 from workbench.project import Project

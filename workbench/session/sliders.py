@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.measures import DEPTH
+from workbench.evaluation.measuring.measures import DEPTH
 from workbench.session.session import Session
 from workbench.settings.parameters import PARAMETERS, parameter_of
 from workbench.settings.setting import Setting

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.systems import System
+from workbench.evaluation.systems.system import System
 from workbench.files import replacing, state_folder
 from workbench.session.session import Session
 

@@ -5,8 +5,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from workbench.evaluation.measures import DEPTH
-from workbench.evaluation.systems import SettingSystem, System
+from workbench.evaluation.measuring.measures import DEPTH
+from workbench.evaluation.systems.setting import SettingSystem
+from workbench.evaluation.systems.system import System
 from workbench.judgments.model import Query
 from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation

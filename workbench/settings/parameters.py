@@ -270,6 +270,7 @@ _DECLARED = [
 ]
 
 PARAMETERS = {parameter.name: parameter for parameter in _DECLARED}
+USUAL_KEYS = ("k1", "b")  # what is tuned and mapped unless the user names others
 
 
 def parameter_of(key: str) -> Parameter:

@@ -1,1 +1,1 @@
-"""Searching many parameters at once for the best setting."""
+"""Searching for the best setting, over a grid or over all the parameters at once."""

@@ -7,11 +7,11 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.measures import Measure
-from workbench.evaluation.systems import SettingSystem
-from workbench.evaluation.tuning import Contribution, CrossValidation, Tuning, cell_of
+from workbench.evaluation.measuring.measures import Measure
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.model import Query
 from workbench.progress import Progress, part_of, quiet
+from workbench.tuning.cross_validation import Contribution, CrossValidation, Tuning, cell_of
 from workbench.tuning.documents import by_words_alone
 from workbench.tuning.keys import ladders_of, switched_on
 from workbench.tuning.search import SettingSearch

@@ -5,7 +5,7 @@ Whether a word is in a field, or in a relevant text at all, does not depend on h
 
 from dataclasses import replace
 
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.model import Query
 from workbench.passages.span import document_of
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.settings.parameters import PARAMETERS, parameter_of
 from workbench.settings.setting import Setting
 

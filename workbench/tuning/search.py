@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from workbench.arrays import Floats
-from workbench.evaluation.measures import Measure
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.measuring.measures import Measure
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.model import Query
 from workbench.progress import Progress
 from workbench.settings.kinds import Number

@@ -11,12 +11,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from workbench.arrays import Floats, offsets, ranges
-from workbench.evaluation.candidate_cache import grouped
-from workbench.evaluation.formulas import discount
-from workbench.evaluation.graded_results import by_id
-from workbench.evaluation.judged_ranks import JudgedRanks
-from workbench.evaluation.measures import parse_measures
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.measuring.candidate_cache import grouped
+from workbench.evaluation.measuring.formulas import discount
+from workbench.evaluation.measuring.graded_results import by_id
+from workbench.evaluation.measuring.judged_ranks import JudgedRanks
+from workbench.evaluation.measuring.measures import parse_measures
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.model import Query
 from workbench.ranking.candidates import Candidates
 from workbench.settings.parameters import parameter_of

@@ -8,7 +8,7 @@ from math import log, sqrt
 
 import numpy as np
 
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.model import Query
 from workbench.ranking.lexical.analysis import stop_words_of
 from workbench.settings.parameters import PARAMETERS

@@ -1,7 +1,7 @@
 """Changing the setting."""
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.systems import SettingSystem
+from workbench.evaluation.systems.setting import SettingSystem
 from workbench.session.sliders import slider, sliders
 from workbench.tui.base import SessionScreen
 from workbench.tui.screens.dialogs import Prompt

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.samples import USUAL_SIZE
+from workbench.evaluation.pooling.samples import USUAL_SIZE
 from workbench.session.judging_tasks import SampleRequest
 from workbench.session.reports import compared_systems, start_report
 from workbench.tui.base import SessionScreen

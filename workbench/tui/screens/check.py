@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.segment import Segment
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.audit import Audit, audit, moves
+from workbench.evaluation.auditing.audit import Audit, audit, moves
 from workbench.session.grading import Step
 from workbench.session.judging_tasks import changed_documents
 from workbench.session.session import Session

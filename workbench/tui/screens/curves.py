@@ -8,8 +8,8 @@ from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from workbench.evaluation.formulas import ELEVEN_POINTS
-from workbench.evaluation.systems import System
+from workbench.evaluation.measuring.formulas import ELEVEN_POINTS
+from workbench.evaluation.systems.system import System
 from workbench.judgments.model import Query
 from workbench.session.curves import Curves, curves
 from workbench.session.session import Session

@@ -7,8 +7,7 @@ from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from workbench.evaluation.coverage import coverage
-from workbench.evaluation.tuning import Cell
+from workbench.evaluation.comparing.coverage import coverage
 from workbench.session.heat_map import HeatMap
 from workbench.session.session import Session
 from workbench.settings.parameters import parameter_of
@@ -21,6 +20,7 @@ from workbench.tui.widgets.heat_grid import HeatGrid
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Painted
 from workbench.tui.widgets.verdict import verdict
+from workbench.tuning.cross_validation import Cell
 
 
 class HeatMapScreen(SessionScreen):

@@ -8,7 +8,7 @@ from rich.segment import Segment
 from textual.app import ComposeResult
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.comparison import Comparison
+from workbench.evaluation.comparing.comparison import Comparison
 from workbench.ranking.document import Document
 from workbench.session.judging import Judging
 from workbench.session.judging_tasks import JudgingWork, Pooled

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.segment import Segment
 from textual.app import ComposeResult
 
-from workbench.evaluation.systems import System
+from workbench.evaluation.systems.system import System
 from workbench.ranking.ranker import Ranking
 from workbench.session.evaluation import query_scores
 from workbench.session.session import Session

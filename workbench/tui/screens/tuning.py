@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from rich.segment import Segment
 
-from workbench.evaluation.tuning import Tuning
 from workbench.session.fixing import try_tuned, tuning_job
 from workbench.session.session import Session
 from workbench.settings.syntax import to_text
 from workbench.tui.palette import BOLD, DIM, Line, number, wrapped
 from workbench.tui.screens.dialogs import Sheet
 from workbench.tui.widgets.verdict import verdict, verdict_details
+from workbench.tuning.cross_validation import Tuning
 
 _BAR_WIDTH = 16
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from rich.segment import Segment
 
-from workbench.evaluation.comparison import Comparison
+from workbench.evaluation.comparing.comparison import Comparison
 from workbench.tui.palette import BOLD, DIM, PLAIN, Line, fit, number
 from workbench.tui.widgets.pane import Pane
 from workbench.tui.widgets.verdict import margin, verdict

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.segment import Segment
 
-from workbench.evaluation.comparison import BETTER, FEW, WORSE, Comparison
+from workbench.evaluation.comparing.comparison import BETTER, FEW, WORSE, Comparison
 from workbench.text import count
 from workbench.tui.palette import BOLD, DIM, Line, Palette, number, wrapped
 

@@ -1,0 +1,1 @@
+"""The measures, and the arrays of judged ranks that they are worked out from."""

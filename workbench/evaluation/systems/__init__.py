@@ -1,0 +1,1 @@
+"""Whatever ranks documents for queries: a setting, a function or a run file."""

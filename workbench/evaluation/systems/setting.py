@@ -1,0 +1,113 @@
+"""A setting on a collection, as a system that can be tuned and explained."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from workbench.evaluation.measuring.candidate_cache import groups
+from workbench.evaluation.measuring.judged_ranks import JudgedRanks
+from workbench.evaluation.measuring.measures import Measure
+from workbench.evaluation.systems.own_documents import without_own
+from workbench.evaluation.systems.system import System
+from workbench.judgments.model import Query
+from workbench.progress import Progress, quiet
+from workbench.ranking.collection import Collection
+from workbench.ranking.engine import Engine
+from workbench.ranking.ranker import Ranker, Ranking
+from workbench.settings.region import Region
+from workbench.settings.setting import Setting
+from workbench.settings.syntax import Changes
+
+if TYPE_CHECKING:
+    from workbench.ranking.explanation import Explanation
+
+
+@dataclass(frozen=True)
+class SettingSystem(System):
+    """A collection ranked under one setting. Its ranker is built when it is first needed."""
+
+    engine: Engine
+    setting: Setting
+    called: str = field(default="", compare=False)  # what the user named it by, if anything
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "setting", self.engine.completed(self.setting))
+        object.__setattr__(self, "name", self.called or str(self.setting))
+
+    @property
+    def collection(self) -> Collection:
+        return self.engine.collection
+
+    @property
+    def tunable(self) -> "SettingSystem":
+        return self
+
+    @property
+    def title(self) -> str:
+        return f"{self.called} ({self.setting})" if self.called else self.name
+
+    def changed(self, changes: Changes) -> "SettingSystem":
+        return SettingSystem(self.engine, self.collection.changed(self.setting, changes))
+
+    def suggestions(self) -> list[str]:
+        """For a command to print."""
+        if not (length := self.collection.long_documents(self.setting)):
+            return []
+        return [
+            f"The documents are long, about {length:,} characters each. To rank their passages, "
+            "add --setting passages=1000."
+        ]
+
+    def ranker(self, progress: Progress = quiet) -> Ranker:
+        return self.engine.ranker(self.setting, progress)
+
+    def explain(self, query: Query, doc_ids: Sequence[str]) -> list["Explanation"]:
+        """A text that is not ranked as it stands is explained by the best result that has any."""
+        ranker = self.ranker()
+        stand_ins = {doc_id: ranker.collection.ranked_as(doc_id) or [doc_id] for doc_id in doc_ids}
+        ranked = list(dict.fromkeys(chain.from_iterable(stand_ins.values())))
+        explained = dict(zip(ranked, ranker.explain(query, self.setting, ranked), strict=True))
+        explanations = []
+        for doc_id in doc_ids:
+            best = max((explained[i] for i in stand_ins[doc_id]), key=lambda one: one.score)
+            if best.doc_id != doc_id:
+                note = f"This is the score of {best.doc_id}. {best.note}".strip()
+                best = replace(best, doc_id=doc_id, note=note)
+            explanations.append(best)
+        return explanations
+
+    def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
+        rank = partial(self.ranker().rankings, queries, self.setting)
+        if own := self.collection.own_documents(queries):
+            return without_own(rank(depth + 1), queries, own, depth)
+        return rank(depth)
+
+    def corpus(self) -> Collection:
+        return self.collection
+
+    def returns_passages(self, queries: Sequence[Query]) -> bool:
+        return self.collection.ranks_passages(self.setting)
+
+    def judged_ranks(
+        self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress
+    ) -> JudgedRanks:
+        gathered = groups(self.ranker(progress), queries, Region(self.setting), measures, progress)
+        return JudgedRanks.joined([group.judged_ranks(self.setting) for group in gathered])
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "system": self.name,
+            "setting": self.setting.as_dict(),
+            "language": self.setting.language,
+            "corpus": {
+                "name": self.collection.name,
+                "fingerprint": self.collection.fingerprint,
+                "documents": self.collection.size,
+                "fields": self.setting.searched,
+            },
+        }
+
+    def caveats(self, queries: Sequence[Query]) -> list[str]:
+        return self.ranker().caveats(queries)
