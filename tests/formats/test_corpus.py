@@ -172,3 +172,36 @@ def test_what_a_library_wrote_is_read_back_wherever_reads_end(suffix, texts, rea
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(textfile, "_READ_SIZE", read_size)
         assert read(f"c{suffix}", content) == {r["id"]: {"text": r["text"]} for r in records}
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "{text}\t{id}",
+        "{id}\t{text}\ten",
+        "{id}\t2024-01-0{n}\t{text}",
+        "{id}\t{text}\tbatch-{n}",
+        "{id}\tChecked twice\t{text}",
+    ],
+)
+def test_without_a_header_other_columns_are_neither_the_id_nor_the_title(row):
+    texts = {f"d{n}": f"cats sleep for {n} hours of the day" for n in range(1, 5)}
+    rows = [row.format(id=doc_id, text=texts[doc_id], n=doc_id[1]) for doc_id in texts]
+    corpus = Corpus(write("c.tsv", "\n".join(rows)))
+    [batch] = corpus.read()
+    assert dict(zip(batch.ids, batch.fields["text"], strict=True)) == texts
+    assert batch.searched == ["text"]
+
+
+def test_without_a_header_the_title_may_come_before_the_id():
+    rows = "Cat care\td1\tcats need food and a warm bed\nDogs\td2\tdogs need a walk every day\n"
+    assert read("c.tsv", rows) == {
+        "d1": {"title": "Cat care", "text": "cats need food and a warm bed"},
+        "d2": {"title": "Dogs", "text": "dogs need a walk every day"},
+    }
+
+
+@pytest.mark.parametrize(("above", "ids"), [("Pets", []), ("Pets\t", []), ("d1\t", ["d1"])])
+def test_a_word_above_the_rows_is_a_title_unless_it_is_like_their_ids(above, ids):
+    rows = f"{above}\nd2\tcats need food\nd3\tdogs need walks\n"
+    assert list(read("c.tsv", rows)) == [*ids, "d2", "d3"]

@@ -83,3 +83,14 @@ def test_a_documents_description_is_no_note():
 def test_faults_are_named(name, text, message):
     with pytest.raises(WorkbenchError, match=f"^{name}.*{message}"):
         read(name, text)
+
+
+@pytest.mark.parametrize("name", ["q.tsv", "q.csv"])
+def test_without_a_header_the_text_may_come_before_the_id(name):
+    rows = "cat food\tq1\ndog walks\tq2\nfish\tq3\n"
+    queries = read(name, rows if name == "q.tsv" else rows.replace("\t", ","))
+    assert {q.id: q.text for q in queries.values()} == {
+        "q1": "cat food",
+        "q2": "dog walks",
+        "q3": "fish",
+    }

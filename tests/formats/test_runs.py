@@ -166,3 +166,15 @@ read_run("run").ranks(["q1"], ["a"])
 assert "pandas" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("spelling", ["{}", "{:.1f}", "{:.18e}"])
+def test_ranks_are_ranks_however_they_are_spelt(spelling):
+    run = run_of("".join(f"q\t{d}\t{spelling.format(n)}\n" for n, d in enumerate("bca", 1)))
+    assert [doc_id for doc_id, _ in run.ranking("q")] == ["b", "c", "a"]
+
+
+def test_a_result_that_has_lost_its_id_does_not_lift_the_others():
+    with pytest.raises(WorkbenchError, match=r"line 2: .*no document"):
+        run_of("query_id,doc_id,score\nq1,,0.9\nq1,b,0.5\n")
+    assert rankings_of(run_of("query_id,doc_id,score\nq1,,\nq2,b,0.5\n"))["q1"] == []

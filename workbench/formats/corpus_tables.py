@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from workbench.formats import names
 from workbench.formats.names import KEY, VALUE, alike, best, plain, words
-from workbench.formats.records import Expected, Record, Records, Table, grouped, is_number
+from workbench.formats.records import Expected, Record, Records, Table, grouped, is_code, is_number
 from workbench.formats.roles import is_query_list
 
 _CORPUS_WORDS = {"corpus", "documents", "docs", "passages", "chunks", "texts"}
+_URL = re.compile(r"\w+://\S*")
+_FILE_NAME = re.compile(r"\.\w{2,5}$")
 
 
 def expected_documents(id_field: str | None) -> Expected:
@@ -63,24 +65,48 @@ def _bulk_documents(table: Table) -> Iterator[tuple[int, Record]]:
 
 
 def _name_columns(rows: list[list[str]]) -> Sequence[str]:
-    """The first column is the id, the longest is the text, and other words are the title."""
+    """Beside the id, the longest column is the text, and other words are the title."""
     columns = list(zip(*rows, strict=True))
     if len(columns) == 1:
         return ["text"]
     found = [f"column{number}" for number in range(1, len(columns) + 1)]
+    id_column = _id_column(columns)
     wordy = []
     for index, cells in enumerate(columns):
         values = list(filter(None, cells))
-        if index == 0 and sum(len(value.split()) for value in values) <= 3 * len(values):
-            found[0] = "id"
-        elif values and all(re.fullmatch(r"\w+://\S*", value) for value in values):
+        if index == id_column:
+            found[index] = "id"
+        elif values and all(map(_URL.fullmatch, values)):
             found[index] = "url" if "url" not in found else found[index]
         elif not values or not all(map(is_number, values)):
             wordy.append(index)
     wordy.sort(key=lambda index: (sum(map(len, columns[index])), index))
-    for name, index in zip(["text", "title"], reversed(wordy), strict=False):
-        found[index] = name
+    if wordy:
+        found[wordy.pop()] = "text"
+    if titles := [index for index in wordy if _could_be_titles(columns[index])]:
+        found[titles[-1]] = "title"
     return found
+
+
+def _id_column(columns: list[tuple[str, ...]]) -> int | None:
+    """The first column, unless it holds words and a later one holds codes such as `d17`."""
+    first = list(filter(None, columns[0]))
+    is_prose = sum(len(value.split()) for value in first) > 3 * len(first)
+    # A few words may be the name of a file, or a title.
+    is_wordy = any(" " in value and not _FILE_NAME.search(value) for value in first)
+    if is_wordy:
+        for index, cells in enumerate(columns[1:], 1):
+            are_codes = all(is_code(cell) and cell[0].isalpha() for cell in cells)
+            if are_codes and len(set(cells)) == len(cells) and not _URL.fullmatch(cells[0]):
+                return index
+    return None if is_prose else 0
+
+
+def _could_be_titles(cells: tuple[str, ...]) -> bool:
+    """Dates and codes are no titles, and nor is a label that every row has, such as `en`."""
+    values = list(filter(None, cells))
+    is_label = len(cells) > 2 and len(set(cells)) == 1 and bool(values)
+    return not values or not (is_label or all(map(is_code, values)))
 
 
 def _fit(table: Table) -> float:

@@ -349,12 +349,13 @@ def run_columns(rows: Sequence[Sequence[str]]) -> list[str]:
         return TREC_RUN
 
     def is_rank(column: int) -> bool:
-        by_query: dict[str, list[int]] = {}
+        by_query: dict[str, list[float]] = {}
         for row in rows:
-            whole = re.fullmatch(r"([0-9]{1,9})(\.0+)?", row[column])
-            if not whole:
+            cell = row[column]
+            number = float(cell) if is_number(cell) and "," not in cell else -1.0
+            if number < 0 or not number.is_integer():
                 return False
-            by_query.setdefault(row[0], []).append(int(whole[1]))
+            by_query.setdefault(row[0], []).append(number)
         lists = by_query.values()
         # Whole numbers are scores if they never come to 1, or only ever fall down the file.
         falls = all(numbers == sorted(numbers, reverse=True) for numbers in lists)

@@ -10,7 +10,7 @@ from workbench.formats import names, roles
 from workbench.formats.containers import open_table
 from workbench.formats.names import KEY, VALUE, alike, best, choices, listed, shown
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.records import Expected, Record, Table, grouped, text_of
+from workbench.formats.records import Expected, Record, Table, grouped, is_code, text_of
 from workbench.formats.roles import QueryRoles
 from workbench.formats.textfile import TextFile
 from workbench.formats.topics import is_topics, read_topics
@@ -110,8 +110,12 @@ def _expected(options: ReadOptions) -> Expected:
         if len(rows[0]) == 1:
             return ["query"]
         # The first column is no id if it is the wordier one, as in a log of queries and counts.
-        is_counted = all(roles.is_grade(row[1]) for row in rows) and any(" " in r[0] for r in rows)
-        return ["query", "count"] if is_counted else ["id", "query"]
+        if any(" " in row[0] for row in rows):
+            if all(roles.is_grade(row[1]) for row in rows):
+                return ["query", "count"]
+            if all(is_code(row[1]) for row in rows):
+                return ["query", "id"]
+        return ["id", "query"]
 
     def fit(table: Table) -> float:
         """A name such as `queries` counts most, then a usual field, and bare strings least."""

@@ -136,6 +136,11 @@ def text_of(value: object, separator: str = ", ") -> str:
     return "" if text in ("nan", "NaT", "<NA>") else text  # a data frame's blanks
 
 
+def is_code(text: str) -> bool:
+    """Whether a text is one word with a digit in it, as many ids and dates are."""
+    return " " not in text and text.isascii() and any(map(str.isdigit, text))
+
+
 def is_number(value: object) -> bool:
     """Whether a value is a number, or text that spells one. `0,5` is a half."""
     return not isinstance(value, list | dict) and bool(_NUMBER.fullmatch(text_of(value).strip()))

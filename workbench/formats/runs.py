@@ -137,6 +137,8 @@ def _read_records(
         is_map = is_map or isinstance(record.get(documents), dict)
         items = pairs.items(record, documents, line)
         given = pairs.parsed(record.get(score_field), line)
+        if not items and pairs.is_row_a_pair and is_number(given):
+            raise table.error("the row has a score and no document. Add its id.", line)
         given = given if isinstance(given, list) else [given] * len(items)
         if len(given) != len(items):
             problem = (

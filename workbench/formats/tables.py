@@ -11,7 +11,7 @@ from typing import NamedTuple
 from workbench.errors import WorkbenchError
 from workbench.formats.limits import LONG_DOCUMENT, MAX_DOCUMENT
 from workbench.formats.names import listed
-from workbench.formats.records import Expected, Record, Sheet, Table, is_number
+from workbench.formats.records import Expected, Record, Sheet, Table, is_code, is_number
 from workbench.formats.textfile import TextFile
 
 Row = tuple[int, list[str]]  # a line and its cells
@@ -92,9 +92,12 @@ def unnamed_header(candidates: Sequence[Candidate]) -> Candidate | None:
     top = next(row for row in rows if row.width > 1)
     if not _could_be_names(top.cells):
         return None
-    # A CSV nearly always has a header. In a TSV, some column must set the first row apart.
     below = [row.cells for row in rows if row.line > top.line]
-    columns = zip(*below, strict=True)
+    columns = list(zip(*below, strict=True))
+    for name, cells in zip(top.cells, columns, strict=False):
+        if is_code(name) and set(map(_without_digits, cells)) == {_without_digits(name)}:
+            return None  # `q1` above `q2` and `q3` is one of them
+    # A CSV nearly always has a header. In a TSV, some column must set the first row apart.
     stands_out = any(not any(_could_be_names([cell]) for cell in cells) for cells in columns)
     is_prose = any(len(cell.split()) > 2 or not cell.isascii() for cell in top.cells)
     return top if top.separator != "\t" or (stands_out and not is_prose) else None
@@ -162,7 +165,13 @@ def without_header(
 
 def _is_title(cells: list[str], usual: list[str]) -> bool:
     """Whether a row is only some words, where a usual row has an id and more."""
-    return " " in cells[0].strip() and not any(cells[1:]) and " " not in usual[0] and any(usual[1:])
+    if any(cells[1:]) or " " in usual[0] or not any(usual[1:]):
+        return False
+    return " " in cells[0].strip() or (is_code(usual[0]) and not is_code(cells[0]))
+
+
+def _without_digits(text: str) -> str:
+    return re.sub(r"\d+", "", text)
 
 
 def _could_be_names(cells: list[str]) -> bool:

@@ -12,6 +12,7 @@ _ENTRY = re.compile(r"(?:\\.|[^,])+")
 _ESCAPE = re.compile(r"\\(.)")
 _ARROW = re.compile(r"(?<!\\)=>")
 _WRONG_ARROW = re.compile(r"(?<!\\)(?:->|=|→|⇒)")
+_COMMENT = re.compile(r"\s#\s")  # with spaces, since `c#` and `#tag` are words
 _EXAMPLES = "Write `tv, television` or `telly => television`."
 
 
@@ -32,6 +33,7 @@ def read_stop_words(path: Path) -> frozenset[str]:
 def read_synonyms(path: Path) -> list[SynonymRule]:
     rules = []
     for number, line in _lines(path):
+        line = _COMMENT.split(line, maxsplit=1)[0]
         sides = [_entries(side) for side in _ARROW.split(line)]
         if fault := _fault(line, sides):
             raise WorkbenchError(f"{line[:80]!r} {fault}. {_EXAMPLES}", path, number)
