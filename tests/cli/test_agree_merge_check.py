@@ -102,6 +102,7 @@ def test_settling_goes_on_where_it_stopped(cli, monkeypatch):
         query = store.judgments.queries[first.query_id]
         store.apply(Change(query, query.graded(first.doc_id, 1, fingerprint="ff")))
         store.sync()
+        return 0
 
     def grades():
         return read_toml(Path("all.toml")).judged[0].grades

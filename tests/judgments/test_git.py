@@ -241,3 +241,38 @@ def test_random_work_on_two_branches_always_opens_with_both(cli, seed):
         if given:
             expected[pair] = min(given)  # the default rule, for two judges
     assert pairs() == expected
+
+
+@pytest.fixture
+def settling(monkeypatch):
+    """Stands in for the app: it records what it is shown, and settles one disagreement."""
+    shown = []
+
+    def launch(args, judgments, disagreements):
+        shown.append([(found.doc_id, found.grades) for found in disagreements])
+        grade("rye", {disagreements[0].doc_id: 2})
+        return 0
+
+    monkeypatch.setattr("workbench.cli.open.launch", launch)
+    assert not merged(
+        "",
+        lambda: grade("rye", {"a": 3, "b": 0}, "first"),
+        lambda: grade("rye", {"a": 1, "b": 3}, "second"),
+    )
+    return shown
+
+
+def test_a_conflict_is_settled_after_it_was_resolved_and_in_several_sittings(cli, settling):
+    assert "--settle" in cli("merge", "--resolve", PATH).err
+    results = [cli("merge", "--resolve", PATH, "--settle") for _ in range(3)]
+    a = ("a", {"first": 3, "second": 1})
+    b = ("b", {"first": 0, "second": 3})
+    assert settling == [[a, b], [b]]
+    assert "No disagreement is left" in results[-1].err
+    assert grades_by_text() == {"rye": {"a": 2, "b": 2}}
+
+
+def test_settling_that_could_not_be_saved_is_no_success(cli, settling, monkeypatch):
+    monkeypatch.setattr("workbench.cli.open.launch", lambda *args, **named: 2)
+    result = cli("merge", "--resolve", PATH, "--settle")
+    assert result.status == 2 and "git add" not in result.err

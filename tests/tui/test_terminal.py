@@ -202,3 +202,17 @@ def test_disagreements_are_settled_in_the_app():
     assert query["grades"] == {"d000": 2, "d001": 1}
     with Terminal(*command) as terminal:
         terminal.sees("No disagreement is left")
+
+
+def test_a_git_conflict_is_settled_in_the_app():
+    conflict = "<<<<<<< HEAD\nd000 = 3\n=======\nd000 = 0\n>>>>>>> other\n"
+    Path("all.toml").write_text(f'[queries.q]\ntext = "cat"\n[queries.q.grades]\n{conflict}')
+    with Terminal("merge", "--resolve", "all.toml", "--settle", "--corpus", "c.jsonl") as terminal:
+        terminal.sees("ours gave 3, theirs gave 0")
+        terminal.type("2")
+        terminal.sees("Nothing is left")
+        terminal.type("q")
+        assert terminal.ends() == 0
+    query = tomllib.loads(Path("all.toml").read_text())["queries"]["q"]
+    assert query["grades"] == {"d000": 2}
+    assert "rule" not in query["details"]["d000"].get("judge", "")

@@ -1,5 +1,6 @@
 """`judge --export` and `judge --import`: judging in a spreadsheet, or by any other program."""
 
+import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -59,7 +60,8 @@ def export(project: Project, args: Namespace) -> int:
     write_handout(delegation.rows(pairs), scale, args.export)
     meanings = ", ".join(f"{grade} = {label}" for grade, label in scale.items())
     warn(f"Wrote {count(len(pairs), 'pair')} to {args.export}. Have `grade` filled in: {meanings}.")
-    warn(f"Then run `workbench judge --import {args.export}`, with the same options as now.")
+    command = shlex.join(["workbench", "judge", "--import", str(args.export)])
+    warn(f"Then run `{command}`, with the same options as now.")
     return 0
 
 

@@ -14,7 +14,7 @@ from workbench.cli.output import print_json, print_rows, warn
 from workbench.errors import WorkbenchError
 from workbench.formats.export import write_judgments
 from workbench.formats.qrels import is_toml
-from workbench.judgments.merge import RULES, merge, unsettled
+from workbench.judgments.merge import RULES, Disagreement, merge, unsettled
 from workbench.judgments.model import Judgments
 from workbench.judgments.toml import read_toml
 from workbench.text import count
@@ -52,15 +52,7 @@ def main(args: argparse.Namespace) -> int:
             warn(note)
     disputed = unsettled(files, merged)
     _print_counts(merged, len(disputed), args.format)
-    if args.settle and disputed:
-        from workbench.cli.open import launch
-
-        launch(args, judgments=out, disagreements=disputed)
-    elif args.settle:
-        warn("No disagreement is left to settle.")
-    elif disputed and is_toml(out):
-        warn(f"To settle {count(len(disputed), 'disagreement')} in the app, add --settle.")
-    return 0
+    return _settle(args, out, disputed) if is_toml(out) else 0
 
 
 def _resolve(args: argparse.Namespace) -> int:
@@ -75,11 +67,22 @@ def _resolve(args: argparse.Namespace) -> int:
         grades = " and ".join(f"{judge}={grade:g}" for judge, grade in dispute.grades.items())
         kept = resolved.queries[dispute.query_id].grades[dispute.doc_id]
         warn(f"{dispute.text or dispute.query_id}: {dispute.doc_id} has {grades}. Kept {kept:g}.")
+    status = _settle(args, path, disputed)
+    if status == 0:
+        warn(f"{path} holds the work of both sides. To go on: git add {shlex.quote(str(path))}")
+    return status
+
+
+def _settle(args: argparse.Namespace, path: Path, disputed: list[Disagreement]) -> int:
+    """Open the app on the disagreements, or offer to. Returns the exit status."""
     if args.settle and disputed:
         from workbench.cli.open import launch
 
-        launch(args, judgments=path, disagreements=disputed)
-    warn(f"{path} holds the work of both sides. To go on: git add {shlex.quote(str(path))}")
+        return launch(args, judgments=path, disagreements=disputed)
+    if args.settle:
+        warn("No disagreement is left to settle.")
+    elif disputed:
+        warn(f"To settle {count(len(disputed), 'disagreement')} in the app, add --settle.")
     return 0
 
 

@@ -1,6 +1,7 @@
 """Settling a git merge of a judgments file by its grades, and not by its lines."""
 
 import re
+import shlex
 import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,7 +14,7 @@ from workbench.files import decode_toml
 from workbench.judgments.change import Change, differences
 from workbench.judgments.edit import RemovedText
 from workbench.judgments.layout import Layout
-from workbench.judgments.merge import Disagreement, combined, merge
+from workbench.judgments.merge import Disagreement, combined, is_unsettled, merge
 from workbench.judgments.model import Judgment, Judgments, Query, attributes
 from workbench.judgments.repair import without_repeats
 from workbench.judgments.saving import locked, read, write
@@ -32,20 +33,28 @@ class Versions(NamedTuple):
 
 
 def resolve(path: Path, rule: str) -> tuple[Judgments, list[Disagreement]]:
-    """Rewrite the file with the work of both sides. Where both gave a grade, `rule` decides."""
+    """Rewrite the file with the work of both sides. Where both gave a grade, `rule` decides.
+
+    Returns the judgments, and the disagreements that nobody has settled. Until `git add`, a second
+    call finds those again.
+    """
     with locked(path):
         data = read(path)
         if not data:
             raise WorkbenchError("there is no such file, or it is empty. Check the path.", path)
         text = decode_toml(data, path)
         marked = _from_markers(text, path)
-        versions = marked
-        if marked.ours != marked.theirs and (staged := _from_git(path)):
+        has_markers = marked.ours != marked.theirs
+        staged = _from_git(path)
+        if not has_markers:
+            first = without_repeats(text, keep_last=False)
+            versions = Versions("", first, without_repeats(text, keep_last=True))
+        elif staged:
             # The markers do not show who changed what, but only they have later edits by hand.
             edited = _has_new_lines(marked, staged)
             versions = marked._replace(base=staged.base) if edited else staged
-        elif marked.ours == marked.theirs:
-            versions = Versions("", *(without_repeats(text, keep_last=k) for k in (False, True)))
+        else:
+            versions = marked
         base, ours, theirs = (Layout.parse(version, path) for version in versions)
         queries, disputes = three_way(base.judgments, ours.judgments, theirs.judgments, rule)
         # Our side of the markers also has whatever merged cleanly, such as their comments.
@@ -55,7 +64,25 @@ def resolve(path: Path, rule: str) -> tuple[Judgments, list[Disagreement]]:
         resolved = resolved.with_head(_head_of(theirs.judgments))
         if resolved.text != text:
             write(path, resolved.text, data)
+    if staged and not has_markers:
+        disputes += _still_unsettled(staged, resolved, rule)
     return resolved.judgments, disputes
+
+
+def _still_unsettled(staged: Versions, resolved: Layout, rule: str) -> list[Disagreement]:
+    """The disagreements of a merge that was resolved earlier, where the rule's grade stands."""
+    try:
+        base, ours, theirs = (Layout.parse(text, resolved.path).judgments for text in staged)
+    except WorkbenchError:
+        return []  # a side was not valid, and the file has been mended by hand
+    _, disputes = three_way(base, ours, theirs, rule)
+    judgments = resolved.judgments
+    return [
+        dispute
+        for dispute in disputes
+        if (query := judgments.queries.get(dispute.query_id))
+        and is_unsettled(judgments.judge_of(query, dispute.doc_id))
+    ]
 
 
 def three_way(
@@ -169,7 +196,7 @@ def _from_markers(text: str, path: Path) -> Versions:
     if side != "all":
         raise WorkbenchError(
             "a conflict has no closing >>>>>>> line. To get git's markers back: "
-            f"git checkout --merge -- {path}",
+            f"git checkout --merge -- {shlex.quote(str(path))}",
             path,
         )
     base, ours, theirs = map("".join, lines.values())
