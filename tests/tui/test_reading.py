@@ -100,3 +100,13 @@ async def test_check_lists_a_stretch_that_has_gone(cli):
     checked = cli("check", "--corpus", "c.jsonl", "--format", "json")
     assert checked.status == 1
     assert [row["text"] for row in checked.json()["not_found"]] == [ANSWER]
+
+
+async def test_a_snapshot_of_passages_keeps_its_value_after_an_edit(cli):
+    async with opened(LONG, setting="passages=300") as user:
+        await user.keys("zebra sleeps", "<enter>", "z", "3")
+    assert cli("snapshot", "then", "--corpus", "c.jsonl", "--setting", "passages=300").status == 0
+    write_corpus({**LONG, "a": "New words.\n" * 70 + TEXT})
+    options = "--corpus", "c.jsonl", "-m", "SpanR@1", "--format", "json"
+    (comparison,) = cli("compare", "snapshot:1", "current", *options).json()["comparisons"]
+    assert comparison["baseline"] == 1

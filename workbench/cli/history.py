@@ -36,7 +36,7 @@ def main(args: Namespace) -> int:
     project = options.load_project(args)
     measures, lead = chosen_measures(args.measure, project)
     shown = list(dict.fromkeys([*measures, coverage(lead)]))
-    snapshots = read_snapshots(project.snapshots_folder)[-(args.last or 0) :]
+    snapshots = read_snapshots(project.snapshots_folder, project.collection)[-(args.last or 0) :]
     if not snapshots:
         warn("There are no snapshots yet. Take one with `workbench snapshot NOTE`.")
     [today] = options.open_systems(project, [args.system])

@@ -3,14 +3,15 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError, unknown
+from workbench.evaluation.auditing.stretches import find_stretches
 from workbench.evaluation.comparing.comparison import Comparison
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.measuring.judged_ranks import JudgedRanks
@@ -19,9 +20,11 @@ from workbench.evaluation.measuring.scores import Scores
 from workbench.evaluation.records import read_record, text_digest, write_record
 from workbench.evaluation.systems.run_files import RunFile, run_file
 from workbench.evaluation.systems.system import System
-from workbench.judgments.model import Query
+from workbench.judgments.model import Anchor, Judgment, Query
+from workbench.passages.grades import span_of
 from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection
+from workbench.ranking.document import Document
 from workbench.ranking.ranker import Ranking
 from workbench.settings.syntax import SNAPSHOT
 
@@ -29,6 +32,8 @@ _HEADING = """A snapshot of a ranking. Its results are in the run file of the sa
 Each query that it was asked is listed with a digest of its text, and so are the documents that
 were judged or near the top, which may be renamed later."""
 _REMEMBERED_DEPTH = 20
+
+OpenCorpus = Callable[[], Collection | None]
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class SnapshotRecord:
     depth: int
     queries: Mapping[str, str]
     texts: Mapping[str, str]  # by document id, digests of its fingerprints, between spaces
+    anchors: Mapping[str, Anchor] = field(default_factory=dict)  # of the passages near the top
 
 
 class Snapshot(System):
@@ -48,11 +54,15 @@ class Snapshot(System):
 
     whole = True
 
-    def __init__(self, path: Path, number: int) -> None:
+    def __init__(self, path: Path, number: int, corpus: OpenCorpus = lambda: None) -> None:
         self.record = read_record(path, SnapshotRecord)
         self.name = f"{SNAPSHOT}{number}"
         self.number = number
         self._path = path
+        self._corpus = corpus
+
+    def corpus(self) -> Collection | None:
+        return self._corpus()
 
     @property
     def date(self) -> str:
@@ -87,12 +97,26 @@ class Snapshot(System):
 
     def _new_ids(self, query: Query) -> dict[str, str]:
         """Grades follow their texts to other ids, so the results that had those texts must too."""
+        if self.record.anchors and self._passages_now is not None:
+            return self._passages_now
         new_ids = {}
         for target, details in query.details.items():
             old_ids = self._ids_by_text.get(_digest(details.get("fingerprint", "")), [])
             if len(old_ids) == 1 and target not in old_ids:
                 new_ids[old_ids[0]] = target
         return {target: f"{target} (former text)" for target in new_ids.values()} | new_ids
+
+    @cached_property
+    def _passages_now(self) -> dict[str, str] | None:
+        """The new ids of the passages whose text has moved, if the corpus is at hand."""
+        if not (collection := self.corpus()):
+            return None
+        kept = [Judgment(old, 0, anchor=anchor) for old, anchor in self.record.anchors.items()]
+        new_ids = {}
+        for judgment, place in find_stretches(kept, collection).items():
+            span = place.span if place else span_of(judgment.target)
+            new_ids[judgment.target] = span.id if place else f"(former text) {span.id}"
+        return {old: new for old, new in new_ids.items() if old != new}
 
     @cached_property
     def _ids_by_text(self) -> dict[str, list[str]]:
@@ -132,21 +156,26 @@ def take_snapshot(
         if not any(system.write(file, queries, depth, progress)):
             raise WorkbenchError(f"{system.name} has no results for any query. Nothing is kept.")
     asked = {query.id: text_digest(query) for query in queries}
-    texts = _texts(RunFile.read(str(_run_path(path))), queries, system.corpus())
-    record = SnapshotRecord(note.strip(), taken, system.title, depth, asked, texts)
+    rankings = RunFile.read(str(_run_path(path))).rankings(queries, _REMEMBERED_DEPTH)
+    corpus = system.corpus()
+    top_ids = sorted({doc_id for ranking in rankings for doc_id in ranking.doc_ids})
+    tops = list(corpus.documents(top_ids).values()) if corpus else []
+    anchors = {passage.id: anchor for passage in tops if (anchor := passage.anchor)}
+    texts = _texts(tops, queries)
+    record = SnapshotRecord(note.strip(), taken, system.title, depth, asked, texts, anchors)
     # The record comes last, so that an interrupted snapshot is never listed.
     write_record(path, record, _HEADING)
-    return Snapshot(path, _paths(folder).index(path) + 1)
+    return Snapshot(path, _paths(folder).index(path) + 1, system.corpus)
 
 
-def read_snapshots(folder: Path) -> list[Snapshot]:
+def read_snapshots(folder: Path, corpus: OpenCorpus) -> list[Snapshot]:
     """Oldest first."""
-    return [Snapshot(path, number) for number, path in enumerate(_paths(folder), 1)]
+    return [Snapshot(path, number, corpus) for number, path in enumerate(_paths(folder), 1)]
 
 
-def snapshot_named(folder: Path, name: str) -> Snapshot:
+def snapshot_named(folder: Path, name: str, corpus: OpenCorpus) -> Snapshot:
     """`snapshot:2`, or `snapshot:NOTE` for the latest with that note."""
-    snapshots = read_snapshots(folder)
+    snapshots = read_snapshots(folder, corpus)
     if not snapshots:
         raise WorkbenchError("there are no snapshots yet. Take one with `workbench snapshot NOTE`.")
     known = {SNAPSHOT + s.record.note: s for s in snapshots} | {s.name: s for s in snapshots}
@@ -172,15 +201,14 @@ def history(
     return [*rows, HistoryRow(today, scores[-1], None)]
 
 
-def _texts(run: RunFile, queries: Sequence[Query], corpus: Collection | None) -> dict[str, str]:
+def _texts(tops: Sequence[Document], queries: Sequence[Query]) -> dict[str, str]:
     """The fingerprints that the documents' grades have, or would have if they were judged now."""
     fingerprints = defaultdict(set)
     for query in queries:
         for target, details in query.details.items():
             if "fingerprint" in details:
                 fingerprints[target].add(details["fingerprint"])
-    tops = {doc_id for top in run.rankings(queries, _REMEMBERED_DEPTH) for doc_id in top.doc_ids}
-    for document in corpus.documents(tops).values() if corpus else ():
+    for document in tops:
         fingerprints[document.id].add(document.fingerprint)
     return {doc: " ".join(sorted(map(_digest, fingerprints[doc]))) for doc in sorted(fingerprints)}
 

@@ -82,7 +82,7 @@ class Project:
             if text.startswith(SNAPSHOT):
                 from workbench.evaluation.snapshots import snapshot_named
 
-                return snapshot_named(self.snapshots_folder, text)
+                return snapshot_named(self.snapshots_folder, text, self.collection)
             return self.run_file(text)
         if function := self.function_named(text):
             return self.function_system(function)
@@ -98,10 +98,11 @@ class Project:
         return RunFile.read(path, self.corpus.options, self._placer())
 
     def _placer(self) -> Placer:
-        def corpus() -> Collection | None:
-            return self.engine().collection if self.corpus.given else None
+        return Placer(self.collection, own_ids=bool(self.corpus.source_field))
 
-        return Placer(corpus, own_ids=bool(self.corpus.source_field))
+    def collection(self) -> Collection | None:
+        """The open corpus, if the project has one."""
+        return self.engine().collection if self.corpus.given else None
 
     def function_named(self, text: str) -> FunctionName | None:
         """The function, if this is FILE.py:FUNCTION and neither a setting's name nor changes."""

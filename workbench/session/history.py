@@ -76,5 +76,6 @@ class History:
     def _measure(
         self, evidence: Evidence, system: System, lead: Measure, latest: object, progress: Progress
     ) -> list[HistoryRow]:
-        snapshots = read_snapshots(self._session.project.snapshots_folder)
+        project = self._session.project
+        snapshots = read_snapshots(project.snapshots_folder, project.collection)
         return history(evidence.experiment, snapshots, system, [lead], lead, progress)
