@@ -22,3 +22,13 @@ def test_a_document_that_leaves_the_list_is_not_replaced_unasked():
     assert (selection.document("abde"), selection.row("abde")) == (None, 2)
     selection.move("abde", 1)
     assert selection.document("abde") == "d"
+
+
+def test_only_a_document_that_the_user_moved_to_is_followed_out_of_the_top():
+    before, after = "abcdefghijkl", "bcdefghijkla"
+    selection = Selection()
+    selection.hold(before)
+    selection.hold(after)
+    assert (selection.document(after), selection.row(after)) == (None, 0)
+    selection.go(before, 0)
+    assert (selection.document(after), selection.row(after)) == ("a", 11)

@@ -120,3 +120,32 @@ async def test_a_field_is_shown_beside_each_result():
     async with opened(FILMS, show=["votes"]) as user:
         await user.keys("alien")
         assert "votes 9000" in user.screen
+
+
+async def test_a_new_stop_word_leaves_the_file_of_another_setting_alone():
+    Path("stop.txt").write_text("movie\n")
+    async with opened(FILMS) as user:
+        await user.keys("alien ship", "<enter>", ":stop=+world", "<enter>", "Eship stop", "<enter>")
+        assert Path("stop.txt").read_text() == "movie\n"
+        assert Path("stop-2.txt").read_text() == "world\nship\n"
+
+
+async def test_a_mistyped_system_does_not_stay_on_screen_as_a_failure():
+    async with opened(FILMS) as user:
+        await user.keys("alien", "<enter>", ":tfdif", "<enter>")
+        assert "Rank by" in user.screen
+        assert "Did you mean tfidf?" in user.screen
+        await user.keys("<ctrl+u>", "titel=2", "<enter>")
+        assert "failed" in user.screen
+        await user.keys("]")
+        assert "failed" not in user.screen
+
+
+async def test_after_sorting_the_next_query_is_the_worst():
+    async with opened(FILMS) as user:
+        await user.keys("alien", "<enter>", "01/movie", "<enter>", "0/ship", "<enter>", "1on")
+        assert user.session.query.text == "movie"
+        await user.keys("n")
+        assert user.session.query.text == "alien"
+        await user.keys("ooon")
+        assert user.session.query.text == "movie"

@@ -95,6 +95,8 @@ class Background:
             raise WorkbenchError("Name a file: the app cannot read standard input.")
         project = self._session.project
         setting = self._session.setting
+        if not (project.is_run(text) or project.function_named(text)):
+            project.settings.layers(text)  # a slip is refused while it can still be mended
         job.cancel()
         job.run(lambda progress: project.system(text, progress, setting), use)
 

@@ -103,6 +103,10 @@ class Job(Generic[T]):
         self._future = None
         self.exception = None
 
+    def dismiss(self) -> None:
+        """Forget a failure that the user has moved on from."""
+        self.exception = None
+
     def close(self, wait: float = 0) -> None:
         self.cancel()
         self._worker.close(wait)

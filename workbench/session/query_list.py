@@ -26,6 +26,7 @@ class QueryList:
         self.order = Order.FILE
         self.tag: str | None = None  # only the queries that have it are listed
         self._session = session
+        self._reordered_on: str | None = None  # the query on which the user asked for this order
         self._sorted_for: object = None
         self._queries: list[Query] = []
         self._rows: dict[str, int] = {}
@@ -61,16 +62,21 @@ class QueryList:
     def next_order(self) -> None:
         orders = list(Order)
         self.order = orders[(orders.index(self.order) + 1) % len(orders)]
+        self._reordered_on = self._session.query.id
 
     def go(self, row: int) -> None:
         if queries := self.queries:
             self._session.pick(queries[max(0, min(row, len(queries) - 1))])
 
     def step(self, direction: int) -> None:
-        """Go to the next or previous query, round the ends."""
+        """Go to the next or previous query, round the ends. A new order starts at its first."""
         if not self.queries:
             return
         row = self.row
+        is_new_order = self._reordered_on == self._session.query.id and self.order is not Order.FILE
+        self._reordered_on = None
+        if is_new_order and direction > 0 and row > 0:
+            row = -1
         if row < 0 and direction < 0:
             row = 0
         self.go((row + direction) % len(self.queries))

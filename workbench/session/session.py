@@ -154,6 +154,7 @@ class Session:
 
     def tune(self, setting: Setting) -> None:
         """Rank by this setting: at once, or when its ranker has been built in the background."""
+        self.background.opening_system.dismiss()
         system = SettingSystem(self.engine, setting)
         if self.engine.ready(setting):
             self.setting = system.setting
@@ -174,6 +175,7 @@ class Session:
     def pin(self, baseline: System | None) -> None:
         """With a baseline, the queries that lost most come first."""
         self.builder.forget("baseline")
+        self.background.opening_baseline.dismiss()
         tunable = baseline.tunable if baseline else None
         if tunable and not tunable.engine.ready(tunable.setting):
             self.builder.build(tunable, "baseline", lambda: self.pin(baseline))
@@ -326,7 +328,7 @@ class Session:
             return "There is no result."
         if self.cursor == len(self.rows):
             return "That was the last result. Move up to go back to it."
-        return "The selected document has left the list. Move to a result."
+        return "The selected document has left the list, or its top. Move to a result."
 
     def select(self, row: int) -> None:
         self._selection.go(self.rows, row)

@@ -40,7 +40,7 @@ def _add_lines(
 ) -> None:
     """Add to the setting's file for this lever, or to a new one, and rank with it."""
     value = session.setting[key]
-    path = value if isinstance(value, Path) else _new_file(session, f"{key}.txt")
+    path = value if isinstance(value, Path) else _new_file(session, key)
     setting = session.collection.changed(session.setting, {key: path})
     old = [line.rstrip("\r\n") for _, line in TextFile(path).lines()] if path.exists() else []
     data = "".join(f"{line}\n" for line in [*old, *lines]).encode()
@@ -65,10 +65,19 @@ def _add_lines(
     session.jobs.notify(message)
 
 
-def _new_file(session: Session, name: str) -> Path:
-    """Beside workbench.toml. It is hidden if it would otherwise be indexed as a document."""
+def _new_file(session: Session, key: str) -> Path:
+    """Beside workbench.toml. It is hidden if it would otherwise be indexed as a document.
+
+    A file that is there already is left alone, since other settings may read it.
+    """
     project = session.project
     folder = (project.file.parent if project.file else Path()).resolve()
     corpus = project.corpus.place
     inside = isinstance(corpus, Path) and folder.is_relative_to(corpus.resolve())
-    return folder / (f".{name}" if inside else name)
+    stem = f".{key}" if inside else key
+    path = folder / f"{stem}.txt"
+    number = 1
+    while path.exists():
+        number += 1
+        path = folder / f"{stem}-{number}.txt"
+    return path
