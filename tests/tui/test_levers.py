@@ -149,3 +149,30 @@ async def test_after_sorting_the_next_query_is_the_worst():
         assert user.session.query.text == "alien"
         await user.keys("ooon")
         assert user.session.query.text == "movie"
+
+
+async def test_settings_that_change_in_the_file_are_followed_and_not_saved_over():
+    config = Path("workbench.toml")
+    config.write_text('corpus = "c.jsonl"\n')
+    async with opened(FILMS) as user:
+        await user.keys("alien", "<enter>")
+        config.write_text('corpus = "c.jsonl"\nk1 = 2\n[settings.flat]\nb = 0\n')
+        await user.sees("changed in its file: k1=2")
+        await user.keys("=S", "<enter>")
+        assert "k1 = 2\n" in config.read_text()
+        await user.keys(":flat", "<enter>")
+        assert (user.session.setting.k1, user.session.setting.b) == (2, 0)
+
+        config.write_text("<<<<<<< HEAD\n")
+        await user.sees("Reading the settings failed")
+        config.write_text('corpus = "c.jsonl"\nk1 = 3\n')
+        await user.sees("L loads it")
+        assert "failed" not in user.screen
+        assert (user.session.setting.k1, user.session.saved.k1) == (2, 3)
+
+
+async def test_an_option_does_not_come_back_once_another_value_is_saved():
+    async with opened(FILMS, k1=2) as user:
+        await user.keys("alien", "<enter>", ":k1=3", "<enter>", "S", "<enter>")
+        assert user.session.setting.k1 == user.session.saved.k1 == 3
+        assert user.session.name_of(user.session.project.system("defaults")) == "defaults"

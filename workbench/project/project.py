@@ -1,7 +1,7 @@
 """The object that the app, the commands and the API all work through."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -17,14 +17,16 @@ from workbench.formats.names import alike
 from workbench.judgments.model import query_key
 from workbench.progress import Progress, quiet
 from workbench.project.config import NAME, NamedSetting
-from workbench.project.loading import Parts, load_parts
+from workbench.project.corpus import same_place
+from workbench.project.loading import load_parts
 from workbench.project.saving import description, write_parameters
-from workbench.project.settings import Layer, previewed, stacked
+from workbench.project.settings import Layer, Settings, previewed, stacked
 from workbench.project.trust import check_can_be_own, trusted
 from workbench.ranking.collection import Collection
 from workbench.ranking.engine import Access, Engine
 from workbench.ranking.local import LocalCollection
 from workbench.ranking.placing import Placer
+from workbench.settings.parameters import PARAMETERS
 from workbench.settings.setting import Setting
 from workbench.settings.sources import FunctionName, as_function, name_of_function
 from workbench.settings.syntax import CURRENT, DEFAULTS, SNAPSHOT
@@ -36,7 +38,8 @@ if TYPE_CHECKING:
 class Project:
     """A corpus, its judgments and its settings. The corpus is opened once, when it is needed."""
 
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, folder: Path | None, options: Mapping[str, Any]) -> None:
+        parts = load_parts(folder, options)
         self.file = parts.file  # where settings are saved; None if that is another corpus's
         self.corpus = parts.corpus
         self.judgments = parts.judgments
@@ -45,12 +48,22 @@ class Project:
         self.notes = parts.notes
         self.access = Access(parts.endpoint, read_run=self._read_run, query_id=self._query_id)
         self._root = parts.root
+        self._folder = folder
+        self._options = dict(options)
         self._engine: Engine | None = None
 
     @classmethod
     def load(cls, folder: Path | None = Path(), **options: Any) -> Self:
         """The project at or above `folder`, if any. An option that is None was not given."""
-        return cls(load_parts(folder, options))
+        return cls(folder, options)
+
+    def read_settings(self) -> Settings:
+        """The settings as workbench.toml has them now, under the same options."""
+        parts = load_parts(self._folder, self._options)
+        if not same_place(parts.corpus.place, self.corpus.place):
+            raise WorkbenchError(f"{NAME} now names another corpus. Quit, and open it again.")
+        self._stacked(parts.settings.current, self.engine())  # refuses what the corpus cannot do
+        return parts.settings
 
     def engine(self, progress: Progress = quiet) -> Engine:
         return self._engine or self.reopen(progress)
@@ -126,7 +139,7 @@ class Project:
         current = self.current().setting
         if setting == current:
             return CURRENT
-        for name in self.settings.named:
+        for name in *self.settings.named, DEFAULTS:
             try:
                 if self.setting_system(name).setting == setting:
                     return name
@@ -198,6 +211,8 @@ class Project:
                 changes = {key: changes[key] for key in changes if not key.startswith("fields.")}
             write_parameters(config, changes, folder)
         self.settings = replace(self.settings, current=[Layer(changes, chooses_fields=True)])
+        for name in "setting", *PARAMETERS:  # what was saved takes the place of these options
+            self._options.pop(name, None)
 
     @contextmanager
     def _editing(self) -> Iterator[tuple[Any, Path]]:

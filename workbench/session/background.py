@@ -11,8 +11,9 @@ from workbench.evaluation.auditing.audit import Audit, audit
 from workbench.evaluation.systems.system import System
 from workbench.judgments.model import Judgments
 from workbench.progress import Progress
+from workbench.project.settings import Settings
 from workbench.ranking.engine import Engine
-from workbench.session.building import carried_over
+from workbench.session.building import carried_over, file_version
 from workbench.session.jobs import QUICK, Job
 from workbench.session.scoring import Scoring
 from workbench.session.view import Search, View
@@ -51,6 +52,7 @@ class Background:
         self.indexing = jobs.derive(
             "Indexing", lambda: (session.engine,), self._index_if_stale, self._reopen, every=1
         )
+        jobs.derive("Reading the settings", self._config, self._read_settings, session.follow)
         self._audited = Audit()
         jobs.derive("Checking the grades", self._audit_inputs, self._audit, self._follow)
         jobs.derive("Looking for lost grades", lambda: (), self._announce_lost)
@@ -158,6 +160,14 @@ class Background:
                 self._session.jobs.notify("The template changed.")
             else:
                 self._session.jobs.notify("The corpus changed, and has been indexed again.")
+
+    def _config(self) -> tuple[tuple[int, int]] | None:
+        file = self._session.project.file
+        version = file_version(file) if file else None
+        return (version,) if version else None
+
+    def _read_settings(self, version: tuple[int, int], progress: Progress) -> Settings:
+        return self._session.project.read_settings()
 
     def _audit_inputs(self) -> tuple[Engine, int]:
         """The user's own grades are of the present texts, so they need no audit."""

@@ -105,7 +105,12 @@ def file_versions(*systems: System | None) -> Hashable:
         for value in values:
             path = getattr(value, "path", value)  # a function's name holds its file's path
             if isinstance(path, Path):
-                with suppress(OSError):
-                    status = path.stat()
-                    versions.append((status.st_mtime_ns, status.st_size))
+                versions.append(file_version(path))
     return tuple(versions)
+
+
+def file_version(path: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size
+    return None

@@ -15,6 +15,7 @@ from workbench.evaluation.systems.system import System
 from workbench.judgments.model import Query, query_key
 from workbench.progress import Progress
 from workbench.project import Project
+from workbench.project.settings import Settings
 from workbench.ranking.collection import Collection
 from workbench.ranking.document import Document
 from workbench.ranking.engine import Engine
@@ -182,6 +183,20 @@ class Session:
             return
         self.baseline = baseline
         self.query_list.order = Order.WORST_FIRST if baseline else Order.FILE
+
+    def follow(self, settings: Settings) -> None:
+        """Take in a change to workbench.toml. An unsaved setting stays on screen."""
+        self.project.settings = settings
+        before = self.saved
+        self.saved = self.project.current().setting
+        if self.saved in (before, self.setting):
+            return
+        news = f"The project's own setting changed in its file: {self.saved.described(before)}."
+        if self.setting == before and not (self.other or self.builder.waits_for("setting")):
+            self.tune(self.saved)
+            self.jobs.notify(news)
+        else:
+            self.jobs.notify(f"{news} L loads it.", "warning")
 
     def reopen(self, engine: Engine) -> None:
         """Go on with a new index of the corpus, on which the setting's ranker is built."""
