@@ -31,10 +31,13 @@ class Candidates(ABC):
         cells = zip(self.rows.tolist(), self.doc_ids(np.arange(self.starts[-1])), strict=True)
         return np.array([judged[row].get(doc_id, np.nan) for row, doc_id in cells], float)
 
-    def narrowed(self, region: Region, depth: int, wanted: Bools) -> tuple["Candidates", Ints]:
+    def narrowed(
+        self, region: Region, depth: int | Ints, wanted: Bools
+    ) -> tuple["Candidates", Ints]:
         """Fewer candidates that give the same ranks, down to `depth`, to the wanted cells.
 
-        Also returns the cells that were kept. Keeping all of them is always right.
+        Each query may have a depth of its own. Also returns the cells that were kept. Keeping
+        all of them is always right.
         """
         return self, np.arange(len(wanted))
 

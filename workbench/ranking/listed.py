@@ -53,8 +53,8 @@ class Listed(Candidates):
                     grades[end - 1 - place] = grade
         return grades
 
-    def narrowed(self, region: Region, depth: int, wanted: Bools) -> tuple["Listed", Ints]:
-        cells = np.sort(top_exactly(self, self.fixed_scores, depth)[0])
+    def narrowed(self, region: Region, depth: int | Ints, wanted: Bools) -> tuple["Listed", Ints]:
+        cells = np.sort(top_exactly(self, self.fixed_scores, int(np.max(depth)))[0])
         starts = cells.searchsorted(self.starts)
         return Listed(starts, self.ids[cells], self.fixed_scores[cells]), cells
 

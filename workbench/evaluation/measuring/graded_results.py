@@ -73,55 +73,31 @@ class GradedResults:
             Results(result_ids[start:end], all_passages=bool(ranked and ranked.has_passages))
             for start, end in pairwise(starts.tolist())
         ]
-        grades = np.full(len(result_ids), np.nan)
-        inherited = np.zeros(len(result_ids), bool)
-        on_stretch = np.zeros(len(result_ids), bool)
-        documents = np.arange(len(result_ids))
-        earning = []
-        stretch_grades: list[float] = []
-        ideal = []
-        for rule, own, first in zip(rules, results, starts.tolist(), strict=False):
-            cells = slice(first, first + len(own.ids))
-            whole = rule.for_passages if passages else rule.documents
-            if whole:
-                grades[cells] = [whole.get(doc_id, np.nan) for doc_id in own.doc_ids]
-            if whole and passages:
-                merged = ~np.isnan(grades[cells]) if rule.stretches else True
-                documents[cells] = np.where(merged, first + own.firsts, documents[cells])
-
-            places = [span for stretch in rule.stretches.values() for span in stretch.spans]
-            touched = sorted({at for span in places for at in own.sharing(span)})
-            possible = {own.ids[at] for at in touched}
-            for span in places:
-                possible.update(_possible_results(span, passages, ranked))
-            answers, others = rule.ideal(sorted(possible))
-            numbers = {s.target: number for number, s in enumerate(answers, len(stretch_grades))}
-            for at in touched:
-                grade = rule.of(own.ids[at])
-                if grade and grade.source in rule.stretches:
-                    grades[first + at] = grade.value
-                    documents[first + at] = first + at + len(result_ids)
-                    inherited[first + at] = grade.inherited
-                    on_stretch[first + at] = grade.value > 0
-                if on_stretch[first + at]:
-                    reached = rule.reached(own.span(at)) & numbers.keys()
-                    earning += [(first + at, numbers[target]) for target in reached]
-            stretch_grades += [answer.grade for answer in answers]
-            ideal.append([*(answer.grade for answer in answers), *others, *whole.values()])
-
-        ideal_rows = np.arange(len(queries)).repeat([len(row) for row in ideal])
-        ideal_grades = np.array([grade for row in ideal for grade in row], float)
-        counts_text = any(measure.counts_text for measure in measures)
+        parts = [
+            _QueryGrades(rule, own, passages, ranked)
+            for rule, own in zip(rules, results, strict=True)
+        ]
+        # Each query has numbered its cells and its stretches from 0.
+        first_stretches = offsets(np.array([len(part.stretch_grades) for part in parts]))
+        earning = [
+            (starts[row] + cell, first_stretches[row] + stretch)
+            for row, part in enumerate(parts)
+            for cell, stretch in part.earning
+        ]
         earning_cells, earning_stretches = np.array(earning, np.int64).reshape(-1, 2).T
+        documents = [part.documents + 2 * starts[row] for row, part in enumerate(parts)]
+        ideal_rows = np.arange(len(parts)).repeat([len(part.ideal) for part in parts])
+        ideal_grades = np.array([grade for part in parts for grade in part.ideal], float)
+        counts_text = any(measure.counts_text for measure in measures)
         return cls(
             np.arange(len(queries)).repeat(np.diff(starts)),
-            grades,
-            inherited,
-            on_stretch,
-            _renumbered(documents),
+            np.concatenate([part.grades for part in parts]),
+            np.concatenate([part.inherited for part in parts]),
+            np.concatenate([part.on_stretch for part in parts]),
+            _renumbered(np.concatenate(documents)),
             earning_cells,
             earning_stretches,
-            np.array(stretch_grades, float),
+            np.array([grade for part in parts for grade in part.stretch_grades], float),
             JudgedRanks.best_order(ideal_rows, ideal_grades, len(queries)),
             RelevantText.of(rules, results, source) if counts_text else None,
             measures,
@@ -214,6 +190,48 @@ class GradedResults:
         first = np.full(len(self.documents), len(order))
         np.minimum.at(first, documents, places)
         return np.flatnonzero(first.take(documents) == places)
+
+
+class _QueryGrades:
+    """One query's part of `GradedResults`: first from whole documents, and then from stretches."""
+
+    def __init__(
+        self, rule: Grades, results: Results, passages: bool, ranked: Collection | None
+    ) -> None:
+        size = len(results.ids)
+        whole = rule.for_passages if passages else rule.documents
+        self.grades = np.full(size, np.nan)
+        self.inherited = np.zeros(size, bool)
+        self.on_stretch = np.zeros(size, bool)
+        self.documents = np.arange(size)
+        self.earning: list[tuple[int, int]] = []
+        if whole:
+            self.grades[:] = [whole.get(doc_id, np.nan) for doc_id in results.doc_ids]
+        if whole and passages:
+            # Beside graded stretches, an unjudged passage stands for itself and not its document.
+            merged = ~np.isnan(self.grades) if rule.stretches else True
+            self.documents = np.where(merged, results.firsts, self.documents)
+
+        places = [span for stretch in rule.stretches.values() for span in stretch.spans]
+        touched = sorted({cell for span in places for cell in results.sharing(span)})
+        possible = {results.ids[cell] for cell in touched}
+        for span in places:
+            possible.update(_possible_results(span, passages, ranked))
+        stretches, other_grades = rule.ideal(sorted(possible))
+        self.stretch_grades = [stretch.grade for stretch in stretches]
+        self.ideal = [*self.stretch_grades, *other_grades, *whole.values()]
+        numbers = {stretch.target: number for number, stretch in enumerate(stretches)}
+        for cell in touched:
+            grade = rule.of(results.ids[cell])
+            if not (grade and grade.source in rule.stretches):
+                continue
+            self.grades[cell] = grade.value
+            self.inherited[cell] = grade.inherited
+            self.documents[cell] = size + cell  # a number that no other result has
+            if grade.value > 0:
+                self.on_stretch[cell] = True
+                reached = rule.reached(results.span(cell)) & numbers.keys()
+                self.earning += [(cell, numbers[target]) for target in reached]
 
 
 def _possible_results(span: Span, passages: bool, ranked: Collection | None) -> list[str]:

@@ -72,25 +72,29 @@ class PassageGroup(NamedTuple):
         ranked = self.results.judged_ranks(order, starts, self.depth)
         return replace(ranked, retrieved=ranked.retrieved + self.dropped)
 
-    def depth_needed(self) -> int:
-        """How many results the measures can read, in any order of these candidates."""
+    def depths_needed(self) -> Ints:
+        """How many of each query's results the measures can read, in any order of them."""
         starts = self.candidates.starts
         needed = self.results.most_read(starts)
         # A query with fewer candidates than were asked for has no more.
         sizes = np.diff(starts)
-        return int(np.where(sizes < self.depth, np.minimum(needed, sizes), needed).max(initial=1))
+        return np.where(sizes < self.depth, np.minimum(needed, sizes), needed).clip(min=1)
 
     def narrowed(self, region: Region) -> "PassageGroup":
         """Without the candidates that no measure reads, anywhere in the region."""
         if self.is_own is not None:
             return self
         group = self
-        while (depth := group.depth_needed()) < group.depth:
-            group = group._only(*_within(group.candidates, region, depth))._replace(depth=depth)
+        depths = np.full(len(self.dropped), self.depth)
+        # With fewer candidates the worst order is less bad, so it pays to look again.
+        while (needed := np.minimum(group.depths_needed(), depths)).sum() < 0.95 * depths.sum():
+            depths = needed
+            group = group._only(*_within(group.candidates, region, depths))
+        group = group._replace(depth=int(depths.max()))
         if group.results.text:
             return group  # every result that is read counts by its length, judged or not
         wanted = ~np.isnan(group.grades)
-        narrow = group._only(*group.candidates.narrowed(region, group.depth, wanted))
+        narrow = group._only(*group.candidates.narrowed(region, depths, wanted))
         return narrow._replace(dropped=group.results.sizes() - narrow.results.sizes())
 
     def _only(self, candidates: Candidates, cells: Ints) -> "PassageGroup":
@@ -115,7 +119,7 @@ def passage_groups(
             done += len(these)
             candidates = _within(found, region, depth)[0]
             group = PassageGroup.of(candidates, these, measures, collection, depth, own)
-            if depth < most and group.depth_needed() > depth:
+            if depth < most and group.depths_needed().max() > depth:
                 yield from gathered(these, most)
             else:
                 yield group
@@ -128,6 +132,6 @@ def passage_groups(
     return gathered(queries, min(max(guesses), most))
 
 
-def _within(candidates: Candidates, region: Region, depth: int) -> tuple[Candidates, Ints]:
+def _within(candidates: Candidates, region: Region, depth: int | Ints) -> tuple[Candidates, Ints]:
     """Those that can be in the top `depth`, and their cells."""
     return candidates.narrowed(region, depth, np.ones(int(candidates.starts[-1]), bool))

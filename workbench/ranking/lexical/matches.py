@@ -143,17 +143,19 @@ class Matches(Candidates):
         grades[cells[found]] = values[found]
         return grades
 
-    def narrowed(self, region: Region, depth: int, wanted: Bools) -> tuple["Matches", Ints]:
+    def narrowed(self, region: Region, depth: int | Ints, wanted: Bools) -> tuple["Matches", Ints]:
+        depths = np.broadcast_to(depth, len(self.starts) - 1)
+        depth = int(depths.max())
         low, high = self._sum_range(region)
         if self.signals and len(low):
             low, high = times((low, high), self._relative_factor_range(region, depth))
         high += 1e-9 * (1 + abs(high))  # rounding can step outside the bounds
         # A document goes if `depth` others always beat it, or if it never beats a wanted one.
         bar = np.full(len(self.starts) - 1, -np.inf)
-        full = np.diff(self.starts) > depth
+        full = np.diff(self.starts) > depths
         if full.any():
             order, starts = self.top(low, depth)
-            bar[full] = low[order[starts[:-1][full] + depth - 1]]
+            bar[full] = low[order[starts[:-1][full] + depths[full] - 1]]
         wanted = wanted & (high >= bar[self.rows])
         lowest_wanted = np.full(len(bar), np.inf)
         np.minimum.at(lowest_wanted, self.rows[wanted], low[wanted])
