@@ -6,9 +6,9 @@ __version__ = "0.1.0"
 
 # Imported at first use, so that the command does not wait for them. __init__.pyi has their types.
 _MODULES = {
-    "Workbench": "api",
-    "Hit": "api",
-    "load_judgments": "api",
+    "Workbench": "api.workbench",
+    "Hit": "api.hits",
+    "load_judgments": "api.judgments",
     "WorkbenchError": "errors",
     "Comparison": "evaluation.comparing.comparison",
     "precision_recall": "evaluation.measuring.measures",

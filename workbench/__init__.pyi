@@ -1,6 +1,6 @@
-from workbench.api import Hit as Hit
-from workbench.api import Workbench as Workbench
-from workbench.api import load_judgments as load_judgments
+from workbench.api.hits import Hit as Hit
+from workbench.api.judgments import load_judgments as load_judgments
+from workbench.api.workbench import Workbench as Workbench
 from workbench.errors import WorkbenchError as WorkbenchError
 from workbench.evaluation.comparing.comparison import Comparison as Comparison
 from workbench.evaluation.measuring.measures import precision_recall as precision_recall

@@ -28,3 +28,10 @@ def test_both_sides_meet_on_one_passage():
     setting = Setting(passages=20, fuse=lambda _: [{"text": "dogs bark"}], alpha=0.25)
     hits = Workbench(TEXTS).search("dogs", setting=setting)
     assert [(hit.doc_id, hit.score) for hit in hits] == [("a#12-22", 1)]
+
+
+def test_a_document_with_no_passages_keeps_its_grade():
+    bench = Workbench({"a": "the red fox", "blank": ""}, {"fox": {"blank": 1, "gone": 1}})
+    setting = Setting(passages=100, fuse=lambda query: ["blank", "gone"], alpha=0.9)
+    with pytest.warns(UserWarning, match="not in the corpus"):
+        assert bench.evaluate(setting, "R@10").mean["R@10"] == 1

@@ -1,6 +1,7 @@
 """Fused and reranked rankings, against the formulas written out plainly."""
 
 import random
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -228,3 +229,31 @@ class TestReranker:
         again = Workbench(TEXTS, GRADES).evaluate("reranker=fake", MEASURES)
         assert again.mean == measured.mean
         assert len(read) == len(set(read)) == 6 * 25
+
+
+def test_a_search_finds_a_runs_query_by_the_text_that_the_judgments_give_it():
+    Path("other.run").write_text("7 Q0 b 1 2.5 other\n")
+    bench = Workbench({"a": "fox", "b": "hen"}, load_judgments({"7": {"b": 1}}, {"7": "fox"}))
+    assert pairs(bench, "fox", "fuse=other.run,alpha=1") == [("b", 2.5)]
+
+
+def test_a_retriever_that_cannot_be_hashed_can_be_fused():
+    @dataclass
+    class Fixed:
+        results: list
+
+        def __call__(self, query):
+            return self.results
+
+    setting = Setting(fuse=Fixed([("b", 2.5)]), alpha=1)
+    assert pairs(Workbench({"a": "fox", "b": "hen"}), "fox", setting) == [("b", 2.5)]
+    assert "fuse=Fixed" in str(setting)
+
+
+@pytest.mark.filterwarnings("ignore:Sending")
+def test_vectors_follow_fields_that_have_changed_names(server):
+    for names in ("one", "two"), ("two", "one"):
+        documents = {"a": dict(zip(names, ["fox", "hen"], strict=True))}
+        bench = Workbench(documents, fields="one")
+        found = pairs(bench, "fox", "embedder=api:m,alpha=1,model_fields=one")
+        assert found == [("a", pytest.approx(cosine("fox", documents["a"]["one"]), abs=1e-6))]

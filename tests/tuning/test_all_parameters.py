@@ -5,7 +5,11 @@ import pytest
 
 from tests.diagnosis.films import write_project
 from workbench import Workbench
+from workbench.judgments.model import Query
+from workbench.project import Project
 from workbench.tuning import search
+from workbench.tuning.documents import by_words_alone
+from workbench.tuning.stop_words import term_uses
 
 
 def shop(seed, size=60):
@@ -99,3 +103,13 @@ def test_the_command_saves_a_setting_that_score_reproduces(cli):
     assert report["best"]["setting"] in cli("tune", "--all").out
     assert len(cli("tune", "--all", "--format", "tsv").out.splitlines()) == 3
     assert cli("tune", "--all", "--over", "k1").status == 2
+
+
+def test_relevant_documents_are_read_in_a_corpus_of_chunks():
+    chunks = [
+        {"id": "1", "source": "a", "text": "the red fox"},
+        {"id": "2", "source": "b", "text": "a movie"},
+    ]
+    system = Project.load(None, documents=chunks, source_field="source").current()
+    uses = term_uses(by_words_alone(system), Query("q", "fox movie", grades={"a": 1}))
+    assert {use.word: use.held for use in uses.values()} == {"fox": 1, "movie": 0}

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from workbench.api import Hit, search, typed_query
+from workbench.api.hits import Hit, search, typed_query
 from workbench.cli import options
 from workbench.cli.output import print_json, print_rows, warn, warn_notes
 from workbench.evaluation.systems.setting import SettingSystem

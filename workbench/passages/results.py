@@ -19,7 +19,8 @@ class Results:
     def __init__(self, ids: Sequence[str], *, all_passages: bool = False) -> None:
         self.ids = ids
         if all_passages:
-            self.doc_ids = [result_id.rpartition("#")[0] for result_id in ids]
+            # A fused run or function may still return a document that has no passages.
+            self.doc_ids = [result_id.rpartition("#")[0] or result_id for result_id in ids]
         else:
             self.doc_ids = [_span_of(i).doc_id if "#" in i else i for i in ids]
         self._first_of: dict[str, int] = {}

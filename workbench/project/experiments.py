@@ -70,7 +70,7 @@ def open_experiment(
         corpus if project.corpus.given else None,
         model_judgments=model_judgments,
         samples=read_samples(_samples_folder(project)),
-        tunings=[*read_tunings(_tunings_folder(project)), *tunings],
+        tunings=[*read_tunings(_tunings_folder(project), project.judgments.root), *tunings],
         only=only,
         own_ids=bool(project.corpus.source_field),
         audited=audited,
@@ -90,7 +90,7 @@ def draw_sample(
 
 
 def save_tuning(project: Project, record: TuningRecord) -> Path:
-    return write_tuning(record, _tunings_folder(project))
+    return write_tuning(record, _tunings_folder(project), project.judgments.root)
 
 
 def check_outside_corpus(project: Project, path: Path) -> None:

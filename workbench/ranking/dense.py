@@ -32,7 +32,7 @@ def document_vectors(
         )
     prefix = _prefix(embedder, setting, "document")
     store = embedder.stores["document"]
-    name = digest(collection.fingerprint, setting.model_fields, prefix)
+    name = digest(collection.fingerprint, collection.fields, setting.model_fields, prefix)
     rows = store.saved_rows(name)
     if rows is None:
         texts = [model_text(document, setting.model_fields) for document in collection.scan()]

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from pathlib import Path
+from types import MethodType
 from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
@@ -46,12 +47,20 @@ class FunctionName(NamedTuple):
 def as_function(retriever: object) -> Callable[[str], Any] | None:
     """A function itself, or the method that searches in a LangChain or LlamaIndex retriever."""
     choices = (getattr(retriever, "retrieve", None), getattr(retriever, "invoke", None), retriever)
-    return next((choice for choice in choices if callable(choice)), None)
+    for choice in choices:
+        if callable(choice):
+            # A setting must be hashable. A dataclass's instance is not, but its method is.
+            is_hashable = isinstance(choice, Hashable)
+            function: Callable[[str], Any] = choice if is_hashable else choice.__call__
+            return function
+    return None
 
 
 def name_of_function(function: object) -> str:
     if isinstance(function, FunctionName):
         return function.written()
+    if isinstance(function, MethodType) and function.__name__ == "__call__":
+        function = function.__self__
     return getattr(function, "__name__", type(function).__name__)
 
 

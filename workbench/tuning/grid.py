@@ -1,7 +1,6 @@
 """Measuring every setting of a grid, with as few gatherings of candidates as can serve."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from itertools import product
 from math import prod
 from typing import Any, Self
@@ -18,6 +17,7 @@ from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
 from workbench.ranking.ranker import Ranker
+from workbench.settings.parameter import Parameter
 from workbench.settings.parameters import parameter_of
 from workbench.settings.region import Region
 from workbench.settings.syntax import flattened, short_name
@@ -73,9 +73,7 @@ class Grid:
         if len(axes) < len(self.axes):
             raise WorkbenchError("a field has two ranges. Give one for each.")
         for key in self._usual & axes.keys():
-            axes[key] = collection.parameter(system.setting, key).tried
-            if not axes[key]:
-                raise WorkbenchError(f"{key} has no usual values to try. List some: {key}=A,B.")
+            axes[key] = _usual_values(key, collection.parameter(system.setting, key))
         # One axis may switch another on, as the ranker does k1.
         trials = [collection.changed(system.setting, {k: v}) for k in axes for v in axes[k][-8:]]
         active = {key: axes[key] for key in axes if any(s.is_active(key) for s in trials)}
@@ -97,17 +95,14 @@ def sweep(
     measures = with_coverage([measure])
     done = 0
 
-    def preparing(cells_done: int, _: float) -> None:
-        progress(cells_done / grid.size)
+    def preparing(_: float) -> None:
+        progress(done / grid.size)
 
-    for block in _blocks(grid.axes, system.ranker(partial(preparing, 0))):
-        start = system.collection.changed(system.setting, {key: block[key][0] for key in block})
-        ranges = {key: (min(v), max(v)) for key, v in block.items() if len(v) > 1}
-        ranker = system.engine.ranker(start, partial(preparing, done))
-        region = Region(start, ranges)
-        cache = CandidateCache(ranker, queries, measures, region, partial(preparing, done))
-        for values in product(*(block[key] for key in ranges)):
-            setting = start.changed(dict(zip(ranges, values, strict=True)))
+    for start, axes in _blocks(system, grid.axes, preparing):
+        region = Region(start.setting, {key: (min(axes[key]), max(axes[key])) for key in axes})
+        cache = CandidateCache(start.ranker(preparing), queries, measures, region, preparing)
+        for changes in _combinations(axes):
+            setting = start.setting.changed(changes)
             scores = cache.scores(setting)
             yield cell_of(setting, scores), scores
             done += 1
@@ -142,11 +137,20 @@ def tune(
     return validation.outcome(best_of(cells, system.setting), cells)
 
 
+def _usual_values(key: str, parameter: Parameter) -> Sequence[Any]:
+    if not parameter.tried:
+        raise WorkbenchError(f"{key} has no usual values to try. List some: {key}=A,B.")
+    return parameter.tried
+
+
 def _checked(axes: Mapping[str, Sequence[Any] | None]) -> Axes:
-    listed = {key: parameter_of(key).tried if v is None else v for key, v in axes.items()}
+    listed = {}
     for key, values in axes.items():
-        if values is None and not listed[key]:
-            raise WorkbenchError(f"{key} has no usual values to try. List some: {key}=A,B.")
+        if values is None:
+            values = _usual_values(key, parameter_of(key))
+        elif isinstance(values, str) or not isinstance(values, Sized):
+            raise WorkbenchError(f"in a grid, {key} needs a list of values, not {values!r}.")
+        listed[key] = values
     size = prod(map(len, listed.values()))
     if not 1 <= size <= MAX_CELLS:
         raise WorkbenchError(
@@ -161,15 +165,34 @@ def _checked(axes: Mapping[str, Sequence[Any] | None]) -> Axes:
     return checked
 
 
-def _blocks(axes: Axes, ranker: Ranker) -> Iterator[Axes]:
-    """The grid, cut into parts that each need only one gathering of candidates."""
-    pieces = []
-    for key, values in axes.items():
-        parameter = parameter_of(key)
-        if parameter.numeric and ranker.rescores(key):
-            off = [value for value in values if parameter.switched_off(value)]
-            on = [value for value in values if not parameter.switched_off(value)]
-            pieces.append([piece for piece in (off, on) if piece])
-        else:
-            pieces.append([[value] for value in values])
-    return (dict(zip(axes, block, strict=True)) for block in product(*pieces))
+def _blocks(
+    system: SettingSystem, axes: Axes, progress: Progress
+) -> Iterator[tuple[SettingSystem, Axes]]:
+    """The grid in parts that each need one gathering: a first cell, and the axes that move from it.
+
+    The values that are no numbers are set first, since they decide what a ranker can rescore. A
+    reranker, for one, cannot follow k1.
+    """
+    numbers = {key: axes[key] for key in axes if parameter_of(key).numeric}
+    others = {key: axes[key] for key in axes if key not in numbers}
+    for changes in _combinations(others):
+        variant = system.changed(changes)
+        ranker = variant.ranker(progress)
+        pieces = {key: _pieces(key, values, ranker) for key, values in numbers.items()}
+        for block in _combinations(pieces):
+            start = variant.changed({key: values[0] for key, values in block.items()})
+            yield start, {key: values for key, values in block.items() if len(values) > 1}
+
+
+def _pieces(key: str, values: Sequence[float], ranker: Ranker) -> list[list[float]]:
+    """A numeric axis, cut into the runs of values that can share their candidates."""
+    if not ranker.rescores(key):
+        return [[value] for value in values]
+    parameter = parameter_of(key)
+    off = [value for value in values if parameter.switched_off(value)]
+    on = [value for value in values if not parameter.switched_off(value)]
+    return [piece for piece in (off, on) if piece]
+
+
+def _combinations(axes: Axes) -> Iterator[dict[str, Any]]:
+    return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))

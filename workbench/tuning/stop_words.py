@@ -40,7 +40,7 @@ def term_uses(system: SettingSystem, query: Query) -> dict[str, TermUse]:
     ranker = system.ranker()
     query = on_documents(query)
     doc_ids = best_documents(query, query.grades)
-    doc_ids = sorted(set(doc_ids) - ranker.collection.absent(doc_ids))
+    doc_ids = sorted(set(doc_ids) - system.collection.absent(doc_ids))
     if not doc_ids:
         return {}
     lacking = Counter(term for why in system.explain(query, doc_ids) for term in why.missing)

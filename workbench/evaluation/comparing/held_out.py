@@ -140,20 +140,21 @@ def _held_out_scores(
     return replace(scores, values=values)
 
 
-def read_tunings(folder: Path) -> list[TuningRecord]:
+def read_tunings(folder: Path, root: Path) -> list[TuningRecord]:
+    """`root` is the project's folder, from which the paths in a record start."""
     records = []
     for path in sorted(folder.glob("tuning-*.toml")):
         stored = read_record(path, TuningRecord)
         try:
-            records.append(_converted(stored, from_table, folder))
+            records.append(_converted(stored, from_table, root))
         except WorkbenchError as error:
             raise WorkbenchError(f"{error} Restore this file, or delete it.", path) from None
     return records
 
 
-def write_tuning(record: TuningRecord, folder: Path) -> Path:
+def write_tuning(record: TuningRecord, folder: Path, root: Path) -> Path:
     """Tunings that reach the same values on other queries each have a file."""
-    stored = _converted(record, to_table, folder)
+    stored = _converted(record, to_table, root)
     queries = sorted(digest for fold in record.folds for digest in fold.queries.split())
     name = hashlib.sha256(repr((stored.values, queries)).encode()).hexdigest()[:12]
     path = folder / f"tuning-{name}.toml"
@@ -162,8 +163,8 @@ def write_tuning(record: TuningRecord, folder: Path) -> Path:
 
 
 def _converted(
-    record: TuningRecord, convert: Callable[[Changes, Path], Changes], folder: Path
+    record: TuningRecord, convert: Callable[[Changes, Path], Changes], root: Path
 ) -> TuningRecord:
     """In its file, a record's values are written as in workbench.toml."""
-    folds = [replace(fold, values=convert(fold.values, folder)) for fold in record.folds]
-    return replace(record, values=convert(record.values, folder), folds=folds)
+    folds = [replace(fold, values=convert(fold.values, root)) for fold in record.folds]
+    return replace(record, values=convert(record.values, root), folds=folds)

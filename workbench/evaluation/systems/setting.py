@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -79,10 +78,14 @@ class SettingSystem(System):
         return explanations
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
-        rank = partial(self.ranker().rankings, queries, self.setting)
-        if own := self.collection.own_documents(queries):
-            return without_own(rank(depth + 1), queries, own, depth)
-        return rank(depth)
+        ranker = self.ranker()
+        own = self.collection.own_documents(queries)
+        if not own:
+            return ranker.rankings(queries, self.setting, depth)
+        # All the passages of a query's own document may come first.
+        extra = max(len(ranker.collection.ranked_as(doc_id)) for doc_id in own)
+        rankings = ranker.rankings(queries, self.setting, depth + max(extra, 1))
+        return without_own(rankings, queries, own, depth)
 
     def corpus(self) -> Collection:
         return self.collection

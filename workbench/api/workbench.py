@@ -1,16 +1,16 @@
-"""The Python API: the command line's scorer and evaluator behind one object."""
+"""The object that a Python program searches, measures, compares and tunes through."""
 
-import math
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from numbers import Real
+from contextlib import suppress
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from workbench.errors import WorkbenchError, unknown
+from workbench.api.hits import Hit, search, typed_query
+from workbench.api.judgments import FileName, GradesByQuery, checked_options, load_judgments
+from workbench.errors import WorkbenchError
 from workbench.evaluation.comparing.budget import fair_measures, fair_to_tune
 from workbench.evaluation.comparing.comparison import Comparison
 from workbench.evaluation.comparing.held_out import TuningRecord
@@ -21,11 +21,7 @@ from workbench.evaluation.pooling.pool import Pair
 from workbench.evaluation.systems.run_files import RunFile, run_file
 from workbench.evaluation.systems.setting import SettingSystem
 from workbench.evaluation.systems.system import System, check_texts
-from workbench.formats.options import NAMES as READ_OPTIONS
-from workbench.formats.options import ReadOptions
-from workbench.formats.qrels import read_judgments
-from workbench.formats.queries import read_queries
-from workbench.judgments.model import Judgments, Query, new_query_id
+from workbench.judgments.model import Judgments, query_key
 from workbench.project import Project
 from workbench.project.experiments import (
     check_outside_corpus,
@@ -34,7 +30,6 @@ from workbench.project.experiments import (
     open_experiment,
     read_model_judgments,
 )
-from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation
 from workbench.ranking.local import Documents
 from workbench.settings.setting import Setting
@@ -45,74 +40,8 @@ from workbench.tuning.grid import Grid, tune
 if TYPE_CHECKING:
     from workbench.diagnosis.diagnosis import Diagnosis
 
-File = str | os.PathLike[str]
-Grades = Mapping[str, Mapping[str, float]]
 # A string is read as `workbench compare` reads it. None is the workbench's own setting.
-SystemLike = Setting | File | Callable[[str], Any] | None
-
-
-@dataclass(frozen=True)
-class Hit:
-    """One result of a search."""
-
-    rank: int
-    doc_id: str
-    score: float
-    document: Document = field(repr=False)
-
-    @property
-    def title(self) -> str:
-        return self.document.title
-
-
-def search(system: SettingSystem, query: str, k: int) -> list[Hit]:
-    ranker = system.ranker()
-    pairs = ranker.rank(typed_query(query), system.setting, k).pairs()
-    documents = ranker.collection.documents(doc_id for doc_id, _ in pairs)
-    return [
-        Hit(rank, doc_id, score, documents.get(doc_id, Document(doc_id, {})))
-        for rank, (doc_id, score) in enumerate(pairs, 1)
-    ]
-
-
-def typed_query(text: str) -> Query:
-    """A query that no file has given an id."""
-    return Query(new_query_id(text), text)
-
-
-def load_judgments(
-    judgments: File | Grades,
-    queries: File | Mapping[str, str] | None = None,
-    **options: Any,
-) -> Judgments:
-    """From a file of any format, or from grades by query and document id.
-
-    `queries` gives the text of each query id. Without it, a mapping's keys are the text.
-    `options` are the command line's for reading files, such as `encoding` and `doc_field`.
-    """
-    reading = ReadOptions.of(_checked(options))
-    known = None
-    if isinstance(queries, Mapping):
-        known = {str(query_id): Query(str(query_id), text) for query_id, text in queries.items()}
-    elif queries is not None:
-        known = read_queries(Path(queries), reading)
-    if not isinstance(judgments, Mapping):
-        return read_judgments(Path(judgments), known, reading)
-    loaded = {}
-    for key, grades in zip(map(str, judgments), judgments.values(), strict=True):
-        if not isinstance(grades, Mapping) or not all(
-            isinstance(grade, Real) and math.isfinite(grade) for grade in grades.values()
-        ):
-            raise WorkbenchError(f"the grades of {key!r} must be numbers by id, like {{'a': 2}}.")
-        query = Query(key, key) if known is None else known.get(key, Query(key))
-        loaded[key] = replace(query, grades={str(doc): float(g) for doc, g in grades.items()})
-    return Judgments(loaded)
-
-
-def _checked(options: dict[str, Any]) -> dict[str, Any]:
-    for name in options.keys() - {*READ_OPTIONS, "tell"}:
-        raise TypeError(unknown("option", name, READ_OPTIONS))
-    return options
+SystemLike = Setting | FileName | Callable[[str], Any] | None
 
 
 class Workbench:
@@ -125,10 +54,10 @@ class Workbench:
 
     def __init__(
         self,
-        corpus: File | Documents | None = None,
-        judgments: File | Grades | Judgments | None = None,
+        corpus: FileName | Documents | None = None,
+        judgments: FileName | GradesByQuery | Judgments | None = None,
         *,
-        model_judgments: File | Grades | Judgments | None = None,
+        model_judgments: FileName | GradesByQuery | Judgments | None = None,
         fields: Sequence[str] | Mapping[str, float] = (),
         id_field: str | None = None,
         source_field: str | None = None,
@@ -142,20 +71,20 @@ class Workbench:
             corpus = None
         if not isinstance(fields, Mapping):
             fields = dict.fromkeys([fields] if isinstance(fields, str) else fields, 1)
-        self._project = Project.load(
+        model_file = model_judgments if isinstance(model_judgments, str | os.PathLike) else None
+        project = Project.load(
             None,
             corpus=corpus,
             documents=documents,
-            model_judgments=model_judgments
-            if isinstance(model_judgments, str | os.PathLike)
-            else None,
+            model_judgments=model_file,
             fields=fields,
             id_field=id_field,
             source_field=source_field,
             language=language,
             endpoint=endpoint,
-            **_checked(options),
+            **checked_options(options),
         )
+        self._use(project)
         self._tunings: list[TuningRecord] = []
         if isinstance(judgments, Judgments):
             self.judgments = judgments
@@ -169,12 +98,13 @@ class Workbench:
             self.model_judgments = load_judgments(model_judgments)
 
     @classmethod
-    def from_project(cls, folder: File = ".") -> Self:
+    def from_project(cls, folder: FileName = ".") -> Self:
         """What the nearest workbench.toml at or above the folder describes."""
-        bench = cls()
-        bench._project = project = Project.load(Path(folder))
+        project = Project.load(Path(folder))
         if not (project.file and project.file.is_file()):
             raise WorkbenchError("there is no workbench.toml in or above this folder.", str(folder))
+        bench = cls()
+        bench._use(project)
         return bench
 
     @property
@@ -185,7 +115,7 @@ class Workbench:
 
     @cached_property
     def judgments(self) -> Judgments:
-        """May be assigned to."""
+        """The judgments that systems are measured on. Others may be assigned."""
         files = self._project.judgments
         if files.model_judgments and judgments_file(self._project) == files.model_judgments:
             return Judgments()
@@ -204,6 +134,7 @@ class Workbench:
         return self._tunable(None).setting
 
     def search(self, query: str, k: int = 10, setting: Setting | str | None = None) -> list[Hit]:
+        """The top `k` results, best first."""
         system = self._tunable(setting)
         hits = search(system, query, _positive("k", k))
         _warn(system.caveats([typed_query(query)]))
@@ -220,7 +151,7 @@ class Workbench:
         *,
         only: str | Sequence[str] = (),
     ) -> Scores:
-        """`only` keeps the queries that have any of these tags."""
+        """A system's scores. `only` keeps the queries that have any of these tags."""
         chosen = parse_measures(self._project.measures if measures is None else measures)
         measured = self._system(system)
         experiment = self._experiment(only)
@@ -261,8 +192,9 @@ class Workbench:
         if len(systems) < 2:
             raise WorkbenchError("a sample is drawn for a comparison. Name two systems or more.")
         chosen = [self._system(system) for system in systems]
-        sizes = _positive("size", size), _positive("depth", depth)
-        return draw_sample(self._project, self._experiment(), chosen, *sizes)
+        size = _positive("size", size)
+        depth = _positive("depth", depth)
+        return draw_sample(self._project, self._experiment(), chosen, size, depth)
 
     def tune(
         self,
@@ -276,12 +208,14 @@ class Workbench:
     ) -> Tuning:
         """The grid's best setting, and how much of its gain holds on queries left out."""
         system = self._tunable(start)
+        grid = grid or Grid()
         chosen = parse_measure("nDCG@10" if measure is None else measure)
         experiment = self._experiment(only)
         if measure is None:
-            chosen = fair_to_tune(chosen, system, (grid or Grid()).axes, experiment.queries)
-        result = tune(system, experiment, chosen, grid or Grid(), folds=folds, seed=seed)
-        return self._remembered(result, experiment)
+            chosen = fair_to_tune(chosen, system, grid.axes, experiment.queries)
+        result = tune(system, experiment, chosen, grid, folds=folds, seed=seed)
+        _warn(experiment.misfits(result.notes))
+        return self._remembered(result)
 
     def tune_all(
         self,
@@ -298,7 +232,8 @@ class Workbench:
         system = self._tunable(start)
         experiment = self._experiment(only)
         result = tune_all(system, experiment, parse_measure(measure), folds=folds, seed=seed)
-        return self._remembered(result, experiment)
+        _warn(experiment.misfits(result.notes))
+        return self._remembered(result)
 
     def diagnose(
         self,
@@ -315,7 +250,7 @@ class Workbench:
         _warn(experiment.misfits(found.notes))
         return found
 
-    def write_run(self, path: File, system: SystemLike = None, *, depth: int = DEPTH) -> None:
+    def write_run(self, path: FileName, system: SystemLike = None, *, depth: int = DEPTH) -> None:
         """Write a TREC run for the project's queries, or else for those in the judgments."""
         chosen = self._system(system)
         if self._project.judgments.queries:
@@ -323,19 +258,33 @@ class Workbench:
             _warn(notes)
         else:
             queries = list(self.judgments.queries.values())
-        _warn([] if isinstance(chosen, RunFile) else check_texts(queries))
+        if not isinstance(chosen, RunFile):
+            _warn(check_texts(queries))
         check_outside_corpus(self._project, Path(path))
         with run_file(Path(path)) as file:
             chosen.write(file, queries, _positive("depth", depth))
         _warn(chosen.caveats(queries))
 
+    def _use(self, project: Project) -> None:
+        self._project = project
+        project.access.notice = lambda text: _warn([text])
+        project.access.query_id = partial(self._query_id, project.access.query_id)
+
+    def _query_id(self, in_files: Callable[[str], str], text: str) -> str:
+        """What a fused run calls a query. Judgments that were given in Python come first."""
+        with suppress(WorkbenchError):  # a search needs no judgments
+            for query in self.judgments.queries.values():
+                if query_key(query.text) == query_key(text):
+                    return query.id
+        return in_files(text)
+
     def _experiment(self, only: str | Sequence[str] = ()) -> Experiment:
         tags = [only] if isinstance(only, str) else only
-        grades = self.judgments, self.model_judgments
-        return open_experiment(self._project, *grades, tags, self._tunings)
+        return open_experiment(
+            self._project, self.judgments, self.model_judgments, tags, self._tunings
+        )
 
     def _system(self, system: SystemLike) -> System:
-        self._project.access.notice = lambda text: _warn([text])
         if isinstance(system, os.PathLike):
             return self._project.run_file(os.fspath(system))
         if isinstance(system, str):
@@ -359,11 +308,10 @@ class Workbench:
         setting = own.collection.changed(start, system.values)
         return _asked_afresh(SettingSystem(own.engine, setting))
 
-    def _remembered(self, tuning: Tuning, experiment: Experiment) -> Tuning:
+    def _remembered(self, tuning: Tuning) -> Tuning:
         """Later comparisons must know which queries tuned the setting."""
         if tuning.record:
             self._tunings.append(tuning.record)
-        _warn(experiment.misfits(tuning.notes))
         return tuning
 
     def _tunable(self, setting: Setting | str | None) -> SettingSystem:
