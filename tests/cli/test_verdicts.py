@@ -357,3 +357,45 @@ def test_a_tuned_setting_is_still_held_out_after_one_of_its_values_is_changed(cl
     assert best.json()["best"]["fields"] == {"title": 5}
     assert comparisons(cli, "current", "t,title=4", "-m", "nDCG@10")[0]["held_out"]
     assert comparisons(cli, "current", "title=5", "-m", "nDCG@10")[0]["held_out"] is None
+
+
+def test_a_gate_says_which_edits_it_cannot_see_and_a_snapshot_sees_them(cli, sample):
+    Path("stop.txt").write_text("recipe\n")
+    cli("snapshot", "release", "stop=stop.txt")
+    Path("stop.txt").write_text("egg\niron\nsourdough\n")
+    gate = "stop=stop.txt", "-m", "nDCG@10", "--max-drop", "0.001"
+    blind = cli("compare", "stop=stop.txt", *gate)
+    assert "No query differs" in blind.out
+    assert "Both sides read stop.txt" in blind.out
+    assert cli("compare", "snapshot:release", *gate).status == 1
+
+
+def test_a_snapshot_with_a_settings_name_is_of_that_setting(cli, sample):
+    with Path("workbench.toml").open("a") as file:
+        file.write("\n[settings.flat]\nb = 0\n")
+    assert "results of flat" in cli("snapshot", "flat").err
+    [same] = comparisons(cli, "snapshot:1", "flat", "-m", "nDCG@10")
+    assert same["ties"] == 25
+
+
+def test_a_headline_does_not_spell_out_a_long_setting(cli, sample):
+    long = "k1=0.45,b=0.2,exact.title=3,phrase=0.5,coverage=0.5,fuzzy=0.5"
+    report = cli("compare", "current", long, "--format", "markdown").out
+    assert "### `The new setting` is better than `current`" in report
+    assert long in report
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ("compare current tfidf -o report.pdf", "Name it .html"),
+        ("compare current", "required: B"),
+        ("score tfidf", "after --setting"),
+        ("score --setting stop=recipe", "stop=+recipe"),
+    ],
+)
+def test_a_slip_gets_short_advice(cli, sample, arguments, advice):
+    result = cli(*arguments.split())
+    assert result.status == 2
+    assert advice in result.err
+    assert len(result.err.splitlines()) <= 2

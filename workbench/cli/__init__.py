@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from workbench import __version__
 from workbench.cli import streams
@@ -70,10 +71,16 @@ def script() -> int:
     return status
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Without the usage, whose many lines of options would bury the message."""
+        self.exit(2, f"{self.prog}: {printable(message)}\nSee `{self.prog} --help`.\n")
+
+
 def _parse(argv: list[str]) -> argparse.Namespace:
     if not argv or (argv[0].startswith("--") and argv[0] not in ("--help", "--version")):
         argv.insert(0, "open")
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="workbench",
         description="Search, judge, tune and score in the terminal. "
         "Without a command, opens the project in the nearest workbench.toml.",
@@ -96,4 +103,10 @@ def _parse(argv: list[str]) -> argparse.Namespace:
             command.description = module.__doc__
             command.set_defaults(main=module.main)
             module.arguments(command)
-    return parser.parse_args(argv)
+    args, extra = parser.parse_known_args(argv)
+    if extra:
+        message = f"unrecognized arguments: {' '.join(extra)}"
+        if "setting" in args and not extra[0].startswith("-"):
+            message += ". A setting goes after --setting, and text with spaces in quotes."
+        commands.choices.get(argv[0], parser).error(message)
+    return args

@@ -19,7 +19,7 @@ from workbench.text import count
 def arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("note", metavar="NOTE", help="what to know it by")
-    add("system", metavar="SYSTEM", nargs="?", default=CURRENT, help="(default: current)")
+    add("system", metavar="SYSTEM", nargs="?", help="(default: the setting named NOTE, or current)")
     add("--depth", metavar="N", type=options.positive, default=DEPTH, help=f"(default: {DEPTH})")
     options.add_corpus(parser)
     options.add_judgments(parser)
@@ -28,7 +28,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     project = options.load_project(args)
-    [system] = options.open_systems(project, [args.system])
+    # `snapshot tuned` must not keep the current setting under that name.
+    named = args.note if args.note in project.settings.named else CURRENT
+    [system] = options.open_systems(project, [args.system or named])
     experiment = read_experiment(project)
     queries = experiment.all_queries
     warn_notes(experiment.check(system) if experiment.queries else system.check(queries))
@@ -37,5 +39,5 @@ def main(args: Namespace) -> int:
         snapshot = take_snapshot(folder, system, queries, args.note, args.depth, step)
     warn_notes(system.caveats(queries))
     size = count(len(queries), "query", "queries")
-    warn(f"Kept the results of {size} as {snapshot.name}, in {folder}.")
+    warn(f"Kept the results of {system.name} for {size} as {snapshot.name}, in {folder}.")
     return 0

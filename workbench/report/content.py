@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.evaluation.comparing.comparison import (
@@ -33,6 +34,7 @@ from workbench.text import count
 
 SHOWN_QUERIES = 5  # of the losses, and as many of the wins
 SHOWN_FAILURES = 10
+_LONGEST_NAME = 50  # of a setting in a claim
 MODELS_VERDICT = "model's verdict"
 # Columns that hold the user's own text.
 USERS_COLUMNS = ("measure", "tag", "query_id", "query", "parameter", "before", "after")
@@ -83,9 +85,14 @@ class Section:
 
     def claim(self) -> Sentence:
         start, middle, end = _CLAIMS[self.lead.verdict]
+        if self.lead.verdict == CLOSE and not (
+            self.lead.wins or self.lead.losses or self.lead.estimate
+        ):
+            start, middle, end = "No query differs between ", " and ", "."
         if self.lead.rests_on_model and self.lead.verdict != FEW:
             end = end.removesuffix(".") + ", by a model's grades."
-        return start, self.system.name, middle, self.baseline.name, end
+        system = _short_name(self.system, "the new setting" if start else "The new setting")
+        return start, system, middle, _short_name(self.baseline, "the baseline"), end
 
     def evidence(self) -> Sentence:
         """The figures behind the claim, in words."""
@@ -141,6 +148,11 @@ class Section:
             notes.append("Held out: each query is ranked by values that only other queries tuned.")
         if self.gate.promises() and not self.failures:
             notes.append(f"Passed: {', and '.join(self.gate.promises())}.")
+            if shared := sorted(_files(self.baseline) & _files(self.system)):
+                notes.append(
+                    f"Both sides read {' and '.join(path.name for path in shared)}, so this gate "
+                    "cannot see an edit there. With a snapshot as the baseline, it can."
+                )
         return notes
 
     def offer(self, options: Sequence[str]) -> Sentence:
@@ -292,6 +304,18 @@ def _comparisons(caption: str, kind: str, named: Sequence[tuple[str, Comparison]
         marked = comparison.rests_on_model and not all(by_model)
         rows[-1][-1] = comparison.label if marked else comparison.verdict
     return Table(caption, header, rows)
+
+
+def _short_name(system: System, role: str) -> str:
+    """A setting that is known only by its many values goes by its role. The report lists them."""
+    is_unreadable = system.tunable and "=" in system.name and len(system.name) > _LONGEST_NAME
+    return role if is_unreadable else system.name
+
+
+def _files(system: System) -> set[Path]:
+    """The files that its setting names, such as its synonyms."""
+    values = system.tunable.setting.values.values() if system.tunable else ()
+    return {value.resolve() for value in values if isinstance(value, Path)}
 
 
 def _how_estimated(estimate: Estimate) -> str:

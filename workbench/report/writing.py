@@ -19,6 +19,7 @@ FORMATS: dict[str, Callable[[Report], str]] = {
     "html": page.as_html,
 }
 _BY_EXTENSION = {".json": "json", ".tsv": "tsv", ".md": "markdown", ".html": "html", ".htm": "html"}
+_NOT_WRITTEN = (".pdf", ".doc", ".docx", ".xls", ".xlsx", ".pptx", ".png", ".svg", ".csv")
 
 # How a report begins, in each format and in each release.
 _REPORT_STARTS = [
@@ -34,7 +35,12 @@ _REPORT_STARTS = [
 
 
 def format_of(path: Path | None) -> str:
-    return _BY_EXTENSION.get(path.suffix.lower(), "table") if path else "table"
+    extension = path.suffix.lower() if path else ""
+    if extension in _NOT_WRITTEN:
+        raise WorkbenchError(
+            f"a report cannot be {extension}. Name it .html, .md, .json, .tsv or .txt.", path
+        )
+    return _BY_EXTENSION.get(extension, "table")
 
 
 def check_destination(path: Path, project: Project) -> None:

@@ -51,9 +51,10 @@ def _version(path: Path, key: str) -> Version:
     try:
         status = path.stat()
     except OSError as error:
-        raise WorkbenchError(
-            f"the file for {key} cannot be read: {error.strerror}.", path
-        ) from None
+        message = f"the file for {key} cannot be read: {error.strerror}."
+        if key == "stop" and not path.suffix:
+            message += f" To stop that word, write stop=+{path.name}"
+        raise WorkbenchError(message, path) from None
     if not stat.S_ISREG(status.st_mode):
         raise WorkbenchError(f"{key} needs a text file.", path)
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
