@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from workbench.errors import WorkbenchError
@@ -66,3 +68,13 @@ def test_a_letter_keeps_only_so_many_marks(letter, marks):
     """Normalising them all would take quadratic time."""
     [term] = Analyzer("none").terms(letter + marks * 40_000)[:1]
     assert len(term) <= 31
+
+
+@pytest.mark.parametrize("language", ["english", "french", "none"])
+def test_ascii_text_gives_the_terms_of_its_tokens(language):
+    analyzer = Analyzer(language)
+    generator = random.Random(1)
+    characters = [*map(chr, range(128)), *"'sS a" * 20]
+    for _ in range(500):
+        text = "".join(generator.choices(characters, k=20))
+        assert analyzer.terms(text) == [token.term for token in analyzer.tokens(text) if token.term]

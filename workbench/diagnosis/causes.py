@@ -10,6 +10,7 @@ from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.model import Query
 from workbench.passages.grades import on_results
 from workbench.passages.span import document_of
+from workbench.ranking.explanation import Explanation
 from workbench.settings.parameters import PARAMETERS
 from workbench.tuning.documents import by_words_alone, on_documents
 from workbench.tuning.stop_words import best_documents
@@ -69,11 +70,13 @@ class Examiner:
         present = [doc_id for doc_id in relevant if doc_id not in absent]
         # If the documents are well placed, it is their passages that are not.
         too_low = best_documents(query, _too_low(query, top, present) or present)
-        if fields := self._fields_with_lacking_words(query, too_low):
+        explained = self._system.explain(query, too_low)
+        # Other fields can help only a document that lacks a word.
+        lacks_words = any(why.missing for why in explained)
+        if lacks_words and (fields := self._fields_with_lacking_words(query, too_low, explained)):
             return Cause.FIELD, fields
         if words := self._misspelt(query, too_low):
             return Cause.SPELLING, words
-        explained = self._system.explain(query, too_low)
         if not any(why.terms for why in explained):
             return Cause.VOCABULARY, ()
         lacked = set.intersection(*(set(why.missing) for why in explained))
@@ -84,12 +87,13 @@ class Examiner:
             return Cause.UNJUDGED, ()
         return Cause.OUTRANKED, ()
 
-    def _fields_with_lacking_words(self, query: Query, doc_ids: list[str]) -> tuple[str, ...]:
+    def _fields_with_lacking_words(
+        self, query: Query, doc_ids: list[str], narrow: Sequence[Explanation]
+    ) -> tuple[str, ...]:
         """The unsearched fields where at least half the documents have a word that they lack."""
         if not self._unsearched:
             return ()
         documents = Counter[str]()
-        narrow = self._system.explain(query, doc_ids)
         for before, after in zip(narrow, self._all_fields.explain(query, doc_ids), strict=True):
             gained = [term for term in after.terms if term.term in before.missing]
             documents.update({name for term in gained for name in term.fields})

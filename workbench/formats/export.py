@@ -64,6 +64,7 @@ def check_target(path: Path, *, overwrite: bool) -> None:
 def _losses(judgments: Judgments, path: Path, dumps: Callable[[Judgments], str]) -> Iterator[str]:
     queries = judgments.queries.values()
     details = [detail for query in queries for detail in query.details.values()]
+    grades = set().union(*(query.grades.values() for query in queries))
     lost = {
         "the judge's name": judgments.judge or any("judge" in detail for detail in details),
         "which grades are model-labelled": judgments.model or any(d.get("model") for d in details),
@@ -81,7 +82,7 @@ def _losses(judgments: Judgments, path: Path, dumps: Callable[[Judgments], str])
     if dumps in (_json, _quepid):
         if twins := len(queries) - len({query_key(query.text) for query in queries}):
             yield f"Queries with the same text become one, which leaves {twins:,} fewer."
-    elif dumps is not _csv and any(grade % 1 for _, _, grade in _grades(judgments)):
+    elif dumps is not _csv and any(grade % 1 for grade in grades):
         yield "Some grades are fractions. They are kept, but trec_eval and BEIR need whole numbers."
     if dumps is _trec:
         ids = (name for query in judgments.judged for name in (query.id, *query.grades))
@@ -95,9 +96,12 @@ def _grades(judgments: Judgments) -> Iterator[tuple[str, str, float]]:
 
 
 def _trec(judgments: Judgments) -> str:
-    return "".join(
-        f"{escape_query(q)} 0 {escape(d)} {grade}\n" for q, d, grade in _grades(judgments)
-    )
+    lines = []
+    for query in judgments.judged:
+        query_id = escape_query(query.id)
+        grades = query.grades.items()
+        lines += [f"{query_id} 0 {escape(doc)} {plain_grade(grade)}\n" for doc, grade in grades]
+    return "".join(lines)
 
 
 def _beir(judgments: Judgments) -> str:

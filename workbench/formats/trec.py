@@ -17,6 +17,8 @@ def escape(name: str) -> str:
     """An id as one field: `my%u0020notes.md`."""
     if not name:
         raise WorkbenchError("a TREC file cannot hold an empty id. Give it a name.")
+    if name.isalnum():
+        return name
     return _UNSAFE.sub(lambda found: f"{ESCAPE}{ord(found[0]):04X}", name)
 
 

@@ -1,13 +1,13 @@
 """Text to terms. One analyser serves documents, queries and highlights."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import regex
 import Stemmer
 
 from workbench.errors import WorkbenchError, unknown
@@ -15,6 +15,7 @@ from workbench.index.stopwords import stop_word_test
 from workbench.index.words import (
     CONNECTORS,
     SUFFIXES,
+    ascii_word_pattern,
     gram_spans,
     grams,
     identifier_parts,
@@ -22,6 +23,9 @@ from workbench.index.words import (
     without_accents,
     word_pattern,
 )
+
+if TYPE_CHECKING:
+    import regex
 
 LANGUAGES = ("none", *Stemmer.algorithms())
 ENGLISH = ("english", "porter")
@@ -81,8 +85,8 @@ class Analyzer:
         return list(filter(None, map(self.term, self.words(text))))
 
     def words(self, text: str) -> list[str]:
-        if text.isascii() and self.lowers_ascii and text.replace(" ", "").isalnum():
-            return text.lower().split()
+        if text.isascii() and self.lowers_ascii:
+            return [word.removesuffix("'s") for word in self._ascii_pattern.findall(text.lower())]
         return list(chain.from_iterable(map(self._words, self._pattern.finditer(text))))
 
     def term(self, word: str) -> str:
@@ -100,7 +104,7 @@ class Analyzer:
         """The word without its accents, if this analyser folds them."""
         return without_accents(word) if self.fold_accents and not word.isascii() else word
 
-    def _words(self, match: regex.Match[str]) -> list[str]:
+    def _words(self, match: "regex.Match[str]") -> list[str]:
         if match.lastindex:
             return grams(match[0])
         whole = self._normalised(match[0])
@@ -110,7 +114,7 @@ class Analyzer:
         forms = dict.fromkeys([whole, whole.translate(_NO_CONNECTORS)])
         return [*(form for form in forms if [form] != parts), *parts]
 
-    def _spans(self, match: regex.Match[str]) -> list[tuple[int, int]]:
+    def _spans(self, match: "regex.Match[str]") -> list[tuple[int, int]]:
         """Where each of `_words` is in the match."""
         if match.lastindex:
             return list(gram_spans(match[0]))
@@ -124,10 +128,17 @@ class Analyzer:
         return normalised(word, turkish=self.language == "turkish").removesuffix("'s")
 
     @cached_property
-    def _pattern(self) -> regex.Pattern[str]:
-        # In other languages an apostrophe parts two words, as in l'eau.
-        apostrophes = self.language in (*ENGLISH, "none")
-        return word_pattern(apostrophes=apostrophes, identifiers=self.split_identifiers)
+    def _pattern(self) -> "regex.Pattern[str]":
+        return word_pattern(apostrophes=self._keeps_apostrophes, identifiers=self.split_identifiers)
+
+    @cached_property
+    def _ascii_pattern(self) -> re.Pattern[str]:
+        return ascii_word_pattern(apostrophes=self._keeps_apostrophes)
+
+    @property
+    def _keeps_apostrophes(self) -> bool:
+        """In other languages an apostrophe parts two words, as in l'eau."""
+        return self.language in (*ENGLISH, "none")
 
     @cached_property
     def _stem(self) -> Callable[[str], str]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from workbench.arrays import Ints, changes
-from workbench.index.words import COMMON_CJK, joins_unspaced_run
+from workbench.index.words import is_common_cjk, joins_unspaced_run
 
 WIDTH = 3  # each common character has this many bytes
 
@@ -17,7 +17,7 @@ _kinds = np.zeros(0x110000, np.uint8)  # by code point, filled in as characters 
 
 
 def is_common_gram(term: str) -> bool:
-    return len(term) <= 2 and COMMON_CJK.fullmatch(term) is not None
+    return len(term) <= 2 and is_common_cjk(term)
 
 
 def keys_of(terms: Iterable[str]) -> Ints:
@@ -58,7 +58,7 @@ def extract(data: Ints) -> tuple[Ints, Ints, Ints]:
 
 def _kinds_of(codes: Ints) -> Ints:
     for code in np.unique(codes[_kinds.take(codes) == _UNSEEN]).tolist():
-        if COMMON_CJK.match(chr(code)):
+        if is_common_cjk(chr(code)):
             _kinds[code] = _COMMON
         else:
             _kinds[code] = _RARE if joins_unspaced_run(chr(code)) else _OTHER

@@ -1,5 +1,6 @@
 """A list of strings inside an array file, searchable without being loaded."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import Any
 from zlib import crc32
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from workbench.arrays import Ints, offsets, ranges
 from workbench.index.arrayfile import ArrayWriter
 
+_FEW_STRINGS = 50  # fewer are found sooner one by one than with arrays
 _NUMBER_BITS = 31
 _NUMBER_MASK = (1 << _NUMBER_BITS) - 1
 
@@ -75,13 +77,24 @@ class Strings:
 
     def find(self, strings: Sequence[str]) -> list[int]:
         """Each string's number, or -1."""
-        keys = [crc32(string.encode(errors="replace")) << _NUMBER_BITS for string in strings]
-        places = self._keys.searchsorted(np.array(keys, np.int64)).tolist()
-        return list(map(self._confirm, strings, keys, places))
+        if len(strings) < _FEW_STRINGS or not len(self):
+            return list(map(self._number_of, strings))
+        hashes = np.array([crc32(string.encode(errors="replace")) for string in strings], np.int64)
+        keys = self._keys.take(self._keys.searchsorted(hashes << _NUMBER_BITS), mode="clip")
+        hashed = np.flatnonzero(keys >> _NUMBER_BITS == hashes)
+        numbers = np.full(len(strings), -1)
+        numbers[hashed] = keys[hashed] & _NUMBER_MASK
+        for place, first in zip(hashed.tolist(), self.take(numbers[hashed]), strict=True):
+            if first != strings[place]:  # the two only share a hash
+                numbers[place] = self._number_of(strings[place])
+        found: list[int] = numbers.tolist()
+        return found
 
-    def _confirm(self, string: str, first_key: int, place: int) -> int:
-        """Look through the strings that share a hash, whose keys start at `place`."""
+    def _number_of(self, string: str) -> int:
+        """Look through the strings that have this one's hash."""
+        first_key = crc32(string.encode(errors="replace")) << _NUMBER_BITS
         keys = self._keys_view
+        place = bisect_left(keys, first_key)
         while place < len(keys) and keys[place] - first_key <= _NUMBER_MASK:
             number = keys[place] - first_key
             if self[number] == string:

@@ -1,11 +1,14 @@
 """Cutting text into words, and giving each word one spelling."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from operator import add
+from typing import TYPE_CHECKING
 
-import regex
+if TYPE_CHECKING:
+    import regex
 
 # Korean has spaces, but its particles are written onto the word, so n-grams suit it too.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰ]"
@@ -18,7 +21,7 @@ _CHARACTER = rf"{_UNSPACED_LETTER}[\p{{M}}ﾞﾟ\u1160-\u11ff]*"
 CONNECTORS = "._-"  # these join the parts of an identifier
 SUFFIXES = "+#"  # and these may end one, as in C++ and C#
 # The common characters of Chinese, Japanese and Korean. Normalising leaves them as they are.
-COMMON_CJK = regex.compile("[一-鿿ぁ-ゖァ-ヺー가-힣]+")
+_COMMON_CJK = "[一-鿿ぁ-ゖァ-ヺー가-힣]+"
 
 _TIDY = {ord("’"): "'", **dict.fromkeys([*map(ord, _INVISIBLE), *range(0xFE00, 0xFE10)])}
 _TURKISH_CAPITALS = str.maketrans("Iİ", "ıi")
@@ -31,20 +34,31 @@ Span = tuple[int, int]
 
 
 @cache
-def _compiled(pattern: str) -> regex.Pattern[str]:
-    """Compiling is slow, so each pattern waits until it is needed."""
+def _compiled(pattern: str) -> "regex.Pattern[str]":
+    """Compiling is slow, and so is importing the library. ASCII queries need neither."""
+    import regex
+
     return regex.compile(pattern, regex.V1)
 
 
-def word_pattern(*, apostrophes: bool, identifiers: bool) -> regex.Pattern[str]:
+def word_pattern(*, apostrophes: bool, identifiers: bool) -> "regex.Pattern[str]":
     """Matches a word, or in its group a run of a script that is written without spaces."""
     links = ["['’]"] if apostrophes else []
     if identifiers:
-        links += [f"[{regex.escape(CONNECTORS)}]", "__"]
+        links += [f"[{re.escape(CONNECTORS)}]", "__"]
     word = rf"{_WORD}(?:(?:{'|'.join(links)}){_WORD})*" if links else _WORD
     if identifiers:
         word += rf"(?:(?<=\p{{L}})[{SUFFIXES}]{{1,2}}+(?!{_LETTER}))?"
     return _compiled(rf"((?:{_CHARACTER})+)|{word}")
+
+
+def ascii_word_pattern(*, apostrophes: bool) -> re.Pattern[str]:
+    """Finds in lower-case ASCII what `word_pattern` does without identifiers, and much sooner."""
+    return re.compile("[a-z0-9]+(?:'[a-z0-9]+)*" if apostrophes else "[a-z0-9]+")
+
+
+def is_common_cjk(text: str) -> bool:
+    return bool(_compiled(_COMMON_CJK).fullmatch(text))
 
 
 def joins_unspaced_run(character: str) -> bool:
@@ -78,7 +92,7 @@ def without_accents(word: str) -> str:
 
 def grams(run: str) -> list[str]:
     """The first character, the first pair, the second character, and so on."""
-    if COMMON_CJK.fullmatch(run):
+    if is_common_cjk(run):
         characters = list(run)
     else:
         characters = list(map(_normalised_character, _compiled(_CHARACTER).findall(run)))
@@ -101,7 +115,7 @@ def gram_spans(run: str) -> Iterator[Span]:
 def identifier_parts(word: str) -> list[Span]:
     """The parts between connectors, changes of case and digits: `get`, `HTTP`, `Reply` and `2`."""
     cuts = [
-        rf"[{regex.escape(CONNECTORS + SUFFIXES)}]+",
+        rf"[{re.escape(CONNECTORS + SUFFIXES)}]+",
         r"(?=\p{Lu})(?<=\p{Ll}\p{M}?)",
         r"(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})",  # one small letter is a plural, as in URLs
         r"(?<=\p{N})(?=\p{L})",

@@ -44,19 +44,26 @@ def tab_separated(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
 
 def aligned(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
     """Columns for a terminal, with numbers to the right."""
-    from rich.cells import cell_len
-
     numeric = [any(isinstance(row[n], int | float) for row in rows) for n in range(len(header))]
     shown = [[_shown(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*shown, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*shown, strict=True)]
     lines = []
     for row in shown:
         cells = []
         for cell, width, right in zip(row, widths, numeric, strict=True):
-            padding = " " * (width - cell_len(cell))
+            padding = " " * (width - _width(cell))
             cells.append(padding + cell if right else cell + padding)
         lines.append("  ".join(cells).rstrip() + "\n")
     return "".join(lines)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def _shown(cell: Cell) -> str:

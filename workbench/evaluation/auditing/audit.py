@@ -60,6 +60,8 @@ class Texts:
         A grade whose text was replaced gets an id that nothing has. So the new text is unjudged,
         and the old one counts as missed, like any other that has left the corpus.
         """
+        if not query.details:  # so no grade has a fingerprint
+            return query
         moves = self.moves(query)
         superseded = []
         for old, version in _versions(query).items():
@@ -133,6 +135,8 @@ def audit(judgments: Judgments, collection: Collection) -> Audit:
     if not absent and texts == Texts():
         return found
     for query in queries:
+        if not query.details and absent.isdisjoint(query.grades):
+            continue
         moves = texts.moves(query)
         fingerprinted = _versions(query)
         for doc_id in query.grades:

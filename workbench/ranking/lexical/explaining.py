@@ -65,6 +65,8 @@ class Explainer:
         """By the place of each document that holds the clause."""
         setting = self._setting
         places, by_field = scored.postings.lookup(self._docs)
+        if not len(places):
+            return {}
         weighted_tf = weighted(by_field, self._weights).tolist()
         nodes: dict[int, Node] = {}
         for place, tf, counts in zip(

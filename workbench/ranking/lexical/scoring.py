@@ -23,7 +23,8 @@ def weighted(rows: Any, weights: Sequence[float], dtype: type = np.float64) -> N
         return np.asarray(rows[0], dtype)
     total = np.multiply(rows[0], weights[0], dtype=dtype)
     for row, weight in zip(rows[1:], weights[1:], strict=True):
-        total += np.multiply(row, weight, dtype=dtype)
+        part = row if weight == 1 else np.multiply(row, weight, dtype=dtype)
+        np.add(total, part, out=total, dtype=dtype)
     return total
 
 

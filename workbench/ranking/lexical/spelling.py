@@ -1,8 +1,9 @@
 """What to search for in place of a word that no document holds."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, lru_cache
 
 from workbench.ranking.lexical.clauses import Terms
 from workbench.ranking.lexical.postings import Reader
@@ -13,6 +14,8 @@ LONG_PART = 3
 ONE_EDIT_FROM = 4  # letters
 TWO_EDITS_FROM = 7
 
+_ByLetter = Mapping[str, list[str]]
+
 
 class Speller:
     """Corrects words by those of the searched fields."""
@@ -21,6 +24,7 @@ class Speller:
         self._reader = reader
         self._analyzer = reader.index.analyzer
         self.corrected = lru_cache(maxsize=10_000)(self._corrected)
+        self._words_by_ends = cache(self._group_words)
 
     def _corrected(self, word: str) -> Terms:
         """The terms to search for, if there are any.
@@ -67,17 +71,33 @@ class Speller:
         if len(word) < ONE_EDIT_FROM or any(map(str.isdigit, word)):
             return ()
         edits = 1 if len(word) < TWO_EDITS_FROM else 2
-        words = self._reader.positions().words
-        first = bisect_left(words, len(word) - edits, key=len)
-        end = bisect_left(words, len(word) + edits + 1, key=len)
-        near = extract(word, words[first:end], scorer=OSA.distance, score_cutoff=edits, limit=None)
+        # People seldom get the first letter wrong, so that may be the only edit. Then the last
+        # letter is right.
+        others: list[str] = []
+        for length in range(len(word) - edits, len(word) + edits + 1):
+            by_first, by_last = self._words_by_ends(length)
+            others += by_first.get(word[0], ())
+            others += by_last.get(word[-1], ()) if abs(length - len(word)) <= 1 else ()
+        near = extract(word, others, scorer=OSA.distance, score_cutoff=edits, limit=None)
         ranked = []
         for other, distance, _ in near:
-            other_start = other[0] != word[0]  # people seldom get the first letter wrong
+            other_start = other[0] != word[0]
             term = self._analyzer.term(other)
             if not (other_start and distance > 1) and (df := self._df((term,))):
                 ranked.append((distance, other_start, -df, term))
         return (min(ranked)[-1],) if ranked else ()
+
+    def _group_words(self, length: int) -> tuple[_ByLetter, _ByLetter]:
+        """The words of one length, by their first letter and by their last."""
+        words = self._reader.positions().words
+        first = bisect_left(words, length, key=len)
+        end = bisect_left(words, length + 1, key=len)
+        by_first = defaultdict(list)
+        by_last = defaultdict(list)
+        for word in words[first:end]:
+            by_first[word[0]].append(word)
+            by_last[word[-1]].append(word)
+        return by_first, by_last
 
     def _two_words(self, word: str) -> Terms:
         """The split whose rarer word is commonest. One may be a stop word, as in `themask`."""
