@@ -80,10 +80,10 @@ def _table(source: str, name: str, values: list[list[Any]], expected: Expected) 
     candidates = [Candidate(line, cells) for line, cells in top if any(cells)]
     header = named_header(candidates, expected) or unnamed_header(candidates)
     if header:
-        records = under_header(source, header, rows(header.line), expected.least_cells)
+        cells = under_header(source, header, rows(header.line), expected.least_cells)
     else:
-        records = without_header(source, rows(0), expected)
-    return Sheet(source, records, name)
+        cells = without_header(source, rows(0), expected)
+    return Sheet(source, cells, name)
 
 
 def _text(value: object) -> str:

@@ -15,7 +15,7 @@ from workbench.formats.names import alike, best, choices, listed, shown
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.pairs import Item, Pairs, expected_pairs
 from workbench.formats.queries import check_same_text, queries_among, query_of, read_queries
-from workbench.formats.records import Record, Table, text_of
+from workbench.formats.records import Cells, Record, Sheet, Table, text_of
 from workbench.formats.textfile import TextFile
 from workbench.formats.trec import escape, split_lines, unescape
 from workbench.judgments.descriptions import completed, described
@@ -36,10 +36,10 @@ def read_imported(
     pairs = Pairs(table, options, is_run=False)
     wanted = options.grade_column
     field = grade_field(pairs, wanted)
-    rows: _Rows = pairs.rows()
+    rows = None
     judge = None
     if wanted and wanted != NO_GRADES and not alike([field], wanted):
-        rows = list(rows)
+        rows = list(pairs.rows())
         judge = _judge_named(pairs, field, rows, wanted)
     judgments = _Collector(pairs, field, known, options, judge).read(rows)
     is_plain = pairs.is_row_a_pair and pairs.others == best([field], [roles.GRADES, "score"]) != []
@@ -130,39 +130,57 @@ class _Collector:
         self._queries: dict[str, Query] = {}
         self._grades: dict[str, dict[str, float]] = {}
 
-    def read(self, rows: _Rows) -> Judgments:
-        pairs = self._pairs
-        field = self._field
-        about_query = pairs.query.fields
-        # Every row of a sheet has every field, and then they can be fetched faster.
-        query_cells = (
-            itemgetter(*about_query)
-            if self._table.is_sheet
-            else lambda record: [record.get(name) for name in about_query]
-        )
-        is_guarded = self._table.is_sheet and bool(pairs.query.text)
-        # Most rows of a large file are one plain pair, with a grade that has been seen before.
-        is_plain = self._table.is_sheet and pairs.is_row_a_pair and self._judge is None
-        is_plain = is_plain and bool(self._field) and len(pairs.documents) == 1
-        is_plain = is_plain and not pairs.rows_give_places
-        documents = next(iter(pairs.documents))
-        seen = self._values.known
-        last = None
-        for line, record in rows:
-            cells = query_cells(record)
-            if cells != last:
-                last = cells
-                query = self._add_query(record, line)
-                grades = self._grades[query.id]
-            if is_plain and (grade := seen.get(record[field])) is not None:
-                doc_id = record[documents]
-                if doc_id and doc_id[0] != "'" and grades.setdefault(doc_id, grade) == grade:
-                    continue
-            for item in _graded_items(pairs, self._field, record, line):
-                doc_id = from_cell(item.doc_id) if is_guarded else item.doc_id
-                self._add_grade(query, doc_id, item, line)
+    def read(self, rows: _Rows | None = None) -> Judgments:
+        """From the table, or from its `rows` if they have been read already."""
+        if rows is None and isinstance(self._table, Sheet) and self._has_plain_rows:
+            sample, rest = self._table.sample_and_rest()
+            self._add_rows(sample)
+            self._add_plain_rows(rest)
+        else:
+            self._add_rows(self._pairs.rows() if rows is None else rows)
         queries = {query.id: self._graded(query) for query in self._queries.values()}
         return described(Judgments(queries), self._known)
+
+    @property
+    def _has_plain_rows(self) -> bool:
+        """Whether each row is one document's id and its grade."""
+        pairs = self._pairs
+        has_one_id = pairs.is_row_a_pair and len(pairs.documents) == 1
+        return has_one_id and bool(self._field) and not pairs.rows_give_places
+
+    def _add_rows(self, rows: _Rows) -> None:
+        about_query = self._pairs.query.fields
+        last = None
+        for line, record in rows:
+            query_cells = [record.get(name) for name in about_query]
+            if query_cells != last:
+                last = query_cells
+                query = self._add_query(record, line)
+            self._add_grades(query, record, line)
+
+    def _add_plain_rows(self, sheet: Cells) -> None:
+        """As `_add_rows`. Most rows have a grade that was seen before, and take a shorter way."""
+        query_cells = itemgetter(*map(sheet.names.index, self._pairs.query.fields))
+        doc_column = sheet.names.index(next(iter(self._pairs.documents)))
+        grade_column = sheet.names.index(self._field)
+        seen = self._values.known
+        last = None
+        for line, cells in sheet.rows:
+            if query_cells(cells) != last:
+                last = query_cells(cells)
+                query = self._add_query(sheet.record(cells), line)
+                grades = self._grades[query.id]
+            grade = seen.get(cells[grade_column])
+            doc_id = cells[doc_column]
+            is_plain_id = doc_id and doc_id[0] != "'"
+            if grade is None or not is_plain_id or grades.setdefault(doc_id, grade) != grade:
+                self._add_grades(query, sheet.record(cells), line)
+
+    def _add_grades(self, query: Query, record: Record, line: int) -> None:
+        is_guarded = self._table.is_sheet and bool(self._pairs.query.text)
+        for item in _graded_items(self._pairs, self._field, record, line):
+            doc_id = from_cell(item.doc_id) if is_guarded else item.doc_id
+            self._add_grade(query, doc_id, item, line)
 
     def _graded(self, query: Query) -> Query:
         grades = self._grades[query.id]

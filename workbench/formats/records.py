@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
 
@@ -61,25 +61,41 @@ class Table:
         return WorkbenchError(message, self.source, line)
 
 
+class Cells(NamedTuple):
+    """The rows of a sheet, each with its line and with a cell for each of the columns' names."""
+
+    names: Sequence[str]
+    rows: Iterator[tuple[int, list[str]]]
+
+    def record(self, cells: list[str]) -> Record:
+        record = dict(zip(self.names, cells, strict=True))
+        record.pop("", None)  # a data frame's row numbers, or a spreadsheet's spare column
+        return record
+
+    def records(self) -> Iterator[tuple[int, Record]]:
+        return ((line, self.record(cells)) for line, cells in self.rows)
+
+
 class Sheet(Table):
     """The rows of a CSV, a TSV or a spreadsheet."""
 
     is_sheet = True
 
     def __init__(
-        self,
-        source: str,
-        rows: Iterator[tuple[int, Record]],
-        name: str = "",
-        done: Callable[[], float] = lambda: 0,
+        self, source: str, cells: Cells, name: str = "", done: Callable[[], float] = lambda: 0
     ):
-        super().__init__(source, grouped(rows, done), name)
-        self._rest = rows
+        super().__init__(source, grouped(cells.records(), done), name)
+        self._rest = cells
 
     def rows(self) -> Iterator[tuple[int, Record]]:
         """After the sample, the rows need not be grouped, which would take a third of the time."""
+        sample, rest = self.sample_and_rest()
+        return chain(sample, rest.records())
+
+    def sample_and_rest(self) -> tuple[Iterator[tuple[int, Record]], Cells]:
+        """In place of `rows`, for a reader that can do without a record for most of them."""
         first = next(self.groups, Records([]))
-        return chain(zip(first.lines, first.rows, strict=True), self._rest)
+        return zip(first.lines, first.rows, strict=True), self._rest
 
 
 @dataclass(frozen=True)

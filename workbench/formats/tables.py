@@ -5,13 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, repeat
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.formats.limits import LONG_DOCUMENT, MAX_DOCUMENT
 from workbench.formats.names import listed
-from workbench.formats.records import Expected, Record, Sheet, Table, is_code, is_number
+from workbench.formats.records import Cells, Expected, Sheet, Table, is_code, is_number
 from workbench.formats.textfile import TextFile
 
 Row = tuple[int, list[str]]  # a line and its cells
@@ -57,14 +57,14 @@ def read_delimited(file: TextFile, expected: Expected) -> Table | None:
     rows: Iterator[Row]
     if header:
         rows = dropwhile(lambda row: row[0] <= header.line, _rows(file, header))
-        records = under_header(file.name, header, rows, expected.least_cells)
+        cells = under_header(file.name, header, rows, expected.least_cells)
     elif likely and is_sheet and (is_csv or is_quoted or not expected.reads_lines):
         separator = Counter(row.separator for row in likely).most_common(1)[0][0]
         rows = _rows(file, Candidate(1, [], separator))
-        records = without_header(file.name, rows, expected, separator)
+        cells = without_header(file.name, rows, expected, separator)
     else:
         return None
-    return Sheet(file.name, records, done=lambda: file.done)
+    return Sheet(file.name, cells, done=lambda: file.done)
 
 
 def named_header(
@@ -105,15 +105,20 @@ def unnamed_header(candidates: Sequence[Candidate]) -> Candidate | None:
 
 def under_header(
     source: str, header: Candidate, rows: Iterable[Row], least_cells: int | None
-) -> Iterator[tuple[int, Record]]:
-    """A record for each row that is not blank."""
-    names = header.cells
-    width = len(names)
-    filled = [name for name in names if name]
+) -> Cells:
+    """The rows that are not blank."""
+    filled = [name for name in header.cells if name]
     if len(set(filled)) < len(filled):
         message = f"two columns share a name: {listed(filled)}. Rename one."
         raise WorkbenchError(message, source, header.line)
-    has_unnamed = len(filled) < width
+    return Cells(header.cells, _as_wide_as_header(source, header, rows, least_cells))
+
+
+def _as_wide_as_header(
+    source: str, header: Candidate, rows: Iterable[Row], least_cells: int | None
+) -> Iterator[Row]:
+    names = header.cells
+    width = len(names)
     for line, raw in rows:
         cells = [*map(str.strip, raw)]
         # Files that are joined end to end repeat the header.
@@ -127,21 +132,18 @@ def under_header(
                     source,
                     line,
                 )
-            cells += [""] * (width - len(cells))
-        record = dict(zip(names, cells, strict=False))
-        if has_unnamed:
-            del record[""]  # a data frame's row numbers, or a spreadsheet's spare column
-        yield line, record
+            cells = cells[:width] + [""] * (width - len(cells))
+        yield line, cells
 
 
 def without_header(
     source: str, rows: Iterable[Row], expected: Expected, separator: str = ""
-) -> Iterator[tuple[int, Record]]:
-    """A record for each row, with the names that the first rows' values suggest."""
+) -> Cells:
+    """The rows that are not blank, with the names that the first rows' values suggest."""
     filled = (row for row in rows if any(map(str.strip, row[1])))
     sample = list(islice(filled, _SAMPLE_ROWS))
     if not sample:
-        return
+        return Cells([], iter([]))
     while len(sample) > 1 and _is_title(sample[0][1], sample[-1][1]):
         del sample[0]
     [(width, _)] = Counter(len(cells) for _, cells in sample).most_common(1)
@@ -149,7 +151,13 @@ def without_header(
     while not any(cells[width - 1] for cells in usual):
         width -= 1
     names = expected.name_columns([cells[:width] for cells in usual])
-    for line, cells in chain(sample, filled):
+    return Cells(names, _of_width(source, chain(sample, filled), names, width, separator))
+
+
+def _of_width(
+    source: str, rows: Iterable[Row], names: Sequence[str], width: int, separator: str
+) -> Iterator[Row]:
+    for line, cells in rows:
         if len(cells) > width and (separator == "\t" or not any(cells[width:])):
             cells[width - 1 :] = ["\t".join(cells[width - 1 :])]  # spare tabs stay in the text
         if len(cells) != width or len(names) != width:
@@ -160,7 +168,7 @@ def without_header(
                 source,
                 line,
             )
-        yield line, dict(zip(names, map(str.strip, cells), strict=False))
+        yield line, [*map(str.strip, cells)]
 
 
 def _is_title(cells: list[str], usual: list[str]) -> bool:
@@ -208,8 +216,7 @@ def _rows(file: TextFile, first: Candidate) -> Iterator[Row]:
                 yield from _quoted_rows(file, lines, "\t")
                 return
             is_literal = True
-        for line, text in _lines(start, block):
-            yield line, text.split("\t")
+        yield from enumerate(map(str.split, block.split("\n")[:-1], repeat("\t")), start)
 
 
 def _lines(start: int, block: str) -> Iterator[tuple[int, str]]:
