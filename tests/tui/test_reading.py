@@ -110,3 +110,13 @@ async def test_a_snapshot_of_passages_keeps_its_value_after_an_edit(cli):
     options = "--corpus", "c.jsonl", "-m", "SpanR@1", "--format", "json"
     (comparison,) = cli("compare", "snapshot:1", "current", *options).json()["comparisons"]
     assert comparison["baseline"] == 1
+
+
+async def test_an_imported_quote_can_be_graded_again_and_cleared(cli):
+    record = {"user_input": "zebra sleeps", "reference_contexts": [ANSWER, LINES[380]]}
+    Path("g.jsonl").write_text(json.dumps(record) + "\n" + json.dumps(record | {"user_input": "b"}))
+    async with opened(LONG, setting="passages=300", judgments="g.jsonl") as user:
+        await user.keys("zebra sleeps", "<enter>", "a", "0", "x")
+    async with opened(corpus="c.jsonl", setting="passages=300", judgments="g.jsonl") as user:
+        await user.keys("zebra sleeps", "<enter>")
+        assert user.session.query.grades == {MARKED: 0}
