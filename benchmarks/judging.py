@@ -13,7 +13,7 @@ import numpy as np
 from workbench.evaluation.measuring.formulas import discount
 from workbench.evaluation.pooling.pool import Pair
 from workbench.evaluation.pooling.queue import Queue
-from workbench.evaluation.systems.function import Function
+from workbench.evaluation.systems.function import FunctionSystem
 from workbench.judgments.model import Judgments, Query
 from workbench.project import Project
 
@@ -44,7 +44,7 @@ def by_discount(tops, known):
 
 def by_queue(tops, known):
     queries = {query_id: Query(query_id, query_id) for query_id in known}
-    queue = Queue([Function(top.get, "") for top in tops], list(queries.values()), DEPTH)
+    queue = Queue([FunctionSystem(top.get, "") for top in tops], list(queries.values()), DEPTH)
     order, query_id = [], None
     while pair := queue.next(Judgments(queries), query_id):
         query_id, doc_id = pair

@@ -14,7 +14,7 @@ from typing import Any
 import urllib3
 
 from workbench.evaluation.measuring.measures import parse_measure
-from workbench.evaluation.systems.function import Function
+from workbench.evaluation.systems.function import FunctionSystem
 from workbench.judgments.model import Query
 from workbench.opensearch.client import CONNECTIONS
 from workbench.project import Project
@@ -67,7 +67,7 @@ def reconfigured(url: str, queries: list[Query], k1: float, b: float, batched: b
     def top(text: str) -> list[str]:
         return [i for _, i in sorted(((h["_score"], h["_id"]) for h in hits[text]), reverse=True)]
 
-    return Function(top, "server").scores(queries, [MEASURE]).mean[MEASURE.name]
+    return FunctionSystem(top, "server").scores(queries, [MEASURE]).mean[MEASURE.name]
 
 
 def measure(url: str, qrels: Path) -> None:

@@ -20,10 +20,10 @@ import lightgbm
 import numpy as np
 
 from workbench.evaluation.measuring.measures import parse_measures
-from workbench.evaluation.systems.function import Function
+from workbench.evaluation.systems.function import FunctionSystem
 from workbench.project import Project
 from workbench.settings.region import Region
-from workbench.tuning.keys import ladders_of, switched_on
+from workbench.tuning.keys import axes_of, switched_on
 
 MEASURE = "nDCG@10"
 DEPTH = 150
@@ -49,11 +49,11 @@ def command(*arguments):
     return json.loads(out), time.perf_counter() - start
 
 
-def signals(system, ladders, queries):
+def signals(system, axes, queries):
     """For each query: its candidates' ids, and how far each key alone moves their scores."""
     setting = system.setting
-    moved = [setting.changed({key: ladder[-1]}) for key, ladder in ladders.items()]
-    for candidates in system.ranker().shortlist(queries, Region.around(setting, ladders), DEPTH):
+    moved = [setting.changed({key: axis[-1]}) for key, axis in axes.items()]
+    for candidates in system.ranker().shortlist(queries, Region.around(setting, axes), DEPTH):
         base = candidates.scores(setting)
         columns = np.column_stack([base, *(candidates.scores(other) / base for other in moved)])
         for start, end in zip(candidates.starts, candidates.starts[1:], strict=False):
@@ -64,10 +64,10 @@ def signals(system, ladders, queries):
 
 def lambdamart(corpus, train, test, stop_words):
     start = Project.load(None, corpus=corpus).current()
-    ladders = ladders_of(start)
-    system = start.changed({**switched_on(start.setting, ladders).values, "stop": stop_words})
+    axes = axes_of(start)
+    system = start.changed({**switched_on(start.setting, axes).values, "stop": stop_words})
     train, test = (Project.load(None, judgments=f).judgments.read().judged for f in (train, test))
-    rows = [pair for pair in zip(train, signals(system, ladders, train), strict=True) if pair[1][0]]
+    rows = [pair for pair in zip(train, signals(system, axes, train), strict=True) if pair[1][0]]
     data = lightgbm.Dataset(
         np.vstack([features for _, (_, features) in rows]),
         [query.grades.get(doc_id, 0) for query, (doc_ids, _) in rows for doc_id in doc_ids],
@@ -76,10 +76,14 @@ def lambdamart(corpus, train, test, stop_words):
     options = {"objective": "lambdarank", "num_leaves": 15, "learning_rate": 0.05, "verbose": -1}
     model = lightgbm.train(options, data, 300)
     rankings = {}
-    for query, (doc_ids, features) in zip(test, signals(system, ladders, test), strict=True):
+    for query, (doc_ids, features) in zip(test, signals(system, axes, test), strict=True):
         order = np.argsort(-model.predict(features)) if doc_ids else []
         rankings[query.text] = [doc_ids[place] for place in order]
-    return Function(rankings.get, "LambdaMART").scores(test, parse_measures(MEASURE)).mean[MEASURE]
+    return (
+        FunctionSystem(rankings.get, "LambdaMART")
+        .scores(test, parse_measures(MEASURE))
+        .mean[MEASURE]
+    )
 
 
 def main():

@@ -7,7 +7,7 @@ import pytest
 
 from workbench import Grid, Workbench, WorkbenchError
 from workbench.judgments.model import Anchor, Judgment, Judgments, Query
-from workbench.passages.grades import Grades
+from workbench.passages.grades import QueryGrades
 from workbench.passages.span import Span
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -85,7 +85,7 @@ def test_grades_on_documents_go_by_the_best_passage():
 )
 def test_the_grade_that_a_result_takes(result, expected):
     query = Query("q", grades={"a#100-1100": 3, "a#590-810": 0, "b#0-500": 0, "c": 2})
-    grade = Grades(query).of(result)
+    grade = QueryGrades(query).of(result)
     assert (grade and (grade.value, grade.inherited)) == expected
 
 
@@ -210,9 +210,9 @@ def test_a_shorter_stretch_says_where_a_graded_passage_is_relevant():
     anchor = Anchor("words", 5, "digest")
     passage = Judgment("a#0-1000", 2, anchor=anchor)
     query = Query("q").with_judgments([passage, Judgment("a#100-200", 2)])
-    assert Grades(query).relevant_text([]) == [(Span("a", 100, 200), 2)]
+    assert QueryGrades(query).relevant_text([]) == [(Span("a", 100, 200), 2)]
     quoted = query.graded("a#0-1000", 2)
-    assert sum(span.length for span, _ in Grades(quoted).relevant_text([])) == 1000
+    assert sum(span.length for span, _ in QueryGrades(quoted).relevant_text([])) == 1000
 
 
 def test_a_sample_of_passages_gives_an_estimate():

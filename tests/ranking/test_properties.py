@@ -7,7 +7,7 @@ from tests.ranking.naive import NUMERIC_LEVERS, RANKERS, Draw, naive_scores, sou
 from workbench.evaluation.measuring.candidate_cache import CandidateCache
 from workbench.evaluation.measuring.measures import parse_measures
 from workbench.evaluation.scoreboard import Scoreboard
-from workbench.evaluation.systems.function import Function
+from workbench.evaluation.systems.function import FunctionSystem
 from workbench.judgments.model import Query
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
@@ -54,7 +54,7 @@ def expected_values(source, documents, queries, setting, measures):
     def search(text):
         return [doc_id for doc_id, _ in exhaustive(source, documents, text, setting)]
 
-    return Function(search, "exhaustive").scores(queries, measures).values
+    return FunctionSystem(search, "exhaustive").scores(queries, measures).values
 
 
 def judged(draw, documents, count, text=Draw.query):

@@ -8,7 +8,7 @@ import pytest
 
 from workbench import Setting, Workbench, WorkbenchError
 from workbench.project import Project
-from workbench.settings.kinds import Choice, File, Number
+from workbench.settings.kinds import FilePath, Number, OneOf
 from workbench.settings.parameter import Backend
 from workbench.settings.parameters import PARAMETERS
 from workbench.settings.syntax import from_text
@@ -39,9 +39,9 @@ def random_value(draw, parameter):
         anywhere = draw.uniform(kind.low, kind.high)
         usual = [kind.low, kind.high, *parameter.tried]
         return draw.choice([round(anywhere) if kind.whole else anywhere, draw.choice(usual)])
-    if isinstance(kind, Choice):
+    if isinstance(kind, OneOf):
         return draw.choice(kind.options)
-    if isinstance(kind, File):
+    if isinstance(kind, FilePath):
         return draw.choice([*kind.keywords, Path(draw.choice(FILES))])
     return draw.choice(EXAMPLES.get(parameter.name, [None]))
 

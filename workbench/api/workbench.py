@@ -31,7 +31,7 @@ from workbench.project.experiments import (
     read_model_judgments,
 )
 from workbench.ranking.explanation import Explanation
-from workbench.ranking.local import Documents
+from workbench.ranking.local import DocumentsInMemory
 from workbench.settings.setting import Setting
 from workbench.settings.sources import as_function
 from workbench.tuning.cross_validation import Tuning
@@ -54,7 +54,7 @@ class Workbench:
 
     def __init__(
         self,
-        corpus: FileName | Documents | None = None,
+        corpus: FileName | DocumentsInMemory | None = None,
         judgments: FileName | GradesByQuery | Judgments | None = None,
         *,
         model_judgments: FileName | GradesByQuery | Judgments | None = None,

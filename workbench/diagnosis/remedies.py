@@ -12,7 +12,7 @@ from workbench.judgments.model import Query
 from workbench.settings.parameters import parameter_of
 from workbench.settings.syntax import Changes
 from workbench.tuning.ascent import LEAST_GAIN, ascended
-from workbench.tuning.keys import ladders_of
+from workbench.tuning.keys import axes_of
 from workbench.tuning.shortlists import Shortlists
 from workbench.tuning.stop_words import stopping
 
@@ -52,14 +52,14 @@ def _best_single_change(case: Case) -> Changes:
     """The one number whose move gains most, over an even sample of all the queries."""
     setting = case.system.setting
     ranker = case.system.ranker()
-    ladders = {
-        key: ladder
-        for key, ladder in ladders_of(case.system).items()
+    axes = {
+        key: axis
+        for key, axis in axes_of(case.system).items()
         if ranker.rescores(key) and not parameter_of(key).switched_off(setting[key])
     }
     queries = case.queries[:: 1 + (len(case.queries) - 1) // MOST_QUERIES]
-    values = Shortlists(case.system, queries, ladders).values
-    moved = [ascended(values, setting, {key: ladders[key]}, wide=True) for key in ladders]
+    values = Shortlists(case.system, queries, axes).values
+    moved = [ascended(values, setting, {key: axes[key]}, wide=True) for key in axes]
     best = max(moved, key=lambda other: values(other).mean(), default=setting)
     gains = values(best).mean() > values(setting).mean() + LEAST_GAIN
     return best.changes_from(setting) if gains else {}

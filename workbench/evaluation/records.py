@@ -10,7 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.files import FORMAT, parse_toml, read_toml_text, replacing
 from workbench.judgments.model import Query, query_key
 
-Record = TypeVar("Record")
+T = TypeVar("T")
 
 
 def text_digest(query: Query) -> str:
@@ -18,7 +18,7 @@ def text_digest(query: Query) -> str:
     return hashlib.sha256(query_key(query.text).encode(errors="replace")).hexdigest()[:8]
 
 
-def read_record(path: Path, kind: type[Record]) -> Record:
+def read_record(path: Path, kind: type[T]) -> T:
     try:
         return msgspec.convert(parse_toml(read_toml_text(path), path), kind)
     except msgspec.ValidationError as error:

@@ -12,7 +12,7 @@ from workbench.index.analysis import Analyzer
 from workbench.index.arrayfile import ArrayFile
 from workbench.index.cache import STORE, CachedFiles, CacheKey, Files, TemporaryFiles, digest
 from workbench.index.inverted import Index
-from workbench.index.store import Block, Store, StoreWriter
+from workbench.index.store import Block, DocumentStore, StoreWriter
 from workbench.progress import Progress, quiet
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class Directory:
                 for _, done in blocks:
                     progress(done)
 
-        self.store = Store(self._files.open(STORE, write_store, progress))
+        self.store = DocumentStore(self._files.open(STORE, write_store, progress))
 
     @classmethod
     def of_corpus(

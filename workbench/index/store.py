@@ -40,7 +40,7 @@ class Block:
         return cls.of(columns, len(batch.ids))
 
 
-class Store:
+class DocumentStore:
     """Serves documents by number. They are numbered in the corpus's order."""
 
     def __init__(self, file: ArrayFile) -> None:
@@ -87,7 +87,7 @@ class Store:
 
 
 class StoreWriter:
-    """Writes a `Store` from batches, in memory that grows only with their ids."""
+    """Writes a `DocumentStore` from batches, in memory that grows only with their ids."""
 
     def __init__(self, file: BinaryIO, name: str) -> None:
         self.key = os.urandom(8).hex()

@@ -30,7 +30,7 @@ _STROKED = str.maketrans(
     dict(zip("øłđðħŧıё", "olddhtiе", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"}
 )
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 
 @cache
@@ -102,7 +102,7 @@ def grams(run: str) -> list[str]:
     return result
 
 
-def gram_spans(run: str) -> Iterator[Span]:
+def gram_spans(run: str) -> Iterator[Offsets]:
     """Where each of `grams` is in the run."""
     previous = None
     for character in _compiled(_CHARACTER).finditer(run):
@@ -112,7 +112,7 @@ def gram_spans(run: str) -> Iterator[Span]:
         previous = character
 
 
-def identifier_parts(word: str) -> list[Span]:
+def identifier_parts(word: str) -> list[Offsets]:
     """The parts between connectors, changes of case and digits: `get`, `HTTP`, `Reply` and `2`."""
     cuts = [
         rf"[{re.escape(CONNECTORS + SUFFIXES)}]+",

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.arrays import Ints
 from workbench.errors import WorkbenchError
 from workbench.models.cached import Batching, model_folder
-from workbench.models.embedder import Embedder, Role
+from workbench.models.embedder import Embedder, TextRole
 from workbench.models.store import Output
 from workbench.remote.endpoint import Endpoint, RejectedError
 from workbench.text import count
@@ -40,7 +40,7 @@ class ApiEmbedder(Embedder):
         self._notice = notice
         self._announced = False
 
-    def announce(self, role: Role, lengths: Ints) -> None:
+    def announce(self, role: TextRole, lengths: Ints) -> None:
         # The first notice covers later queries, which come one by one as the user types.
         if role == "query" and self._announced:
             return
@@ -54,7 +54,7 @@ class ApiEmbedder(Embedder):
         )
         self._announced = True
 
-    def encode(self, texts: list[str], role: Role, prefix: str | None) -> Output:
+    def encode(self, texts: list[str], role: TextRole, prefix: str | None) -> Output:
         body = {"model": self._model, "input": [(prefix or "") + text for text in texts]}
         try:
             data = self._endpoint.post("/embeddings", body, _Reply).data

@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.arrays import Ints
 from workbench.files import cache_folder
-from workbench.models.store import Keys, Output, Store, digest
+from workbench.models.store import Keys, Output, OutputStore, digest
 from workbench.progress import Progress
 
 
@@ -40,7 +40,7 @@ class Batching:
             start = end
 
 
-def missing(store: Store, keys: Keys, lengths: Ints) -> Ints:
+def missing(store: OutputStore, keys: Keys, lengths: Ints) -> Ints:
     """The places of the texts that the store lacks, each text once, and the longest first.
 
     Texts of like length make a batch with little padding.
@@ -52,7 +52,7 @@ def missing(store: Store, keys: Keys, lengths: Ints) -> Ints:
 
 
 def fill(
-    store: Store,
+    store: OutputStore,
     keys: Keys,
     lengths: Ints,
     compute: Callable[[list[int]], Output],

@@ -7,17 +7,17 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.models import local
 from workbench.models.cached import fill, missing
-from workbench.models.store import Output, Store, keys_of
+from workbench.models.store import Output, OutputStore, keys_of
 from workbench.progress import quiet
 
 
 class CrossEncoder:
     """A reranking model that sentence-transformers runs, behind a cache of its scores."""
 
-    def __init__(self, name: str, status: local.Status) -> None:
+    def __init__(self, name: str, status: local.ReportStatus) -> None:
         self.name = name
         self._model = local.LocalModel(name, "CrossEncoder", status)
-        self._store = Store(self._model.folder / "pairs")
+        self._store = OutputStore(self._model.folder / "pairs")
 
     def scores(self, query: str, texts: Sequence[str]) -> Output:
         """A score for each text."""

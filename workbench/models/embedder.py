@@ -12,10 +12,10 @@ from workbench.arrays import Floats, Ints
 from workbench.errors import WorkbenchError
 from workbench.models import local
 from workbench.models.cached import Batching, fill, missing
-from workbench.models.store import Output, Store, keys_of
+from workbench.models.store import Output, OutputStore, keys_of
 from workbench.progress import Progress, quiet
 
-Role = Literal["query", "document"]
+TextRole = Literal["query", "document"]
 
 # These were trained with prefixes, which their own files do not mention.
 _E5 = re.compile(r"(^|[/:])(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?$")
@@ -29,24 +29,24 @@ class Embedder(ABC):
 
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
-        self.stores: dict[Role, Store] = {
-            "query": Store(folder / "queries"),
-            "document": Store(folder / "documents"),
+        self.stores: dict[TextRole, OutputStore] = {
+            "query": OutputStore(folder / "queries"),
+            "document": OutputStore(folder / "documents"),
         }
 
     @abstractmethod
-    def encode(self, texts: list[str], role: Role, prefix: str | None) -> Output:
+    def encode(self, texts: list[str], role: TextRole, prefix: str | None) -> Output:
         """Run the model. With no prefix, a model that has a prompt for the role uses that."""
 
-    def announce(self, role: Role, lengths: Ints) -> None:  # noqa: B027
+    def announce(self, role: TextRole, lengths: Ints) -> None:  # noqa: B027
         """Called before texts of these lengths are given to the model."""
 
-    def usual_prefix(self, role: Role) -> str | None:
+    def usual_prefix(self, role: TextRole) -> str | None:
         """The prefix that this model is known to need."""
         return _E5_PREFIXES[role] if _E5.search(self.name) else None
 
     def embed(
-        self, texts: Sequence[str], role: Role, prefix: str | None, progress: Progress = quiet
+        self, texts: Sequence[str], role: TextRole, prefix: str | None, progress: Progress = quiet
     ) -> Ints:
         """Embed those of the texts that are new. Returns each text's row in the role's store."""
         store = self.stores[role]
@@ -64,7 +64,7 @@ class Embedder(ABC):
         return store.find(keys)
 
     def vectors(
-        self, texts: Sequence[str], role: Role, prefix: str | None, progress: Progress = quiet
+        self, texts: Sequence[str], role: TextRole, prefix: str | None, progress: Progress = quiet
     ) -> Floats:
         """A unit vector for each text."""
         rows = self.embed(texts, role, prefix, progress)
@@ -83,11 +83,11 @@ class LocalEmbedder(Embedder):
 
     batching = local.BATCHING
 
-    def __init__(self, name: str, status: local.Status = lambda text: None) -> None:
+    def __init__(self, name: str, status: local.ReportStatus = lambda text: None) -> None:
         self._model = local.LocalModel(name, "SentenceTransformer", status)
         super().__init__(name, self._model.folder)
 
-    def encode(self, texts: list[str], role: Role, prefix: str | None) -> Output:
+    def encode(self, texts: list[str], role: TextRole, prefix: str | None) -> Output:
         with self._model.using() as model:
             if local.saved_as(model).endswith("ForSequenceClassification"):
                 raise WorkbenchError(

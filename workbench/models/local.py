@@ -18,7 +18,7 @@ from workbench.files import replacing
 from workbench.models.cached import Batching, model_folder
 from workbench.models.vetting import check_model_files
 
-Status = Callable[[str], None]
+ReportStatus = Callable[[str], None]
 
 INSTALL = "pip install 'relevance-workbench[models]'"
 BATCHING = Batching(texts=512, characters=24_000, longest=1_500)
@@ -33,7 +33,7 @@ class LocalModel:
     """A model that runs on this machine. Nothing is imported or loaded until it is first used."""
 
     def __init__(
-        self, name: str, kind: Literal["SentenceTransformer", "CrossEncoder"], status: Status
+        self, name: str, kind: Literal["SentenceTransformer", "CrossEncoder"], status: ReportStatus
     ) -> None:
         """`status` is told when loading starts, which may include a download."""
         self.name = name

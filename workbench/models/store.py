@@ -54,7 +54,7 @@ def keys_of(context: str | None, texts: Iterable[str]) -> Keys:
     return np.array(keys, _KEY)
 
 
-class Store:
+class OutputStore:
     """Rows of numbers by key, which any number of threads and processes may read and add to."""
 
     def __init__(self, folder: Path) -> None:

@@ -25,7 +25,7 @@ _BEFORE = -1
 _AFTER = 1
 
 
-class Found(NamedTuple):
+class AnchorMatch(NamedTuple):
     """Where a stretch is now."""
 
     start: int
@@ -64,7 +64,7 @@ def anchor_of(text: Unspaced, start: int, end: int) -> Anchor | None:
     return replace(anchor, others=" ".join(dict.fromkeys(marks)))
 
 
-def find(anchor: Anchor, text: Unspaced, near: int) -> Found | None:
+def find(anchor: Anchor, text: Unspaced, near: int) -> AnchorMatch | None:
     """The stretch with its words unchanged. `near` is where it used to start."""
     starts = _exact(anchor, text)
     places = [_found(anchor, text, at, anchor.length) for at in starts]
@@ -86,7 +86,7 @@ def find(anchor: Anchor, text: Unspaced, near: int) -> Found | None:
 
 def find_edited(
     anchor: Anchor, text: Unspaced, near: int, resembles: Callable[[str], bool]
-) -> Found | None:
+) -> AnchorMatch | None:
     """A stretch that still opens or closes as it did, and that `resembles` takes for the same."""
     if not anchor.closing:
         return None
@@ -125,10 +125,10 @@ def _exact(anchor: Anchor, text: Unspaced) -> list[int]:
     ]
 
 
-def _found(anchor: Anchor, text: Unspaced, first: int, length: int) -> Found:
+def _found(anchor: Anchor, text: Unspaced, first: int, length: int) -> AnchorMatch:
     before = _matching(anchor.before, text.letters, first, _BEFORE)
     after = _matching(anchor.after, text.letters, first + length, _AFTER)
-    return Found(*text.to_text(first, length), before + after)
+    return AnchorMatch(*text.to_text(first, length), before + after)
 
 
 def _context(letters: str, edge: int, other_edges: list[int], side: int) -> str:

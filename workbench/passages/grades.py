@@ -63,7 +63,7 @@ def overlap(a: Span, b: Span) -> bool:
     return a.shared(b) >= _PART * min(a.length, b.length)
 
 
-class Grades:
+class QueryGrades:
     """One query's judgments, as they apply to results of any size."""
 
     def __init__(self, query: Query) -> None:
@@ -195,7 +195,7 @@ def on_results(query: Query, result_ids: Iterable[str], *, inherited: bool = Tru
     ungraded = [result_id for result_id in result_ids if result_id not in query.grades]
     if not any("#" in target for target in (*query.grades, *ungraded)):
         return query
-    of = Grades(query).of
+    of = QueryGrades(query).of
     taken = ((result_id, of(result_id)) for result_id in ungraded)
     added = {i: grade.value for i, grade in taken if grade and (inherited or not grade.inherited)}
     return replace(query, grades={**query.grades, **added}) if added else query

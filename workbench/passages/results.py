@@ -13,7 +13,7 @@ from workbench.passages.span import Span
 _span_of = lru_cache(maxsize=2**16)(span_of)
 
 
-class Results:
+class ResultSpans:
     """Passages and whole documents, by id. Offsets are read only where they are needed."""
 
     def __init__(self, ids: Sequence[str], *, all_passages: bool = False) -> None:

@@ -12,7 +12,7 @@ from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.progress import Progress
 from workbench.project.config import NAME
 from workbench.ranking.collection import Collection
-from workbench.ranking.local import Documents
+from workbench.ranking.local import DocumentsInMemory
 from workbench.ranking.passages import CuttableCollection
 from workbench.settings.setting import Setting
 
@@ -22,7 +22,7 @@ class CorpusLocation:
     """A corpus that has not been opened yet. A project that only scores runs has none."""
 
     place: Path | str | None = None  # a string is the URL of an index
-    documents: Documents | None = None  # in memory, in place of a file
+    documents: DocumentsInMemory | None = None  # in memory, in place of a file
     typed: bool = False  # whether the user named it, and not a file that anyone may have written
     id_field: str | None = None
     source_field: str | None = None  # names each record's document, if the records are chunks

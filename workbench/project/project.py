@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.evaluation.systems.function import Function
+from workbench.evaluation.systems.function import FunctionSystem
 from workbench.evaluation.systems.run_files import RunFile
 from workbench.evaluation.systems.setting import SettingSystem
 from workbench.evaluation.systems.system import System
@@ -23,7 +23,7 @@ from workbench.project.saving import description, write_parameters
 from workbench.project.settings import Layer, Settings, previewed, stacked
 from workbench.project.trust import check_can_be_own, trusted
 from workbench.ranking.collection import Collection
-from workbench.ranking.engine import Access, Engine
+from workbench.ranking.engine import Engine, ExternalAccess
 from workbench.ranking.local import LocalCollection
 from workbench.ranking.placing import Placer
 from workbench.settings.parameters import PARAMETERS
@@ -46,7 +46,9 @@ class Project:
         self.settings = parts.settings
         self.measures = parts.measures
         self.notes = parts.notes
-        self.access = Access(parts.endpoint, read_run=self._read_run, query_id=self._query_id)
+        self.access = ExternalAccess(
+            parts.endpoint, read_run=self._read_run, query_id=self._query_id
+        )
         self._root = parts.root
         self._folder = folder
         self._options = dict(options)
@@ -101,9 +103,9 @@ class Project:
             return self.function_system(function)
         return self.setting_system(text, progress, start)
 
-    def function_system(self, function: object) -> Function:
+    def function_system(self, function: object) -> FunctionSystem:
         """For a FunctionName, or for a function or a retriever that is given in Python."""
-        return Function(
+        return FunctionSystem(
             as_function(function) or function, name_of_function(function), self._placer()
         )
 

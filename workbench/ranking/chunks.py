@@ -12,7 +12,7 @@ from workbench.formats.batch import Batch
 from workbench.formats.layout import LAYOUT
 from workbench.formats.names import alike, plain
 from workbench.index.directory import Directory
-from workbench.index.store import Store
+from workbench.index.store import DocumentStore
 from workbench.passages.span import Span
 from workbench.passages.stitching import stitched
 from workbench.progress import Progress
@@ -128,12 +128,12 @@ def _roles(records: LocalCollection, source_field: str) -> _Roles:
     return _Roles(source, text, named(_STARTS), named(_ORDERS))
 
 
-def _source(store: Store, number: int, roles: _Roles) -> str:
+def _source(store: DocumentStore, number: int, roles: _Roles) -> str:
     """A record that names no document is a document of its own."""
     return store.document(number)[roles.source].strip() or store.ids[number]
 
 
-def _rebuilt(store: Store, roles: _Roles) -> Iterator[tuple[str, dict[str, str], float]]:
+def _rebuilt(store: DocumentStore, roles: _Roles) -> Iterator[tuple[str, dict[str, str], float]]:
     """Each document's id and fields. Those other than its text are its first chunk's."""
     by_source = defaultdict(list)
     for number in range(store.size):
@@ -158,7 +158,9 @@ def _whole_number(fields: dict[str, str], name: str | None) -> int | None:
     return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 13 else None
 
 
-def _batched(records: Iterable[tuple[str, dict[str, str], float]], like: Store) -> Iterator[Batch]:
+def _batched(
+    records: Iterable[tuple[str, dict[str, str], float]], like: DocumentStore
+) -> Iterator[Batch]:
     batch = Batch([], defaultdict(list), list(like.searched), 1)
     size = 0
     for doc_id, fields, done in records:

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.judgments.model import Query
-from workbench.models.embedder import Embedder, Role
+from workbench.models.embedder import Embedder, TextRole
 from workbench.models.nearest import MAX_VECTORS, Vectors
 from workbench.models.store import digest
 from workbench.progress import Progress
@@ -100,7 +100,7 @@ class DenseRanker(ListRanker):
         return self._embedder.vectors([query.text.strip() for query in queries], "query", prefix)
 
 
-def _prefix(embedder: Embedder, setting: Setting, role: Role) -> str | None:
+def _prefix(embedder: Embedder, setting: Setting, role: TextRole) -> str | None:
     """What is put before a text. None leaves that to the model's own files."""
     given: str | None = setting[f"{role}_prefix"]
     if given is None:

@@ -31,7 +31,7 @@ def _read_run(path: Path) -> "Run":
 
 
 @dataclass
-class Access:
+class ExternalAccess:
     """How an engine reaches what lies outside its collection, as the user has set that up."""
 
     endpoint: str | None = None  # the URL that the user typed, if any
@@ -50,9 +50,9 @@ class Engine:
     wraps the result. Plain BM25 imports none of that.
     """
 
-    def __init__(self, collection: Collection, access: Access | None = None) -> None:
+    def __init__(self, collection: Collection, access: ExternalAccess | None = None) -> None:
         self.collection = collection
-        self.access = access or Access()
+        self.access = access or ExternalAccess()
         self._sources = OncePerKey[Any]()  # models, vectors, runs and functions
         self._wrappers = OncePerKey[Ranker](limit=_KEPT_WRAPPERS)
         self._retrievers: set[Retriever] = set()

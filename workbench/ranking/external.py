@@ -10,7 +10,7 @@ from workbench.judgments.model import Query, new_query_id
 from workbench.ranking.aligning import aligned
 from workbench.ranking.lexical.ranker import LexicalRanker
 from workbench.ranking.listed import ListRanker
-from workbench.ranking.placing import Judged, Placer
+from workbench.ranking.placing import JudgedTargets, Placer
 from workbench.ranking.ranker import Ranker, Ranking
 from workbench.settings.setting import Setting
 
@@ -93,7 +93,7 @@ class RunRanker(ExternalRanker):
 
     def results(self, query: Query, depth: int | None) -> Ranking:
         if self._run.chunks:
-            return self._placer.ranking(self._run, self._id_of(query), Judged(()))
+            return self._placer.ranking(self._run, self._id_of(query), JudgedTargets(()))
         return Ranking.of(self._run.ranking(self._id_of(query), depth))
 
     def caveats(self, queries: Sequence[Query]) -> list[str]:
@@ -120,7 +120,7 @@ class FunctionRanker(ExternalRanker):
         self.retriever = retriever
 
     def results(self, query: Query, depth: int | None) -> Ranking:
-        place = partial(self._placer.ids, queries=Judged(()))
+        place = partial(self._placer.ids, queries=JudgedTargets(()))
         return self.retriever.ranking(query.text, self._placer.in_corpus, place)
 
     def caveats(self, queries: Sequence[Query]) -> list[str]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from workbench.formats.layout import source_text
 
-Fields = Mapping[str, str]
+FieldTexts = Mapping[str, str]
 Hashes = NDArray[np.uint64]
 
 # Fingerprints are stored in users' files, so none of these may change.
@@ -40,7 +40,7 @@ class Fingerprint:
     sketch: str = ""
 
     @classmethod
-    def of(cls, fields: Fields) -> "Fingerprint":
+    def of(cls, fields: FieldTexts) -> "Fingerprint":
         text = _text(fields)
         return cls(_names_digest(fields), _digest(text), _sketch(text))
 
@@ -53,18 +53,18 @@ class Fingerprint:
     def __str__(self) -> str:
         return ":".join(filter(None, [self.names, self.words, self.sketch]))
 
-    def matches(self, fields: Fields, prose: Fields) -> bool:
+    def matches(self, fields: FieldTexts, prose: FieldTexts) -> bool:
         """Whether a document has the very words that were judged. Layout does not count."""
         return self.words in self.digests(fields, prose)
 
-    def digests(self, fields: Fields, prose: Fields) -> list[str]:
+    def digests(self, fields: FieldTexts, prose: FieldTexts) -> list[str]:
         """What `words` could be, if this fingerprint had been taken of another document."""
         texts = _judged_texts(self.names, fields, prose)
         if not self.sketch and (written := _as_written(fields)):
             texts.append(_text(written))
         return [_digest(text) for text in texts]
 
-    def similarity(self, fields: Fields, prose: Fields) -> float:
+    def similarity(self, fields: FieldTexts, prose: FieldTexts) -> float:
         """An estimate, from 0 to 1, of the Jaccard similarity to the text that was judged."""
         own = _unpacked(self.sketch)
         sketches = map(_sketch, _judged_texts(self.names, fields, prose))
@@ -72,7 +72,7 @@ class Fingerprint:
         # Two bits agree by chance one time in four.
         return max(0.0, (agreement - 0.25) / 0.75)
 
-    def can_verify(self, doc_id: str, fields: Fields) -> bool:
+    def can_verify(self, doc_id: str, fields: FieldTexts) -> bool:
         """Whether a mismatch shows that the text has changed.
 
         The first release read menus and front matter as words. Its digest of such a file differs
@@ -85,14 +85,14 @@ class Fingerprint:
         return bool(_subsets(self.names, tuple(fields)))
 
 
-def _as_written(fields: Fields) -> Fields | None:
+def _as_written(fields: FieldTexts) -> FieldTexts | None:
     """A Markdown file with its marks and link targets, which the first release counted as words."""
     source = source_text(fields) or ""
     opening = _PLAIN_OPENING.match(source)
     return opening and {"title": opening[1] or "", "text": source[opening.end() :]}
 
 
-def _judged_texts(names_digest: str, fields: Fields, prose: Fields) -> list[str]:
+def _judged_texts(names_digest: str, fields: FieldTexts, prose: FieldTexts) -> list[str]:
     """A document's text in the fields that were judged, which need not be today's prose."""
     if _subsets(names_digest, tuple(prose), whole=True):
         return [_text(prose)]
@@ -109,7 +109,7 @@ def _subsets(digest: str, names: tuple[str, ...], whole: bool = False) -> list[t
     return [choice for choice in choices if _names_digest(choice) == digest]
 
 
-def _text(fields: Fields) -> str:
+def _text(fields: FieldTexts) -> str:
     return " ".join(" ".join(fields[name] for name in sorted(fields, key=str.lower)).split())
 
 

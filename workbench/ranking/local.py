@@ -24,7 +24,7 @@ from workbench.settings.setting import Setting
 from workbench.threads import OncePerKey
 
 # Texts or fields by id, or records that hold their ids.
-Documents = Mapping[str, str | Mapping[str, Any]] | Iterable[Mapping[str, Any]]
+DocumentsInMemory = Mapping[str, str | Mapping[str, Any]] | Iterable[Mapping[str, Any]]
 
 MAX_RANKERS = 32  # each keeps a few files open
 
@@ -61,7 +61,9 @@ class LocalCollection(Collection):
         return cls(corpus.name, directory, lambda: corpus_key(corpus) != directory.key)
 
     @classmethod
-    def in_memory(cls, documents: Documents, id_field: str | None, first: Setting | None) -> Self:
+    def in_memory(
+        cls, documents: DocumentsInMemory, id_field: str | None, first: Setting | None
+    ) -> Self:
         from workbench.formats.corpus_reading import read_documents
 
         batches = partial(read_documents, documents, id_field)

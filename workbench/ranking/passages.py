@@ -10,7 +10,7 @@ from workbench.arrays import Ints
 from workbench.formats.batch import Batch
 from workbench.index.cache import CacheKey
 from workbench.index.directory import Directory
-from workbench.index.store import Store
+from workbench.index.store import DocumentStore
 from workbench.passages.cutting import Cutter
 from workbench.passages.grades import span_of
 from workbench.passages.span import Span, document_of
@@ -168,7 +168,7 @@ def derived_key(directory: Directory, *how: object) -> CacheKey | None:
     return directory.key and CacheKey((directory.key.identity, *how), directory.store.key)
 
 
-def _empty_batch(names: Iterable[str], store: Store) -> Batch:
+def _empty_batch(names: Iterable[str], store: DocumentStore) -> Batch:
     return Batch([], {name: [] for name in names}, list(store.searched), 1.0)
 
 

@@ -53,7 +53,7 @@ class Placer:
             places = _in_corpus(new, collection) if collection else list(map(_as_stated, new))
             self._places.update(zip(new, places, strict=True))
 
-    def ids(self, chunks: Sequence[Chunk], queries: "Judged") -> list[str | None]:
+    def ids(self, chunks: Sequence[Chunk], queries: "JudgedTargets") -> list[str | None]:
         """One query's results. A text that occurs several times takes each place in turn."""
         self.prepare(chunks)
         seen: Counter[Chunk] = Counter()
@@ -72,7 +72,7 @@ class Placer:
                 ids.append(chunk.id)
         return ids
 
-    def ranking(self, run: "Run", query_id: str, judged: "Judged") -> Ranking:
+    def ranking(self, run: "Run", query_id: str, judged: "JudgedTargets") -> Ranking:
         """A run's results for one query, under the ids of their places."""
         if run is not self._prepared:
             self.prepare([_chunk_of(run, doc_id) for doc_id in run.chunks])
@@ -103,7 +103,7 @@ class Placer:
         return nowhere(text).id
 
 
-class Judged:
+class JudgedTargets:
     """What the judgments of some queries call their targets."""
 
     def __init__(self, queries: Sequence[Query]) -> None:

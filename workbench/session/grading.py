@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.auditing.audit import Audit, Texts
+from workbench.evaluation.auditing.audit import Audit, TextChanges
 from workbench.judgments.change import Change, same_query
 from workbench.judgments.journal import LostGrade
 from workbench.judgments.merge import is_unsettled
 from workbench.judgments.model import Judgment, Judgments, Query, new_query_id, query_key
 from workbench.judgments.scale import scale_of
-from workbench.passages.grades import Grades
+from workbench.passages.grades import QueryGrades
 from workbench.passages.span import Span
 from workbench.project import Project
 from workbench.ranking.document import Document
@@ -55,11 +55,11 @@ class Grading:
         self.store = self._files.open_store(self.judge)
         self.scale = self._files.scale or scale_of(self.store.judgments)
         self._listed = self._files.queries_to_judge()
-        self._texts = Texts()
+        self._texts = TextChanges()
         self._listing = Listing(Judgments(), {})
         self._listing_of: Judgments | None = None
         self._shown: dict[str, tuple[Query, Query]] = {}  # each query as stored and as listed
-        self._rules: tuple[Query, Grades] | None = None
+        self._rules: tuple[Query, QueryGrades] | None = None
         self._done: list[Step] = []
         self._undone: list[Step] = []
         self._asked: tuple[str, str, float | None] | None = None
@@ -167,10 +167,10 @@ class Grading:
             graded = graded.without([read])
         self.update(query, graded, read)
 
-    def rules(self, query: Query) -> Grades:
+    def rules(self, query: Query) -> QueryGrades:
         """What a query's judgments say of any result."""
         if self._rules is None or self._rules[0] is not query:
-            self._rules = query, Grades(query)
+            self._rules = query, QueryGrades(query)
         return self._rules[1]
 
     def value(self, query: Query, doc_id: str) -> float | None:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from workbench.judgments.model import Query
-from workbench.passages.grades import Grades
+from workbench.passages.grades import QueryGrades
 from workbench.progress import Progress
 from workbench.ranking.document import Document
 from workbench.ranking.explanation import Explanation
@@ -36,7 +36,7 @@ def whereabouts(view: View, words: str, progress: Progress) -> list[Whereabouts]
     collection = view.ranker.collection
     found = collection.documents([words]) or collection.documents(_matching(view, words))
     explained = view.explain(list(found))
-    targets = Grades(Query("", grades=dict.fromkeys(found, 1)))
+    targets = QueryGrades(Query("", grades=dict.fromkeys(found, 1)))
     ranks = targets.ranks(view.ranking.doc_ids)
     cut_short = len(view.ranking) >= view.search.depth
     if explained and cut_short and found.keys() - ranks.keys() and not collection.remote:

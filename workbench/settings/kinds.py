@@ -72,7 +72,7 @@ class Number(Kind):
 
 
 @dataclass(frozen=True)
-class Choice(Kind):
+class OneOf(Kind):
     """One of a few names, in any letter case."""
 
     options: Sequence[str]
@@ -95,7 +95,7 @@ class Text(Kind):
 
 
 @dataclass(frozen=True)
-class File(Kind):
+class FilePath(Kind):
     """A file, held as an absolute Path, or one of a few `keywords`, held as a string."""
 
     keywords: Sequence[str] = ()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.settings.kinds import File, Kind, Text
+from workbench.settings.kinds import FilePath, Kind, Text
 
 _NONE = "none"
 
@@ -42,7 +42,7 @@ class FilterValue(Text):
 class StopWords(Kind):
     """`none`, a file held as a Path, or words held as a sorted tuple and written `+movie+film`."""
 
-    _FILE = File(keywords=(_NONE,))
+    _FILE = FilePath(keywords=(_NONE,))
 
     def checked(self, value: object, name: str) -> Any:
         return self.from_toml(value, name, Path())

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from workbench.settings.kinds import Choice, Kind, Number
+from workbench.settings.kinds import Kind, Number, OneOf
 
 
 class Cost(Enum):
@@ -59,7 +59,7 @@ class Parameter:
     @property
     def tried(self) -> Sequence[Any]:
         """The values that tuning tries unless it is given others."""
-        choices = self.kind.options if isinstance(self.kind, Choice) else ()
+        choices = self.kind.options if isinstance(self.kind, OneOf) else ()
         return self.grid or self.stops or choices
 
     def called(self, key: str) -> str:

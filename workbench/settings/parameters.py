@@ -9,7 +9,7 @@ import Stemmer
 from workbench.bm25 import FORMULAS
 from workbench.errors import WorkbenchError, unknown
 from workbench.settings.chunking import Sizes
-from workbench.settings.kinds import Choice, File, Number, Text
+from workbench.settings.kinds import FilePath, Number, OneOf, Text
 from workbench.settings.levers import FilterValue, MinMatch, StopWords
 from workbench.settings.parameter import Backend, Cost, Parameter, steps
 from workbench.settings.sources import FieldNames, Model, RunOrFunction
@@ -21,7 +21,7 @@ _FACTOR_GRID = (0, 0.25, 0.5, 1, 2, 4, 8)
 _DECLARED = [
     Parameter(
         "ranker",
-        Choice(tuple(FORMULAS)),
+        OneOf(tuple(FORMULAS)),
         default="bm25",
         cost=Cost.GATHER,
         help="The formula that scores a term.",
@@ -67,7 +67,7 @@ _DECLARED = [
     ),
     Parameter(
         "language",
-        Choice(("none", *Stemmer.algorithms())),
+        OneOf(("none", *Stemmer.algorithms())),
         default="english",
         cost=Cost.INDEX,
         help="The language of the stems and stop words, or none for neither.",
@@ -145,21 +145,21 @@ _DECLARED = [
     ),
     Parameter(
         "synonyms",
-        File(),
+        FilePath(),
         default=None,
         cost=Cost.GATHER,
         help="A file of synonyms, with lines such as `tv, television` or `telly => television`.",
     ),
     Parameter(
         "accents",
-        Choice(("fold", "keep")),
+        OneOf(("fold", "keep")),
         default=None,
         cost=Cost.INDEX,
         help="Whether cafe finds café (fold) or not (keep). Unless it is set, only English folds.",
     ),
     Parameter(
         "identifiers",
-        Choice(("plain", "split")),
+        OneOf(("plain", "split")),
         default="plain",
         cost=Cost.INDEX,
         help="With split, C++, 3.11, XK-200 and fetchInvoice are found whole, joined and in parts.",
@@ -199,7 +199,7 @@ _DECLARED = [
     ),
     Parameter(
         "fusion",
-        Choice(("minmax", "rrf")),
+        OneOf(("minmax", "rrf")),
         default="minmax",
         cost=Cost.GATHER,
         help="Whether the two rankings are mixed by scaled score (minmax) or by rank (rrf).",

@@ -9,7 +9,7 @@ from types import MethodType
 from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.settings.kinds import File, Kind, relative_path
+from workbench.settings.kinds import FilePath, Kind, relative_path
 
 API = "api:"
 
@@ -84,11 +84,11 @@ class RunOrFunction(Kind):
             value = value.value
         if isinstance(value, FunctionName):
             return value.written(folder)
-        return name_of_function(value) if callable(value) else File().to_toml(value, folder)
+        return name_of_function(value) if callable(value) else FilePath().to_toml(value, folder)
 
     def _located(self, value: object, name: str, folder: Path) -> FunctionName | Path | str:
         function = FunctionName.read(value, folder) if isinstance(value, str) else None
-        path = function or File().from_toml(value, name, folder)
+        path = function or FilePath().from_toml(value, name, folder)
         # The label of such a run would be read back as a function.
         if isinstance(path, Path) and FunctionName.read(str(path)):
             raise WorkbenchError("a run file cannot be named like a function. Rename it.", path)

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.settings.kinds import File, Number
+from workbench.settings.kinds import FilePath, Number
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|[-+]?inf", re.IGNORECASE)
 
 
-class TemplateFile(File):
+class TemplateFile(FilePath):
     """A file whose content is sent to a server."""
 
     def checked(self, value: object, name: str) -> Path | str:

@@ -13,7 +13,7 @@ from workbench.judgments.model import Query
 from workbench.progress import Progress, part_of, quiet
 from workbench.tuning.cross_validation import Contribution, CrossValidation, Tuning, cell_of
 from workbench.tuning.documents import by_words_alone
-from workbench.tuning.keys import ladders_of, switched_on
+from workbench.tuning.keys import axes_of, switched_on
 from workbench.tuning.search import SettingSearch
 from workbench.tuning.stop_words import can_stop, term_uses
 
@@ -31,11 +31,11 @@ def tune_all(
     validation = CrossValidation(start, experiment, measure, folds, seed)
     queries = validation.queries
     measures = validation.before.measures
-    ladders = ladders_of(start)
-    if not ladders:
+    axes = axes_of(start)
+    if not axes:
         raise WorkbenchError(f"{start.name} has no parameter to tune.")
     # A query's terms are read from its own grades alone, so the folds may share them.
-    widest = start.changed(switched_on(start.setting, ladders).values)
+    widest = start.changed(switched_on(start.setting, axes).values)
     widest.ranker(lambda _: progress(0))
     lexical = by_words_alone(widest)
     uses = [term_uses(lexical, query) if can_stop(start) else {} for query in queries]
@@ -43,7 +43,7 @@ def tune_all(
 
     def searched(rows: Sequence[int], number: int) -> SettingSystem:
         search = SettingSearch(
-            start, [queries[row] for row in rows], measure, ladders, [uses[row] for row in rows]
+            start, [queries[row] for row in rows], measure, axes, [uses[row] for row in rows]
         )
         return search.run(part_of(progress, number, searches))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.settings.setting import Setting
-from workbench.tuning.keys import Ladders
+from workbench.tuning.grid import Axes
 
 # Gives each query's value under a setting.
 Values = Callable[[Setting], Floats]
@@ -17,17 +17,17 @@ LEAST_GAIN = 0.00002  # in the mean; a step that gains less is not taken
 # A step's gain counts less this many standard errors, so that a few queries cannot carry it.
 STEP_ERRORS = 0.7
 PROBES = 5  # values tried for each key in a wide pass
-LONG_LADDER = 20  # a longer one is climbed two values at a time
+LONG_AXIS = 20  # a longer one is climbed two values at a time
 
 
-def ascended(values: Values, setting: Setting, ladders: Ladders, *, wide: bool) -> Setting:
+def ascended(values: Values, setting: Setting, axes: Axes, *, wide: bool) -> Setting:
     """One pass over the keys. A `wide` one looks over each whole range, and not only nearby."""
-    for key, ladder in ladders.items():
+    for key, axis in axes.items():
         if wide:
-            places = np.linspace(0, len(ladder) - 1, PROBES).round().astype(int)
-            setting = _best(values, setting, key, [ladder[place] for place in places])
+            places = np.linspace(0, len(axis) - 1, PROBES).round().astype(int)
+            setting = _best(values, setting, key, [axis[place] for place in places])
         while True:
-            moved = _best(values, setting, key, _neighbours(ladder, setting[key]))
+            moved = _best(values, setting, key, _neighbours(axis, setting[key]))
             if moved == setting:
                 break
             setting = moved
@@ -40,10 +40,10 @@ def is_clear_gain(before: Floats, after: Floats, errors: float) -> bool:
     return float(changes.mean()) > max(errors * _standard_error(changes), LEAST_GAIN)
 
 
-def _neighbours(ladder: Sequence[float], value: float) -> list[float]:
-    place = bisect_left(ladder, value)
-    stride = 2 if len(ladder) > LONG_LADDER else 1
-    return [ladder[max(place - stride, 0)], ladder[min(place + stride, len(ladder) - 1)]]
+def _neighbours(axis: Sequence[float], value: float) -> list[float]:
+    place = bisect_left(axis, value)
+    stride = 2 if len(axis) > LONG_AXIS else 1
+    return [axis[max(place - stride, 0)], axis[min(place + stride, len(axis) - 1)]]
 
 
 def _best(values: Values, setting: Setting, key: str, tried: Sequence[float]) -> Setting:

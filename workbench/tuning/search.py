@@ -11,7 +11,8 @@ from workbench.settings.kinds import Number
 from workbench.settings.parameters import parameter_of
 from workbench.settings.setting import Setting
 from workbench.tuning.ascent import ascended, is_clear_gain
-from workbench.tuning.keys import Ladders, switched_on
+from workbench.tuning.grid import Axes
+from workbench.tuning.keys import switched_on
 from workbench.tuning.shortlists import Shortlists
 from workbench.tuning.stop_words import TermUse, stopping, suspects
 
@@ -32,18 +33,18 @@ class SettingSearch:
         start: SettingSystem,
         queries: Sequence[Query],
         measure: Measure,
-        ladders: Ladders,
+        axes: Axes,
         uses: Sequence[Mapping[str, TermUse]],
     ) -> None:
         self._start = start
         self._queries = queries
         self._measure = measure
-        self._ladders = ladders
+        self._axes = axes
         self._uses = uses
-        self._rescored = [key for key in ladders if start.ranker().rescores(key)]
+        self._rescored = [key for key in axes if start.ranker().rescores(key)]
 
     def run(self, progress: Progress) -> SettingSystem:
-        system = self._system(switched_on(self._start.setting, self._ladders))
+        system = self._system(switched_on(self._start.setting, self._axes))
         system = self._climbed_by_gathering(system, progress)
         system = self._with_stop_words(system)
         # The second climb starts from shortlists that the first one's setting has chosen.
@@ -65,17 +66,17 @@ class SettingSearch:
         if not keys:
             return system
         values = Shortlists(system, self._queries, keys).values
-        ladders = {key: self._ladders[key] for key in keys}
-        setting = ascended(values, system.setting, ladders, wide=wide)
-        return self._system(ascended(values, setting, ladders, wide=False))
+        axes = {key: self._axes[key] for key in keys}
+        setting = ascended(values, system.setting, axes, wide=wide)
+        return self._system(ascended(values, setting, axes, wide=False))
 
     def _climbed_by_gathering(self, system: SettingSystem, progress: Progress) -> SettingSystem:
         """Keys such as a template's variables cost a search at each step, and so get one pass.
 
         They go first, since a server answers soonest at its own k1 and b.
         """
-        ladders = {key: self._ladders[key] for key in self._ladders if key not in self._rescored}
-        if not ladders:
+        axes = {key: self._axes[key] for key in self._axes if key not in self._rescored}
+        if not axes:
             return system
         shortlists = Shortlists(system, self._queries)
 
@@ -83,7 +84,7 @@ class SettingSearch:
             progress(0)  # so that the job can be stopped
             return shortlists.values(setting)
 
-        return self._system(ascended(values, system.setting, ladders, wide=True))
+        return self._system(ascended(values, system.setting, axes, wide=True))
 
     def _with_stop_words(self, system: SettingSystem) -> SettingSystem:
         """A word that relevant documents lack is stopped, unless its queries clearly lose by it."""

@@ -12,7 +12,7 @@ from workbench.evaluation.comparing.coverage import with_coverage
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.measuring.measures import parse_measure
 from workbench.evaluation.measuring.scores import Scores
-from workbench.evaluation.systems.function import Function
+from workbench.evaluation.systems.function import FunctionSystem
 from workbench.judgments.model import Judgments, Query
 from workbench.project import Project
 from workbench.settings.parameter import steps
@@ -35,7 +35,7 @@ def of_values(before, after, measure=NDCG, **options):
 def of_rankings(before, after, grades, measure=NDCG, size=8):
     """Each side is a function of the query's number. Documents are letters."""
     queries = [Query(str(n), str(n), grades=grades) for n in range(size)]
-    systems = [Function(lambda text, f=f: list(f(int(text))), "") for f in (before, after)]
+    systems = [FunctionSystem(lambda text, f=f: list(f(int(text))), "") for f in (before, after)]
     sides = [system.scores(queries, with_coverage([measure])) for system in systems]
     return experiment_of(queries).measured(*sides, measure, "", systems)
 

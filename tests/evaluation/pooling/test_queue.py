@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from workbench.evaluation.pooling.pool import Pair
 from workbench.evaluation.pooling.queue import Queue
-from workbench.evaluation.systems.function import Function
+from workbench.evaluation.systems.function import FunctionSystem
 from workbench.judgments.model import Judgments, Query
 
 RANKING = st.lists(st.sampled_from("abcdefg"), unique=True, max_size=6)
@@ -18,7 +18,9 @@ NOTHING = Judgments()
 
 def queue_of(*tops, depth=10, judgments=NOTHING):
     queries = [judgments.queries.get(name, Query(name, name)) for name in sorted(tops[0])]
-    return Queue([Function(lambda q, top=top: list(top[q]), "") for top in tops], queries, depth)
+    return Queue(
+        [FunctionSystem(lambda q, top=top: list(top[q]), "") for top in tops], queries, depth
+    )
 
 
 def graded(judgments, pair, grade):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from workbench.evaluation.auditing.moved_texts import Version, find_moved, parent_of
+from workbench.evaluation.auditing.moved_texts import JudgedVersion, find_moved, parent_of
 from workbench.evaluation.auditing.stretches import Quotes, find_stretches
 from workbench.judgments.change import Change
 from workbench.judgments.model import Judgment, Judgments, Query
@@ -18,13 +18,17 @@ LIGHT_EDIT = 0.45  # the least similarity at which a text is still the one that 
 
 
 @dataclass(frozen=True)
-class Texts:
+class TextChanges:
     """What has become of judged texts. Those that are where they were are not listed."""
 
-    moved: Mapping[Version, str] = field(default_factory=dict)  # to the id that has the text now
-    edited: frozenset[Version] = frozenset()
-    replaced: frozenset[Version] = frozenset()  # the id has another text, which may have moved
-    unverified: frozenset[Version] = frozenset()
+    moved: Mapping[JudgedVersion, str] = field(
+        default_factory=dict
+    )  # to the id that has the text now
+    edited: frozenset[JudgedVersion] = frozenset()
+    replaced: frozenset[JudgedVersion] = (
+        frozenset()
+    )  # the id has another text, which may have moved
+    unverified: frozenset[JudgedVersion] = frozenset()
     quotes: Quotes = field(default_factory=Quotes)
 
     def still_count_for(self, doc_id: str, fingerprint: str) -> bool:
@@ -99,7 +103,7 @@ class Audit:
     """The judgments to measure, and the grades that no longer fit the corpus as they are stored."""
 
     judgments: Judgments = field(default_factory=Judgments)
-    texts: Texts = field(default_factory=Texts)
+    texts: TextChanges = field(default_factory=TextChanges)
     moved: dict[Pair, str] = field(default_factory=dict)  # these count for the new id
     edited: list[Pair] = field(default_factory=list)  # these still count
     replaced: list[Pair] = field(default_factory=list)  # the new text is unjudged
@@ -132,7 +136,7 @@ def audit(judgments: Judgments, collection: Collection) -> Audit:
         texts = _with_stretches(texts, anchored, collection)
     texts = replace(texts, quotes=Quotes.find(queries, collection))
     found = Audit(judgments, texts)
-    if not absent and texts == Texts():
+    if not absent and texts == TextChanges():
         return found
     for query in queries:
         if not query.details and absent.isdisjoint(query.grades):
@@ -168,8 +172,8 @@ def _anchored(query: Query) -> list[Judgment]:
 
 
 def _with_stretches(
-    texts: Texts, anchored: Mapping[Version, Judgment], collection: Collection
-) -> Texts:
+    texts: TextChanges, anchored: Mapping[JudgedVersion, Judgment], collection: Collection
+) -> TextChanges:
     """Add what has become of stretches. The offsets that one has left now hold another text."""
     places = find_stretches(anchored.values(), collection)
     moved = dict(texts.moved)
@@ -221,11 +225,13 @@ def refreshed(judgments: Judgments, found: Audit, collection: Collection) -> lis
     return changes
 
 
-def _find_texts(versions: set[Version], absent: set[str], collection: Collection) -> Texts:
+def _find_texts(
+    versions: set[JudgedVersion], absent: set[str], collection: Collection
+) -> TextChanges:
     documents = collection.documents({doc_id for doc_id, _ in versions} - absent)
     suspects = {}
-    edited: set[Version] = set()
-    unverified: set[Version] = set()
+    edited: set[JudgedVersion] = set()
+    unverified: set[JudgedVersion] = set()
     for version in versions:
         doc_id, written = version
         old = Fingerprint.parse(written)
@@ -254,12 +260,12 @@ def _find_texts(versions: set[Version], absent: set[str], collection: Collection
     replaced |= {
         v for v, old in suspects.items() if not old.sketch and v[0] in taken and v[0] in documents
     }
-    return Texts(
+    return TextChanges(
         moved, frozenset(edited - replaced), frozenset(replaced), frozenset(unverified - replaced)
     )
 
 
-def _versions(query: Query) -> dict[str, Version]:
+def _versions(query: Query) -> dict[str, JudgedVersion]:
     return {
         doc_id: (doc_id, details["fingerprint"])
         for doc_id, details in query.details.items()

@@ -12,7 +12,9 @@ from workbench.ranking.collection import Collection
 from workbench.ranking.document import Document
 from workbench.ranking.fingerprint import Fingerprint
 
-Version = tuple[str, str]  # a document's id, and the fingerprint of its text when it was judged
+JudgedVersion = tuple[
+    str, str
+]  # a document's id, and the fingerprint of its text when it was judged
 
 _EDITED_AND_MOVED = 0.65  # a high similarity, since many chunks get a chance to match
 _CHUNK_ID = re.compile(r"(.+?)(?:#.*|(?::+|[-_/.](?:chunk|part|passage)[-_]?)\d+)", re.IGNORECASE)
@@ -20,8 +22,8 @@ _CACHED_SIZE = 5000  # a smaller corpus is read in a moment
 
 
 def find_moved(
-    suspects: Mapping[Version, Fingerprint], collection: Collection
-) -> dict[Version, str]:
+    suspects: Mapping[JudgedVersion, Fingerprint], collection: Collection
+) -> dict[JudgedVersion, str]:
     """The other ids that have these texts. For a large corpus the answer is kept in the cache."""
     if collection.size < _CACHED_SIZE or collection.remote:
         return dict(_scan(suspects, collection))
@@ -36,8 +38,8 @@ def find_moved(
 
 
 def _scan(
-    suspects: Mapping[Version, Fingerprint], collection: Collection
-) -> Iterator[tuple[Version, str]]:
+    suspects: Mapping[JudgedVersion, Fingerprint], collection: Collection
+) -> Iterator[tuple[JudgedVersion, str]]:
     # Fingerprints of the same fields and the same form need a document's digests only once.
     kinds = {(old.names, bool(old.sketch)): old for old in suspects.values()}
     copies: dict[str, set[str]] = {old.words: set() for old in suspects.values()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from workbench.judgments.model import Anchor, Judgment, Query
-from workbench.passages.anchors import Found, find, find_edited
+from workbench.passages.anchors import AnchorMatch, find, find_edited
 from workbench.passages.span import Span, nowhere, quote_place
 from workbench.passages.unspaced import Unspaced, unspaced
 from workbench.ranking.collection import Collection
@@ -16,7 +16,7 @@ from workbench.ranking.places import Finder, Quote
 _RESEMBLES = 0.6  # the least similarity of an edited stretch to the one that was judged
 
 
-class Place(NamedTuple):
+class StretchPlace(NamedTuple):
     """Where an anchored stretch was found."""
 
     span: Span
@@ -25,10 +25,10 @@ class Place(NamedTuple):
 
 def find_stretches(
     judgments: Iterable[Judgment], collection: Collection
-) -> dict[Judgment, Place | None]:
+) -> dict[Judgment, StretchPlace | None]:
     """Each anchored stretch's place. Other documents are read only if its own has lost it."""
     finder = collection.finder
-    places: dict[Judgment, Place | None] = {}
+    places: dict[Judgment, StretchPlace | None] = {}
     lost = defaultdict(list)
     for judgment in sorted(judgments, key=lambda judgment: judgment.target):
         old = Span.parse(judgment.target)
@@ -43,7 +43,7 @@ def find_stretches(
 
 def _elsewhere(
     lost: Mapping[str, list[tuple[Judgment, Span]]], finder: Finder
-) -> dict[Judgment, Place | None]:
+) -> dict[Judgment, StretchPlace | None]:
     """The stretches that one other document has, in more of their old context than any other."""
     matches = defaultdict(list)
     for doc_id, openings in finder.documents_holding(lost):
@@ -55,7 +55,7 @@ def _elsewhere(
             if text and found and (is_gone or found.context or _is_long(judgment.anchor)):
                 merit = (found.context, not found.edited)
                 matches[judgment].append((merit, _place(doc_id, text, found, old)))
-    places: dict[Judgment, Place | None] = {}
+    places: dict[Judgment, StretchPlace | None] = {}
     for judgment, choices in matches.items():
         most = max(merit for merit, _ in choices)
         best = [place for merit, place in choices if merit == most]
@@ -71,7 +71,7 @@ def _is_long(anchor: Anchor | None) -> bool:
     return bool(anchor and anchor.closing)
 
 
-def _search(judgment: Judgment, text: Unspaced, near: int) -> Found | None:
+def _search(judgment: Judgment, text: Unspaced, near: int) -> AnchorMatch | None:
     assert judgment.anchor
     old = Fingerprint.parse(judgment.fingerprint)
 
@@ -82,14 +82,14 @@ def _search(judgment: Judgment, text: Unspaced, near: int) -> Found | None:
     return find(judgment.anchor, text, near) or find_edited(judgment.anchor, text, near, resembles)
 
 
-def _place(doc_id: str, text: Unspaced, found: Found, old: Span) -> Place:
+def _place(doc_id: str, text: Unspaced, found: AnchorMatch, old: Span) -> StretchPlace:
     """The old offsets stay if they still have these words, since a chunk may start with a space."""
     margins = text.text[old.start : found.start] + text.text[found.end : old.end]
     span = Span(doc_id, found.start, found.end)
     kept = old._replace(doc_id=doc_id)
     if kept.holds(span) and kept.end <= len(text.text) and not margins.strip():
         span = kept
-    return Place(span, found.edited)
+    return StretchPlace(span, found.edited)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ THREAD_CELLS = 20_000  # a group this large is worth handing to a thread
 _OWN = -np.inf  # in place of a grade, marks the document that is the query itself
 
 
-class Group(NamedTuple):
+class DocumentGroup(NamedTuple):
     """The candidates and grades of several queries, packed so that one call rescores them."""
 
     candidates: Candidates
@@ -48,7 +48,7 @@ class Group(NamedTuple):
         ranked = JudgedRanks(rows, ranks, grades.take(judged), np.diff(starts) + self.dropped)
         return ranked.removing(ranked.grades == _OWN) if self.has_own else ranked
 
-    def narrowed(self, region: Region) -> "Group":
+    def narrowed(self, region: Region) -> "DocumentGroup":
         """Without the candidates that cannot change a judged document's rank in the region."""
         candidates, cells = self.candidates.narrowed(region, self.depth, ~np.isnan(self.grades))
         dropped = self.dropped + np.diff(self.candidates.starts) - np.diff(candidates.starts)
@@ -64,13 +64,13 @@ def grouped(
     own: Set[str],
     *,
     plain: bool,
-) -> Group | PassageGroup:
+) -> DocumentGroup | PassageGroup:
     """Some queries' candidates with their grades. `plain` says that ids alone tell the grades."""
     if not plain:
         return PassageGroup.of(candidates, queries, measures, collection, depth, own)
     judged = [{**q.grades, q.id: _OWN} if q.id in own else q.grades for q in queries]
     dropped = np.zeros(len(queries), np.int64)
-    return Group(candidates, candidates.grades(judged), dropped, depth, bool(own))
+    return DocumentGroup(candidates, candidates.grades(judged), dropped, depth, bool(own))
 
 
 def groups(
@@ -79,7 +79,7 @@ def groups(
     region: Region,
     measures: Sequence[Measure],
     progress: Progress,
-) -> Iterator[Group | PassageGroup]:
+) -> Iterator[DocumentGroup | PassageGroup]:
     """The queries' candidates with their grades, a group at a time."""
     collection = ranker.collection
     own = collection.whole.own_documents(queries)
@@ -98,7 +98,7 @@ def _plain_groups(
     region: Region,
     measures: Sequence[Measure],
     own: Set[str],
-) -> Iterator[Group | PassageGroup]:
+) -> Iterator[DocumentGroup | PassageGroup]:
     depth = max(measure.depth for measure in measures)
     depth += bool(own)  # one more, in place of the query's own document
     done = 0
@@ -128,7 +128,7 @@ class CandidateCache:
         self.nbytes = sum(_nbytes(group) for share in self._shares for group in share)
 
     def scores(self, setting: Setting) -> Scores:
-        def judged_ranks(share: list[Group | PassageGroup]) -> JudgedRanks:
+        def judged_ranks(share: list[DocumentGroup | PassageGroup]) -> JudgedRanks:
             return JudgedRanks.joined([group.judged_ranks(setting) for group in share])
 
         own, *others = self._shares
@@ -144,13 +144,15 @@ class CandidateCache:
         return ThreadPoolExecutor(THREADS - 1)
 
 
-def _nbytes(group: Group | PassageGroup) -> int:
+def _nbytes(group: DocumentGroup | PassageGroup) -> int:
     """About how much memory a group holds."""
     held = group.grades, group.candidates.rows, *vars(group.candidates).values()
     return sum({id(a): a.nbytes for a in held if isinstance(a, np.ndarray)}.values())
 
 
-def _by_thread(kept: list[Group | PassageGroup]) -> list[list[Group | PassageGroup]]:
+def _by_thread(
+    kept: list[DocumentGroup | PassageGroup],
+) -> list[list[DocumentGroup | PassageGroup]]:
     """The groups in a share for each thread, or in one share if they are small."""
     if sum(len(group.grades) for group in kept) <= THREAD_CELLS * len(kept):
         return [kept]

@@ -14,10 +14,10 @@ import numpy as np
 from workbench.arrays import Bools, Floats, Ints, offsets
 from workbench.evaluation.measuring.judged_ranks import JudgedRanks
 from workbench.evaluation.measuring.measures import DEPTH, Measure
-from workbench.evaluation.measuring.relevant_text import Corpus, RelevantText
+from workbench.evaluation.measuring.relevant_text import OpenCorpus, RelevantText
 from workbench.judgments.model import Query
-from workbench.passages.grades import Grades, has_stretches
-from workbench.passages.results import Results
+from workbench.passages.grades import QueryGrades, has_stretches
+from workbench.passages.results import ResultSpans
 from workbench.passages.span import Span
 from workbench.ranking.collection import Collection
 
@@ -61,16 +61,16 @@ class GradedResults:
         measures: Sequence[Measure],
         *,
         passages: bool,
-        source: Corpus,
+        source: OpenCorpus,
         ranked: Collection | None = None,
     ) -> "GradedResults":
         """Query i has the results `starts[i]:starts[i + 1]`.
 
         `source` has the whole documents. `ranked` has all that could be returned, if that is known.
         """
-        rules = [Grades(query) for query in queries]
+        rules = [QueryGrades(query) for query in queries]
         results = [
-            Results(result_ids[start:end], all_passages=bool(ranked and ranked.has_passages))
+            ResultSpans(result_ids[start:end], all_passages=bool(ranked and ranked.has_passages))
             for start, end in pairwise(starts.tolist())
         ]
         parts = [
@@ -196,7 +196,7 @@ class _QueryGrades:
     """One query's part of `GradedResults`: first from whole documents, and then from stretches."""
 
     def __init__(
-        self, rule: Grades, results: Results, passages: bool, ranked: Collection | None
+        self, rule: QueryGrades, results: ResultSpans, passages: bool, ranked: Collection | None
     ) -> None:
         size = len(results.ids)
         whole = rule.for_passages if passages else rule.documents

@@ -14,7 +14,7 @@ from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.measuring import formulas, span_formulas
 from workbench.evaluation.measuring.formulas import ELEVEN_POINTS, Scorer
 from workbench.evaluation.measuring.judged_ranks import JudgedRanks
-from workbench.evaluation.measuring.span_formulas import Reading
+from workbench.evaluation.measuring.span_formulas import RankedText
 
 DEPTH = 1000  # of a ranker's results, for measures with no cut-off
 MAX_CUTOFF = 10**9 - 1
@@ -148,7 +148,7 @@ class Measure:
 
         return score
 
-    def of_text(self, text: Reading) -> Floats:
+    def of_text(self, text: RankedText) -> Floats:
         """Each query's value, for a measure that counts characters."""
         values: Floats = self.family.formula(text, self.cutoff, **self.options)
         return values

@@ -8,13 +8,13 @@ import numpy as np
 from workbench.arrays import Bools, Floats, Ints, offsets, ranges
 from workbench.errors import WorkbenchError
 from workbench.evaluation.measuring.measures import Measure
-from workbench.evaluation.measuring.span_formulas import Reading
-from workbench.passages.grades import END, Grades
-from workbench.passages.results import Results
+from workbench.evaluation.measuring.span_formulas import RankedText
+from workbench.passages.grades import END, QueryGrades
+from workbench.passages.results import ResultSpans
 from workbench.passages.span import Span
 from workbench.ranking.collection import Collection
 
-Corpus = Callable[[], Collection | None]  # called only if a whole document's length is needed
+OpenCorpus = Callable[[], Collection | None]  # called only if a whole document's length is needed
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class RelevantText:
 
     @classmethod
     def of(
-        cls, rules: Sequence[Grades], results: Sequence[Results], source: Corpus
+        cls, rules: Sequence[QueryGrades], results: Sequence[ResultSpans], source: OpenCorpus
     ) -> "RelevantText":
         # All the relevant text is laid end to end, so that one number names any character of it.
         stretches = []
@@ -74,7 +74,7 @@ class RelevantText:
 
     def reading(
         self, order: Ints, rows: Ints, starts: Ints, grades: Floats, judged: Bools
-    ) -> Reading:
+    ) -> RankedText:
         """The text of these cells in this order. `starts` says where each query's start."""
         lengths = self.lengths.take(order)
         before = offsets(lengths)
@@ -89,7 +89,7 @@ class RelevantText:
         np.minimum.at(piece_ranks, self.pieces[read], ranks[at[read]].astype(float))
         inset = (begins[at[read]] + self.insets[read]).astype(float)
         np.minimum.at(piece_starts, self.pieces[read], inset)
-        return Reading(
+        return RankedText(
             len(starts) - 1,
             rows,
             ranks,
@@ -128,7 +128,7 @@ class RelevantText:
         )
 
 
-def _relevant(rule: Grades, source: Corpus) -> list[tuple[Span, float]]:
+def _relevant(rule: QueryGrades, source: OpenCorpus) -> list[tuple[Span, float]]:
     """All of a relevant document is relevant, until a stretch says which part is."""
     whole = {doc_id: grade for doc_id, grade in rule.for_passages.items() if grade > 0}
     lengths = zip(whole, _document_lengths(list(whole), source), strict=True)
@@ -136,7 +136,7 @@ def _relevant(rule: Grades, source: Corpus) -> list[tuple[Span, float]]:
     return rule.relevant_text(spans)
 
 
-def _places(span: Span, rule: Grades) -> Iterator[tuple[Span, int]]:
+def _places(span: Span, rule: QueryGrades) -> Iterator[tuple[Span, int]]:
     """Where some relevant text can be read, each with how much of the text's start it lacks."""
     yield span, 0
     for stretch in rule.stretches.values():
@@ -148,7 +148,7 @@ def _places(span: Span, rule: Grades) -> Iterator[tuple[Span, int]]:
                 yield Span(copy.doc_id, at, end), start - span.start
 
 
-def _lengths(results: Results, source: Corpus) -> Ints:
+def _lengths(results: ResultSpans, source: OpenCorpus) -> Ints:
     starts, ends = results.offsets.T
     lengths: Ints = ends - starts
     whole = np.flatnonzero(ends == END)
@@ -156,7 +156,7 @@ def _lengths(results: Results, source: Corpus) -> Ints:
     return lengths
 
 
-def _document_lengths(doc_ids: Sequence[str], source: Corpus) -> list[int]:
+def _document_lengths(doc_ids: Sequence[str], source: OpenCorpus) -> list[int]:
     if not doc_ids:
         return []
     if not (collection := source()):

@@ -8,7 +8,7 @@ from workbench.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
-class Reading:
+class RankedText:
     """The results of some queries as text that is read in order, and the relevant text in it.
 
     The relevant text is in pieces, each of which any result has either whole or not at all.
@@ -46,24 +46,26 @@ class Reading:
         return np.bincount(rows, values, self.queries).astype(float)
 
 
-def span_recall(text: Reading, k: int | None, chars: float | None = None, rel: float = 1) -> Floats:
+def span_recall(
+    text: RankedText, k: int | None, chars: float | None = None, rel: float = 1
+) -> Floats:
     return _share(text.found(k, chars, rel), text.relevant(rel))
 
 
 def span_precision(
-    text: Reading, k: int | None, chars: float | None = None, rel: float = 1
+    text: RankedText, k: int | None, chars: float | None = None, rel: float = 1
 ) -> Floats:
     return _share(text.found(k, chars, rel), text.read(k, chars))
 
 
-def span_iou(text: Reading, k: int | None, chars: float | None = None, rel: float = 1) -> Floats:
+def span_iou(text: RankedText, k: int | None, chars: float | None = None, rel: float = 1) -> Floats:
     found = text.found(k, chars, rel)
     missed = text.relevant(rel) - found
     return _share(found, text.read(k, chars) + missed)
 
 
 def span_success(
-    text: Reading, k: int | None, chars: float | None = None, rel: float = 1
+    text: RankedText, k: int | None, chars: float | None = None, rel: float = 1
 ) -> Floats:
     """1 if a relevant result is read, or the share of it that is. Its size does not count."""
     read = _within(text.ranks, text.starts, text.lengths, k, chars)
@@ -72,11 +74,11 @@ def span_success(
     return most
 
 
-def span_judged(text: Reading, k: int | None, chars: float | None = None) -> Floats:
+def span_judged(text: RankedText, k: int | None, chars: float | None = None) -> Floats:
     return _share(text.read(k, chars, text.judged), text.read(k, chars))
 
 
-def span_unjudged(text: Reading, k: int | None, chars: float | None = None) -> Floats:
+def span_unjudged(text: RankedText, k: int | None, chars: float | None = None) -> Floats:
     return _share(text.read(k, chars, ~text.judged), text.read(k, chars))
 
 

@@ -26,7 +26,7 @@ from workbench.evaluation.systems.system import System
 from workbench.passages.span import Span
 from workbench.ranking.ranker import Ranking
 
-Grades = Mapping[str, Mapping[str, float]]  # by query id, and then by document id
+GradesByQuery = Mapping[str, Mapping[str, float]]  # by query id, and then by document id
 
 MOST_FILLINGS = 200
 FEWEST_FILLINGS = 30
@@ -67,7 +67,7 @@ class Estimator:
         pool: Pool,
         sample: Sample,
         measures: Sequence[Measure],
-        model_grades: Grades,
+        model_grades: GradesByQuery,
         systems: Sequence[System],
     ) -> None:
         self._queries = pool.queries
@@ -126,7 +126,7 @@ class Estimator:
 class _PooledGrades:
     """Every pair that is pooled or judged, numbered, so that a filling is one array of grades."""
 
-    def __init__(self, pool: Pool, sample: Sample, model_grades: Grades) -> None:
+    def __init__(self, pool: Pool, sample: Sample, model_grades: GradesByQuery) -> None:
         known = pool.grades()
         judged = {Pair(q, doc): grade for q in known for doc, grade in known[q].items()}
         pooled = pool.pairs()

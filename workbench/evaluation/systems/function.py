@@ -7,11 +7,11 @@ from typing import Any
 from workbench.evaluation.systems.system import System
 from workbench.judgments.model import Query
 from workbench.ranking.collection import Collection
-from workbench.ranking.placing import Judged, Placer
+from workbench.ranking.placing import JudgedTargets, Placer
 from workbench.ranking.ranker import Ranking
 
 
-class Function(System):
+class FunctionSystem(System):
     """A function of the user's own, from a query's text to its results, best first."""
 
     def __init__(self, function: Any, name: str, placer: Placer | None = None) -> None:
@@ -22,7 +22,7 @@ class Function(System):
         self._placer = placer or Placer()
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
-        judged = Judged(queries)
+        judged = JudgedTargets(queries)
         place = partial(self._placer.ids, queries=judged)
 
         def known(doc_ids: set[str]) -> set[str]:

@@ -21,7 +21,7 @@ from workbench.formats.textfile import TextFile
 from workbench.judgments.model import Query
 from workbench.progress import Progress
 from workbench.ranking.collection import Collection
-from workbench.ranking.placing import Judged, Placer
+from workbench.ranking.placing import JudgedTargets, Placer
 from workbench.ranking.ranker import Ranking
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class RunFile(System):
         own_ids = map(self.run.id_of, queries)
         if not self._has_chunks:
             return (Ranking.of(self.run.ranking(own_id, depth)) for own_id in own_ids)
-        judged = Judged(queries)
+        judged = JudgedTargets(queries)
         return (self._placer.ranking(self.run, own_id, judged).top(depth) for own_id in own_ids)
 
     def corpus(self) -> Collection | None:

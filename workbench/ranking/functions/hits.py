@@ -27,7 +27,7 @@ class UnreadableError(Exception):
 
 
 @dataclass(frozen=True)
-class Hit:
+class FunctionHit:
     """One result of a function: a document, or a chunk of one."""
 
     names: tuple[str, ...]  # all that may be its document's id, the likeliest first
@@ -37,10 +37,10 @@ class Hit:
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
 
-def read_hit(result: Any) -> Hit:
+def read_hit(result: Any) -> FunctionHit:
     """From an id, a dict or a library's object, alone or in a pair with its score."""
     if _is_id(result):
-        return Hit((_id_text(result),))
+        return FunctionHit((_id_text(result),))
     if isinstance(result, Mapping):
         return _from_record(result, result.get("metadata"))
     if hasattr(result, "page_content"):  # LangChain's Document
@@ -61,7 +61,7 @@ def read_hit(result: Any) -> Hit:
     raise UnreadableError
 
 
-def doc_ids_of(hits: Sequence[Hit], known: Known) -> list[str | None]:
+def doc_ids_of(hits: Sequence[FunctionHit], known: Known) -> list[str | None]:
     """Each hit's document: the first of its names that is known, or else its first name."""
     doubtful = {name for hit in hits if len(hit.names) > 1 for name in hit.names}
     found = known(doubtful) if doubtful else set()
@@ -94,7 +94,7 @@ def falling_scores(given: Sequence[float | None]) -> tuple[Floats, str]:
     return scores, remark
 
 
-def _from_record(record: Mapping[str, Any], metadata: object) -> Hit:
+def _from_record(record: Mapping[str, Any], metadata: object) -> FunctionHit:
     metadata = metadata if isinstance(metadata, Mapping) else {}
 
     def values(keys: Iterable[str]) -> Iterator[Any]:
@@ -111,7 +111,7 @@ def _from_record(record: Mapping[str, Any], metadata: object) -> Hit:
     scores = (record.get(key, metadata.get(key) if key != "score" else None) for key in _SCORE_KEYS)
     score = next((score for score in scores if score is not None), None)
     start = next((int(at) for at in values(_START_KEYS) if isinstance(at, Integral)), None)
-    return Hit(tuple(dict.fromkeys(names)), _score(score), text, start, metadata or record)
+    return FunctionHit(tuple(dict.fromkeys(names)), _score(score), text, start, metadata or record)
 
 
 def _path_endings(source: str) -> list[str]:

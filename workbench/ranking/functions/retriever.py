@@ -10,7 +10,7 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.ranking.functions.hits import (
-    Hit,
+    FunctionHit,
     Known,
     UnreadableError,
     doc_ids_of,
@@ -26,7 +26,7 @@ from workbench.settings.sources import FunctionName, name_of_function
 MAX_RESULTS = 10_000  # read for one query, since a generator may never end
 KEPT_QUERIES = 20_000
 
-Place = Callable[[list[Chunk]], list[str | None]]
+PlaceChunks = Callable[[list[Chunk]], list[str | None]]
 
 
 class Retriever:
@@ -48,7 +48,7 @@ class Retriever:
         self._function = function
         self._filename = getattr(getattr(function, "__code__", None), "co_filename", "")
 
-    def ranking(self, text: str, known: Known, place: Place | None = None) -> Ranking:
+    def ranking(self, text: str, known: Known, place: PlaceChunks | None = None) -> Ranking:
         """The results in the function's order. Without `place`, a chunk stands for its document."""
         hits = self.hits(text)
         scores: dict[str, float | None] = {}
@@ -68,7 +68,7 @@ class Retriever:
             self.remarks.add(f"{self.name} returned {remark}.")
         return Ranking(falling, lambda: list(scores))
 
-    def _hits(self, text: str) -> list[Hit]:
+    def _hits(self, text: str) -> list[FunctionHit]:
         """All that the function returns for a query, with each chunk's text and metadata."""
         if not text.strip():
             return []

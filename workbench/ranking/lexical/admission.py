@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.arrays import Bools, Floats
-from workbench.ranking.lexical.query import ParsedQuery, Scored
+from workbench.ranking.lexical.query import ParsedQuery, ScoredClause
 
 
 def terms_needed(min_match: int | str, query: ParsedQuery) -> int:
@@ -21,7 +21,7 @@ def holds_enough(held: Floats, needed: int) -> Bools:
 
 def admitted(
     query: ParsedQuery, min_match: int | str, passing: Bools | None, size: int
-) -> list[Scored]:
+) -> list[ScoredClause]:
     """The query's clauses, with only the postings of those documents. Their idf stays as it was."""
     clauses = query.clauses
     needed = 1 if min_match == 1 else terms_needed(min_match, query)

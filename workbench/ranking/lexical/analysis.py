@@ -10,7 +10,7 @@ from workbench.index.analysis import Analyzer
 from workbench.ranking.lexical.synonyms import SynonymMap
 from workbench.settings.setting import Setting
 
-Version = tuple[int, ...]  # differs whenever a file's content may
+FileVersion = tuple[int, ...]  # differs whenever a file's content may
 
 
 def analyzer_of(setting: Setting) -> Analyzer:
@@ -38,16 +38,16 @@ def synonyms_of(setting: Setting, analyzer: Analyzer) -> SynonymMap | None:
 
 
 @lru_cache(maxsize=16)
-def _stop_words(path: Path, version: Version) -> frozenset[str]:
+def _stop_words(path: Path, version: FileVersion) -> frozenset[str]:
     return read_stop_words(path)
 
 
 @lru_cache(maxsize=16)
-def _synonyms(path: Path, version: Version, analyzer: Analyzer) -> SynonymMap:
+def _synonyms(path: Path, version: FileVersion, analyzer: Analyzer) -> SynonymMap:
     return SynonymMap(read_synonyms(path), analyzer, path)
 
 
-def _version(path: Path, key: str) -> Version:
+def _version(path: Path, key: str) -> FileVersion:
     try:
         status = path.stat()
     except OSError as error:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, product
 
-from workbench.ranking.lexical.postings import Postings, Reader
+from workbench.ranking.lexical.postings import Postings, PostingsReader
 
 Terms = tuple[str, ...]
 
@@ -28,7 +28,7 @@ class Term:
         """The sequences of terms that match the clause."""
         return [(self.text,)]
 
-    def postings(self, reader: Reader) -> Postings:
+    def postings(self, reader: PostingsReader) -> Postings:
         return reader.terms([self.text])[0]
 
 
@@ -52,7 +52,7 @@ class Phrase:
         choices = product(*(part.spellings for part in self.parts))
         return [tuple(chain.from_iterable(choice)) for choice in choices]
 
-    def postings(self, reader: Reader) -> Postings:
+    def postings(self, reader: PostingsReader) -> Postings:
         return reader.phrases(self.spellings)
 
 
@@ -74,7 +74,7 @@ class Synonyms:
     def spellings(self) -> list[Terms]:
         return [terms for option in self.options for terms in option.spellings]
 
-    def postings(self, reader: Reader) -> Postings:
+    def postings(self, reader: PostingsReader) -> Postings:
         if any(isinstance(option, Phrase) for option in self.options):
             return reader.phrases(self.spellings)
         return Postings.merged([option.postings(reader) for option in self.options])

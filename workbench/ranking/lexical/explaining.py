@@ -9,8 +9,8 @@ from workbench.bm25 import length_factor
 from workbench.index.analysis import Analyzer
 from workbench.ranking.explanation import Explanation, Node, Product, Sum, TermScore, Value
 from workbench.ranking.lexical.admission import holds_enough, terms_needed
-from workbench.ranking.lexical.postings import Reader
-from workbench.ranking.lexical.query import ParsedQuery, Scored
+from workbench.ranking.lexical.postings import PostingsReader
+from workbench.ranking.lexical.query import ParsedQuery, ScoredClause
 from workbench.ranking.lexical.scoring import (
     average_length,
     field_weights,
@@ -27,7 +27,9 @@ from workbench.settings.setting import Setting
 class Explainer:
     """Explains the scores of some documents, which ascend, for one query under one setting."""
 
-    def __init__(self, reader: Reader, query: ParsedQuery, setting: Setting, docs: Ints) -> None:
+    def __init__(
+        self, reader: PostingsReader, query: ParsedQuery, setting: Setting, docs: Ints
+    ) -> None:
         self._reader = reader
         self._query = query
         self._setting = setting
@@ -61,7 +63,7 @@ class Explainer:
                 f"Left out by {'; '.join(failed)}." if failed else "",
             )
 
-    def _clause_nodes(self, scored: Scored) -> dict[int, Node]:
+    def _clause_nodes(self, scored: ScoredClause) -> dict[int, Node]:
         """By the place of each document that holds the clause."""
         setting = self._setting
         places, by_field = scored.postings.lookup(self._docs)
@@ -99,7 +101,7 @@ class Explainer:
         parts = (f"{weights[name]:g} × {count} in {name}" for name, count in counts.items())
         return f"tf {tf:g} = {' + '.join(parts)}"
 
-    def _lever(self, scored: Scored) -> Value:
+    def _lever(self, scored: ScoredClause) -> Value:
         note = f"in place of {scored.corrects}" if scored.corrects else "side by side"
         return Value(" × ".join(scored.levers), lever_weight(self._setting, scored.levers), note)
 

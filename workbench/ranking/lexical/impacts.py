@@ -8,7 +8,7 @@ import numpy as np
 from workbench.arrays import Floats, Ints
 from workbench.bm25 import FORMULAS
 from workbench.ranking.candidates import best_by_ties, nth_best
-from workbench.ranking.lexical.postings import Reader
+from workbench.ranking.lexical.postings import PostingsReader
 from workbench.ranking.lexical.scoring import average_length, saturation
 from workbench.ranking.ranker import checked_query
 from workbench.settings.setting import Setting
@@ -18,7 +18,7 @@ POSTINGS_PER_QUERY = 10_000  # scoring this many takes about as long as one quer
 POSTINGS_PER_TERM = 30  # and listing a term takes as long as scoring this many
 
 
-def pays_after(reader: Reader) -> float:
+def pays_after(reader: PostingsReader) -> float:
     """The number of queries that have lost as much time as it takes to make `Impacts`."""
     index = reader.index
     if not reader.summed or len(index.docs) > MAX_POSTINGS:
@@ -29,7 +29,7 @@ def pays_after(reader: Reader) -> float:
 class Impacts:
     """Ranks plain queries under a setting with no levers, and with all weights at 1."""
 
-    def __init__(self, reader: Reader, setting: Setting) -> None:
+    def __init__(self, reader: PostingsReader, setting: Setting) -> None:
         index = reader.index
         self._store = reader.store
         self._terms_of = index.analyzer.terms

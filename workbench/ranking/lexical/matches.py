@@ -10,11 +10,11 @@ import numpy as np
 from workbench.arrays import Bools, Floats, Ints, changes, offsets
 from workbench.bm25 import FORMULAS, length_factor
 from workbench.ranking.candidates import Candidates
-from workbench.ranking.lexical.postings import Reader
-from workbench.ranking.lexical.query import ParsedQuery, Scored
+from workbench.ranking.lexical.postings import PostingsReader
+from workbench.ranking.lexical.query import ParsedQuery, ScoredClause
 from workbench.ranking.lexical.scoring import (
     Bounds,
-    Range,
+    Extremes,
     average_length,
     field_weights,
     lever_weight,
@@ -29,7 +29,7 @@ from workbench.settings.setting import Setting
 class Entries(NamedTuple):
     """The candidates that hold one clause of a query."""
 
-    scored: Scored
+    scored: ScoredClause
     docs: Ints
     tf: Ints  # by the reader's row, and by entry
 
@@ -48,7 +48,7 @@ class Matches(Candidates):
     Counts are kept by field and in the narrowest type that serves, so field weights can move.
     """
 
-    reader: Reader
+    reader: PostingsReader
     starts: Ints
     # By cell:
     docs: Ints
@@ -66,7 +66,7 @@ class Matches(Candidates):
 
     @classmethod
     def gather(
-        cls, reader: Reader, signals: Sequence[Signal], queries: Sequence[Gathered]
+        cls, reader: PostingsReader, signals: Sequence[Signal], queries: Sequence[Gathered]
     ) -> "Matches":
         store = reader.store
         entries = list(chain.from_iterable(query.entries for query in queries))
@@ -177,7 +177,7 @@ class Matches(Candidates):
             tf=self.tf.take(entries, axis=1),
         )
 
-    def _sum_range(self, region: Region) -> Range:
+    def _sum_range(self, region: Region) -> Extremes:
         """The least and the most that each cell's clauses add up to."""
         bounds = Bounds(self.reader, region)
         cell = self.cell.astype(np.intp, copy=False)
@@ -190,7 +190,7 @@ class Matches(Candidates):
         low, high = (self._by_cell(cell, end) for end in by_entry)
         return low, high
 
-    def _relative_factor_range(self, region: Region, depth: int) -> Range:
+    def _relative_factor_range(self, region: Region, depth: int) -> Extremes:
         """The range of each cell's factors, over those of the last of its query's results.
 
         Dividing all of a query's scores by one number changes no rank. Factors rise together, so

@@ -18,9 +18,9 @@ import numpy as np
 from workbench.arrays import Floats, Ints, changes
 from workbench.ranking.candidates import nth_best
 from workbench.ranking.lexical.matches import Entries
-from workbench.ranking.lexical.postings import Postings, Reader
-from workbench.ranking.lexical.query import Scored
-from workbench.ranking.lexical.scoring import Bounds, Range
+from workbench.ranking.lexical.postings import Postings, PostingsReader
+from workbench.ranking.lexical.query import ScoredClause
+from workbench.ranking.lexical.scoring import Bounds, Extremes
 
 SHORT = 2_000  # reading this many postings costs less than deciding whether to
 LEADERS = 40  # this many documents past the depth are scored early, to set the threshold
@@ -48,7 +48,12 @@ class MaxScore:
     """
 
     def __init__(
-        self, reader: Reader, bounds: Bounds, depth: int, sums: Floats, handicap: Handicap | None
+        self,
+        reader: PostingsReader,
+        bounds: Bounds,
+        depth: int,
+        sums: Floats,
+        handicap: Handicap | None,
     ) -> None:
         """`sums` is two rows of zeros by document, which `entries` leaves as it found them."""
         self._reader = reader
@@ -63,7 +68,7 @@ class MaxScore:
         self._margin = 0.0
         self._read: list[Ints] = []  # the documents of each list that was read whole
 
-    def entries(self, clauses: Sequence[Scored]) -> list[Entries]:
+    def entries(self, clauses: Sequence[ScoredClause]) -> list[Entries]:
         self._plan(clauses)
         self._read_essential()
         contenders = self._contenders() if self._threshold > 0 else None
@@ -76,7 +81,7 @@ class MaxScore:
             for scored, (which, tf) in zip(clauses, found, strict=True)
         ]
 
-    def _plan(self, clauses: Sequence[Scored]) -> None:
+    def _plan(self, clauses: Sequence[ScoredClause]) -> None:
         loss = 0.0
         for scored in clauses:
             least, most = self._bounds.levers(scored.levers) if scored.levers else (1, 1)
@@ -181,7 +186,7 @@ class MaxScore:
             sums = (sums - self._margin) * self._handicap(docs)
         self._threshold = max(self._threshold, nth_best(sums, self._depth) - self._margin)
 
-    def _adds(self, clauses: Sequence[_Clause], docs: Ints, tf: Sequence[Ints]) -> Range:
+    def _adds(self, clauses: Sequence[_Clause], docs: Ints, tf: Sequence[Ints]) -> Extremes:
         """The least and the most that entries add. `tf` has an array for each clause."""
         weights: Any = clauses[0].weights
         counts = tf[0]

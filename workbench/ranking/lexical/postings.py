@@ -57,7 +57,7 @@ class Postings(NamedTuple):
         return which, self.tf.take(places.take(which), axis=1)
 
 
-class Reader:
+class PostingsReader:
     """Reads some fields of an index as if the others had not been indexed.
 
     It gives a row for each field, or if it is `summed`, one row for all fields of the index.

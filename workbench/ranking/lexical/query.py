@@ -11,7 +11,7 @@ import numpy as np
 from workbench.arrays import Floats, Ints
 from workbench.bm25 import Formula
 from workbench.ranking.lexical.clauses import Clause, Phrase, Term
-from workbench.ranking.lexical.postings import Postings, Reader
+from workbench.ranking.lexical.postings import Postings, PostingsReader
 from workbench.ranking.lexical.spelling import Speller
 from workbench.ranking.lexical.synonyms import SynonymMap
 from workbench.ranking.ranker import checked_query
@@ -37,7 +37,7 @@ class Rewritten(NamedTuple):
     share: float = 1  # of that word, if the word was split
 
 
-class Scored(NamedTuple):
+class ScoredClause(NamedTuple):
     """A distinct clause of a query. It adds `weight` times its saturation times its levers."""
 
     clause: Clause
@@ -58,7 +58,7 @@ class ParsedQuery(NamedTuple):
 
     # In the order in which every path adds them, so that all paths round alike. Those that no
     # document holds are listed too, since they count among the query's terms.
-    clauses: list[Scored]
+    clauses: list[ScoredClause]
     terms: list[str]  # all that it spells out, with synonyms and the setting's own stop words
 
     @property
@@ -79,7 +79,7 @@ class ParsedQuery(NamedTuple):
 class QueryParser:
     """Reads queries as plain words, and applies synonyms, corrections and stop words to them."""
 
-    def __init__(self, reader: Reader, wording: Wording) -> None:
+    def __init__(self, reader: PostingsReader, wording: Wording) -> None:
         self.reader = reader
         self._analyzer = reader.index.analyzer
         self._synonyms = wording.synonyms
@@ -101,12 +101,12 @@ class QueryParser:
         for (clause, corrects, share), repeats in counts.items():
             postings, idf = self._read(clause, formula)
             levers = ("fuzzy",) if corrects else ()
-            clauses.append(Scored(clause, postings, repeats, idf, levers, share, corrects))
+            clauses.append(ScoredClause(clause, postings, repeats, idf, levers, share, corrects))
         # The setting's own stop words are in the index, so a pair keeps any that are inside it.
         stretches = (sequence[first : last + 1] for first, last in pairwise(searched) if pairs)
         for (phrase, pair_levers), repeats in Counter(map(_pair, stretches)).items():
             postings, idf = self._read(phrase, formula)
-            clauses.append(Scored(phrase, postings, repeats, idf, pair_levers, share=0))
+            clauses.append(ScoredClause(phrase, postings, repeats, idf, pair_levers, share=0))
         return ParsedQuery(clauses, [term for item in sequence for term in item.clause.terms])
 
     def stops(self, clause: Clause) -> bool:
@@ -139,7 +139,7 @@ class QueryParser:
         for term in terms:
             repeats[term] += 1
         clauses = [
-            Scored(Term(term), postings, repeats[term], self._idf(postings, formula))
+            ScoredClause(Term(term), postings, repeats[term], self._idf(postings, formula))
             for term, postings in zip(repeats, self.reader.terms(list(repeats)), strict=True)
         ]
         return ParsedQuery(clauses, terms)

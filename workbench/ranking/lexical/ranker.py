@@ -15,9 +15,9 @@ from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection
 from workbench.ranking.lexical.matches import Matches
-from workbench.ranking.lexical.postings import Reader
+from workbench.ranking.lexical.postings import PostingsReader
 from workbench.ranking.lexical.query import QueryParser, Wording
-from workbench.ranking.lexical.search import Search
+from workbench.ranking.lexical.search import LexicalSearch
 from workbench.ranking.lexical.signals import Boosted, Coverage, Exact, Signal
 from workbench.ranking.lexical.values import FieldValues
 from workbench.ranking.ranker import Ranker, Ranking, Word
@@ -54,7 +54,7 @@ class LexicalRanker(Ranker):
         self._fields = fields
         self._wording = wording
         self._exact = OncePerKey[Exact]()
-        self._last_search: Search | None = None
+        self._last_search: LexicalSearch | None = None
 
     def prepare(self, setting: Setting, progress: Progress) -> None:
         """Build what the setting's levers need, and refuse values that the corpus cannot take."""
@@ -130,9 +130,9 @@ class LexicalRanker(Ranker):
                     words[at] = word._replace(searched_as=word.searched_as + item.clause.terms)
         return words
 
-    def _search(self, region: Region, reach: Region) -> Search:
+    def _search(self, region: Region, reach: Region) -> LexicalSearch:
         passing = self.passing(region.setting)
-        return Search(self._parser(region), self._signals(region), passing, region, reach)
+        return LexicalSearch(self._parser(region), self._signals(region), passing, region, reach)
 
     def _parser(self, region: Region) -> QueryParser:
         """With all weights at 1, the index's sums over its fields save a good deal of work."""
@@ -143,11 +143,11 @@ class LexicalRanker(Ranker):
 
     @cached_property
     def _by_field(self) -> QueryParser:
-        return QueryParser(Reader(self._directory, self.index, self._fields), self._wording)
+        return QueryParser(PostingsReader(self._directory, self.index, self._fields), self._wording)
 
     @cached_property
     def _summed(self) -> QueryParser:
-        reader = Reader(self._directory, self.index, self._fields, summed=True)
+        reader = PostingsReader(self._directory, self.index, self._fields, summed=True)
         return QueryParser(reader, self._wording)
 
     def _needs_positions(self, setting: Setting) -> bool:
@@ -175,4 +175,4 @@ class LexicalRanker(Ranker):
         index = self.index
         if field not in index.fields:
             index = self._directory.index(self.analyzer, [field], progress)
-        return Exact(Reader(self._directory, index, [field]))
+        return Exact(PostingsReader(self._directory, index, [field]))

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from workbench.bm25 import FORMULAS, Numbers, length_factor
-from workbench.ranking.lexical.postings import Reader
+from workbench.ranking.lexical.postings import PostingsReader
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 
-Range = tuple[Numbers, Numbers]  # the least and the greatest
+Extremes = tuple[Numbers, Numbers]  # the least and the greatest
 FEW_CORNERS = 8
 
 
@@ -28,7 +28,7 @@ def weighted(rows: Any, weights: Sequence[float], dtype: type = np.float64) -> N
     return total
 
 
-def times(numbers: Range, factors: Range) -> Range:
+def times(numbers: Extremes, factors: Extremes) -> Extremes:
     """The range of a product whose second factor is never negative."""
     low, high = numbers
     least = np.minimum(low * factors[0], low * factors[1])
@@ -41,12 +41,12 @@ def saturation(setting: Setting, tf: Numbers, relative_length: Numbers) -> Numbe
     return FORMULAS[setting["ranker"]].saturation(tf, factor, setting["k1"])
 
 
-def field_weights(reader: Reader, setting: Setting) -> list[float]:
+def field_weights(reader: PostingsReader, setting: Setting) -> list[float]:
     """The weight of each of the reader's rows."""
     return [1.0] if reader.summed else [setting.weight(name) for name in reader.fields]
 
 
-def average_length(reader: Reader, weights: Sequence[float]) -> float:
+def average_length(reader: PostingsReader, weights: Sequence[float]) -> float:
     tokens = 0.0
     for count, weight in zip(reader.tokens, weights, strict=True):
         tokens += count * weight
@@ -60,7 +60,7 @@ def lever_weight(setting: Setting, levers: Sequence[str]) -> float:
 class Bounds:
     """The least and the most that a clause's saturation can be anywhere in a region."""
 
-    def __init__(self, reader: Reader, region: Region) -> None:
+    def __init__(self, reader: PostingsReader, region: Region) -> None:
         self._region = region
         formula = FORMULAS[region.setting["ranker"]]
         self._saturation = formula.saturation
@@ -89,7 +89,7 @@ class Bounds:
         ranges = list(map(self._region.range, keys))
         return prod(low for low, _ in ranges), prod(high for _, high in ranges)
 
-    def saturations(self, tf: Any, lengths: Any, dtype: type = np.float64) -> Range:
+    def saturations(self, tf: Any, lengths: Any, dtype: type = np.float64) -> Extremes:
         """`tf` and `lengths` are by row and posting."""
         if self.is_exact:
             relative = weighted(lengths, self._high, dtype) * (1 / self._highest_average)

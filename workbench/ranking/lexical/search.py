@@ -44,7 +44,7 @@ def _spare_arrays(size: int) -> list[_Sums]:
     return []
 
 
-class Search:
+class LexicalSearch:
     """All that queries share under a region, worked out once. Threads may share one."""
 
     def __init__(

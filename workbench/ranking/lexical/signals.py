@@ -11,10 +11,10 @@ import numpy as np
 
 from workbench.arrays import Floats, Ints
 from workbench.bm25 import Numbers
-from workbench.index.store import Store
-from workbench.ranking.lexical.postings import Reader
+from workbench.index.store import DocumentStore
+from workbench.ranking.lexical.postings import PostingsReader
 from workbench.ranking.lexical.query import ParsedQuery
-from workbench.ranking.lexical.scoring import Range
+from workbench.ranking.lexical.scoring import Extremes
 from workbench.ranking.lexical.values import Boost
 from workbench.settings.region import Region
 
@@ -60,7 +60,7 @@ class Exact(Signal):
     Squaring gives a field that is spelt out whole four times the reward of one that is half so.
     """
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: PostingsReader) -> None:
         """The reader reads just that field, which need not be a searched one."""
         [self._field] = reader.fields
         self.key = f"exact.{self._field}"
@@ -83,7 +83,7 @@ class Exact(Signal):
 class Boosted(Signal):
     """How high a field's number is, or how recent its date."""
 
-    def __init__(self, field: str, boost: Boost, store: Store) -> None:
+    def __init__(self, field: str, boost: Boost, store: DocumentStore) -> None:
         self.key = f"boost.{field}"
         self.neutral = boost.neutral
         self._field = field
@@ -104,7 +104,7 @@ def factor_range(
     levels: Iterable[Numbers],
     region: Region,
     references: Iterable[Numbers],
-) -> Range:
+) -> Extremes:
     """The least and the most in a region of the factors at `levels` over those at `references`."""
     least: Numbers = 1.0
     most: Numbers = 1.0

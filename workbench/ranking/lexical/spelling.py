@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 
 from workbench.ranking.lexical.clauses import Terms
-from workbench.ranking.lexical.postings import Reader
+from workbench.ranking.lexical.postings import PostingsReader
 
 LONGEST_WORD = 40
 MOST_PARTS = 4
@@ -20,7 +20,7 @@ _ByLetter = Mapping[str, list[str]]
 class Speller:
     """Corrects words by those of the searched fields."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: PostingsReader) -> None:
         self._reader = reader
         self._analyzer = reader.index.analyzer
         self.corrected = lru_cache(maxsize=10_000)(self._corrected)

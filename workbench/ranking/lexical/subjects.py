@@ -6,7 +6,7 @@ from statistics import mean
 
 from workbench.formats.columns import LIST_SEPARATOR
 from workbench.index.columns import extent
-from workbench.index.store import Store
+from workbench.index.store import DocumentStore
 
 SAMPLE = 500  # documents
 MOST_TITLE_WORDS = 20  # on average
@@ -17,7 +17,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 _CODE = re.compile(r"(?=[!-~]*[\d/\\@])[!-~]+|true|false", re.IGNORECASE)
 
 
-def suited_fields(store: Store, fields: Sequence[str]) -> dict[str, list[str]]:
+def suited_fields(store: DocumentStore, fields: Sequence[str]) -> dict[str, list[str]]:
     """By the name of each parameter that has a value for each field."""
     docs = range(0, store.size, max(1, store.size // SAMPLE))
     samples: dict[str, list[str]] = {name: [] for name in fields}
@@ -47,7 +47,7 @@ def _mostly(answers: Sequence[bool]) -> bool:
     return 2 * sum(answers) > len(answers)
 
 
-def _is_id(name: str, store: Store) -> bool:
+def _is_id(name: str, store: DocumentStore) -> bool:
     return name == store.summary.id or _NAMES_AN_ID.search(name) is not None
 
 

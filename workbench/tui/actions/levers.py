@@ -53,7 +53,7 @@ async def _add(screen: SessionScreen, key: str) -> None:
     if has_slider(session.setting, key):
         add_slider(session, key)
         screen.query_one(Sliders).select(key)
-    elif isinstance(parameter.kind, kinds.Choice):
+    elif isinstance(parameter.kind, kinds.OneOf):
         values = session.collection.choices(parameter.name)
         options = [Option(value, partial(set_from_text, session, key, value)) for value in values]
         await screen.app.push_screen(Choice(session, key, options, searchable=True))
