@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -399,3 +400,20 @@ def test_a_slip_gets_short_advice(cli, sample, arguments, advice):
     assert result.status == 2
     assert advice in result.err
     assert len(result.err.splitlines()) <= 2
+
+
+def test_the_offered_sample_is_of_the_same_systems_and_files(cli):
+    documents = (
+        {"id": f"{n}-{d}", "title": "other" if d % 2 else f"w{n}", "text": f"w{n}"}
+        for n in range(14)
+        for d in range(30)
+    )
+    write_lines("c.jsonl", *documents)
+    rows = (f"w{n},{n}-{d},{grade}\n" for n in range(14) for d, grade in [(8, "hit"), (6, "miss")])
+    Path("j.csv").write_text("query,doc_id,grade\n" + "".join(rows))
+    files = ("--corpus", "c.jsonl", "--judgments", "j.csv", "--grade-values", "hit=1,miss=0")
+    ranking = ("--field", "title=2", "--field", "text", "--k1", "0.9")
+    result = cli("compare", "current", "title=0", "-m", "P@10", *files, *ranking)
+    offered = shlex.split(result.out.partition("workbench judge")[2].splitlines()[0])
+    assert cli("judge", *offered, "--export", "pairs.jsonl").status == 0
+    assert {"title=2", "text", "0.9"} <= set(offered)

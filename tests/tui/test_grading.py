@@ -206,3 +206,13 @@ async def test_a_crash_report_holds_no_local_variables(monkeypatch, capsys):
     report = capsys.readouterr().err
     assert "KeyError" in report
     assert "secret" not in report
+
+
+async def test_opening_a_note_of_several_lines_does_not_flatten_it():
+    FILE.parent.mkdir(exist_ok=True)
+    FILE.write_text(
+        '[queries.q]\ntext = "cat"\ngrades = {a = 1}\ndetails = {a = {note = "one\\ntwo"}}\n'
+    )
+    async with opened(PETS) as user:
+        await user.keys("cat", "<enter>", "c", "<enter>")
+    assert tomllib.loads(FILE.read_text())["queries"]["q"]["details"]["a"]["note"] == "one\ntwo"

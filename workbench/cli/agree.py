@@ -64,7 +64,8 @@ def read_judges(args: argparse.Namespace) -> dict[str, Judgments]:
 
 def main(args: argparse.Namespace) -> int:
     files = read_judges(args)
-    found, disputed = agreement(files), disagreements(files)
+    found = agreement(files)
+    disputed = disagreements(files)
     rows = [[getattr(pair, column) for column in _COLUMNS] for pair in found.pairs]
     for caveat in found.caveats:
         warn(caveat)

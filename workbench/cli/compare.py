@@ -24,9 +24,6 @@ from workbench.report.content import Report
 from workbench.report.text import table_text
 from workbench.report.writing import FORMATS, check_destination, format_of, write_report
 
-# The options that say which files a comparison is about.
-_FILE_OPTIONS = ("corpus", "judgments", "model_judgments", "queries")
-
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -70,7 +67,7 @@ def main(args: argparse.Namespace) -> int:
         test=args.test,
         seed=args.seed,
         gate=gate,
-        options=_file_options(args),
+        options=options.to_repeat(args),
     )
     warn_notes(report.notes, in_output=form == "table" and not args.output)
     if args.output:
@@ -91,12 +88,3 @@ def _gate(args: argparse.Namespace) -> Gate:
         if limit is not None and not 0 <= limit < inf:
             raise WorkbenchError(f"{option} must be 0 or more, such as 0.01, not {limit}.")
     return Gate(args.max_drop, args.max_query_drop)
-
-
-def _file_options(args: argparse.Namespace) -> list[str]:
-    words = []
-    for name in _FILE_OPTIONS:
-        value = vars(args).get(name)
-        if value and "://" not in value:  # a URL may hold a password
-            words += [f"--{name.replace('_', '-')}", value]
-    return words

@@ -102,6 +102,20 @@ def load_project(args: Namespace, folder: Path = Path()) -> Project:
     return project
 
 
+def to_repeat(args: Namespace) -> list[str]:
+    """The options that another command needs in order to open the same files and systems."""
+    words = []
+    for name in (*_PROJECT, *_JUDGMENTS, *READ_OPTIONS, *_SETTING, *_OPENSEARCH, "field"):
+        given = vars(args).get(name)
+        for value in given if isinstance(given, list) else [given]:
+            if name == "field" and value:
+                field, weight = value
+                value = field if weight == 1 else f"{field}={weight:.15g}"
+            if value is not None and "://" not in str(value):  # a URL may hold a password
+                words += [f"--{name.replace('_', '-')}", str(value)]
+    return words
+
+
 def open_engine(project: Project) -> Engine:
     built = False  # only a build reports progress
 

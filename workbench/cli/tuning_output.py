@@ -90,7 +90,8 @@ def _bar(value: float, most: float) -> str:
 
 
 def _print_summary(found: Tuning, axes: Axes, measure: Measure) -> None:
-    start, held = found.baseline, found.held_out
+    start = found.baseline
+    held = found.held_out
     lines = [
         ("current", start.value, start.judged, _values(start, axes)),
         ("best", found.best.value, found.best.judged, _values(found.best, axes)),

@@ -1,10 +1,9 @@
 """Grading the selected result."""
 
-from functools import partial
-
 from workbench.errors import WorkbenchError
 from workbench.tui.base import SessionScreen
 from workbench.tui.screens.dialogs import Prompt
+from workbench.tui.widgets.box import shown
 
 
 def grade(screen: SessionScreen, grade: int) -> None:
@@ -28,7 +27,11 @@ async def annotate(screen: SessionScreen) -> None:
     judgment = query.judgment(doc_id)
     if judgment is None:
         raise WorkbenchError("A note belongs to a grade. Grade the document first.")
-    accept = partial(session.grading.annotate, query, doc_id)
+
+    def accept(note: str) -> None:
+        if note != shown(judgment.note).strip():  # keep it as it was, line breaks and all
+            session.grading.annotate(query, doc_id, note)
+
     prompt = Prompt(session, f"Note on {doc_id}", "Why this grade?", judgment.note, accept)
     await screen.app.push_screen(prompt)
 
