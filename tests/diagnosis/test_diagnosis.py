@@ -64,3 +64,17 @@ def test_a_query_does_not_fail_for_having_few_relevant_documents():
 def test_where_the_judgments_list_all_that_is_relevant_nothing_is_unjudged():
     bench = Workbench("films.jsonl", {"lake": {"lake": 1}})
     assert [problem.cause.value for problem in bench.diagnose().problems] == ["outranked"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "lever", "query_id"),
+    [
+        ("filter.actors=Nobody", "filter.actors", "shark"),
+        ("min_match=2", "min_match", "tron movie"),
+    ],
+)
+def test_a_lever_that_leaves_the_answer_out_is_the_cause(cli, setting, lever, query_id):
+    causes = cli("diagnose", "--format", "json", "--setting", setting).json()["causes"]
+    [cause] = [cause for cause in causes if query_id in cause["queries"]]
+    assert (cause["cause"], cause["evidence"]) == ("left_out", [lever])
+    assert per_query(cli, "--setting", cause["try"]) == per_query(cli)

@@ -216,3 +216,14 @@ async def test_opening_a_note_of_several_lines_does_not_flatten_it():
     async with opened(PETS) as user:
         await user.keys("cat", "<enter>", "c", "<enter>")
     assert tomllib.loads(FILE.read_text())["queries"]["q"]["details"]["a"]["note"] == "one\ntwo"
+
+
+async def test_an_imported_grade_is_not_put_down_to_whoever_graded_first():
+    Path("old.csv").write_text("query_id,query,doc_id,grade\nq,cat,d000,0\nq,cat,d001,0\n")
+    async with opened(CATS, judgments="old.csv") as user:
+        await user.keys("<enter>", "1")
+        path = user.session.grading.store.path
+    async with opened(CATS, judgments=str(path), judge="second") as user:
+        await user.keys("<enter>", "j1")
+    assert saved(path) == {"cat": {"d000": 1, "d001": 1}}
+    assert "replaced" not in path.read_text()

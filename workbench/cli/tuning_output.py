@@ -24,8 +24,8 @@ BAR_WIDTH = 20
 
 def print_text(found: Tuning, axes: Axes, measure: Measure, queries: int) -> None:
     """`axes` is empty after a search of all the parameters."""
-    tried = count(len(found.cells), "setting") if axes else "all parameters"
-    print(f"{printable(measure.name)} at {tried}, over {count(queries, 'query', 'queries')}")
+    tried = f"at {count(len(found.cells), 'setting')}" if axes else "with every parameter tuned"
+    print(f"{printable(measure.name)} {tried}, over {count(queries, 'query', 'queries')}")
     print(*map(printable, found.notes), "", sep="\n")
     _print_axes(found, axes)
     _print_contributions(found)

@@ -10,7 +10,7 @@ from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.model import Query
 from workbench.passages.grades import on_results
 from workbench.passages.span import document_of
-from workbench.ranking.explanation import Explanation
+from workbench.ranking.explanation import Explanation, Product
 from workbench.settings.parameters import PARAMETERS
 from workbench.tuning.documents import by_words_alone, on_documents
 from workbench.tuning.stop_words import best_documents
@@ -21,6 +21,7 @@ FUZZY = 0.5  # the weight at which a corrected word is tried
 class Cause(Enum):
     """Why a query fails. The value is its name in JSON."""
 
+    LEFT_OUT = "left_out"
     FIELD = "unsearched_field"
     SPELLING = "spelling"
     EXTRA_WORD = "extra_word"
@@ -71,6 +72,8 @@ class Examiner:
         # If the documents are well placed, it is their passages that are not.
         too_low = best_documents(query, _too_low(query, top, present) or present)
         explained = self._system.explain(query, too_low)
+        if levers := self._levers_leaving_out(explained):
+            return Cause.LEFT_OUT, levers
         # Other fields can help only a document that lacks a word.
         lacks_words = any(why.missing for why in explained)
         if lacks_words and (fields := self._fields_with_lacking_words(query, too_low, explained)):
@@ -86,6 +89,15 @@ class Examiner:
         if not self._complete and 2 * sum(unjudged[:lowest]) > lowest:
             return Cause.UNJUDGED, ()
         return Cause.OUTRANKED, ()
+
+    def _levers_leaving_out(self, explained: Sequence[Explanation]) -> tuple[str, ...]:
+        """The conditions, such as a filter, that at least half the documents match but fail."""
+        documents = Counter[str]()
+        for why in explained:
+            if why.terms and isinstance(why.tree, Product):
+                documents.update(node.label for node in why.tree.parts[1:] if not node.score)
+        keys = self._system.setting.values
+        return tuple(key for key in keys if 2 * documents[key] >= len(explained))
 
     def _fields_with_lacking_words(
         self, query: Query, doc_ids: list[str], narrow: Sequence[Explanation]

@@ -66,6 +66,11 @@ def _best_single_change(case: Case) -> Changes:
 
 
 REMEDIES = {
+    Cause.LEFT_OUT: Remedy(
+        "The relevant documents match, but the setting leaves them out",
+        "Loosen those levers, or turn them off.",
+        lambda case: dict.fromkeys(case.evidence),
+    ),
     Cause.FIELD: Remedy(
         "The words are in a field that is not searched",
         "Give those fields a weight.",

@@ -10,6 +10,7 @@ from workbench.text import count
 SHOWN_QUERIES = 3
 SHOWN_EVIDENCE = 8
 _QUERY_WIDTH = 50
+_EVIDENCE = {Cause.FIELD: "fields", Cause.LEFT_OUT: "levers"}
 
 
 def summary(diagnosis: Diagnosis) -> str:
@@ -27,7 +28,7 @@ def details(problem: Problem, queries: int = SHOWN_QUERIES) -> Iterator[tuple[st
     if problem.evidence:
         more = ", …" if len(problem.evidence) > SHOWN_EVIDENCE else ""
         names = ", ".join(problem.evidence[:SHOWN_EVIDENCE]) + more
-        yield "fields" if problem.cause is Cause.FIELD else "words", names
+        yield _EVIDENCE.get(problem.cause, "words"), names
     yield "advice", problem.advice
     if problem.trial:
         yield from _trial(problem.trial)

@@ -136,6 +136,13 @@ class Store:
             self.path,
         )
 
+    def judge_of(self, query: Query, target: str) -> str:
+        """Who gave a grade. The judge of this file did not give those of the one it extends."""
+        base = self._imported.queries.get(query.id) if self._imported else None
+        if base and base.judgment(target) == query.judgment(target):
+            return str(base.details.get(target, {}).get("judge", ""))
+        return self.judgments.judge_of(query, target)
+
     def _parse(self, data: bytes, like: Layout | None = None) -> Layout:
         if not data:
             return Layout(self.path, self._start)

@@ -218,7 +218,7 @@ class Grading:
     def _replaced(self, query: Query, old: Judgment, grade: float | None, *, ask: bool) -> str:
         """The record of another judge's grade that this one replaces. A person's takes two keys."""
         file = self.store.judgments
-        owner = file.judge_of(query, old.target)
+        owner = self.store.judge_of(query, old.target)
         if owner in ("", self.judge):
             return old.replaced
         if is_unsettled(owner):

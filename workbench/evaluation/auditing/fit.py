@@ -151,7 +151,9 @@ def audit_notes(audit: Audit) -> list[str]:
 def no_results_note(system: System, queries: Sequence[Query]) -> str:
     few = len(queries) <= 3
     names = [f"{q.id} ({q.text[:40]})" if few and q.text else q.id for q in queries]
+    is_unnamed = system.tunable and not system.tunable.called  # its name is then a long label
+    subject = "The setting" if is_unnamed else system.name
     return (
-        f"{system.name} has no results for {count(len(queries), 'judged query', 'judged queries')}"
+        f"{subject} has no results for {count(len(queries), 'judged query', 'judged queries')}"
         f", scored as 0: {listed(names)}."
     )
