@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.arrays import Ints, offsets
 
-Strings = Any  # an Arrow array
+ArrowStrings = Any  # an Arrow array
 
 
 def to_numpy(values: Any) -> Any:
@@ -21,12 +21,12 @@ def to_arrow(values: Ints) -> Any:
     return pa.Array.from_buffers(pa.int64(), len(values), [None, buffer])
 
 
-def strings(texts: Sequence[str]) -> Strings:
+def strings(texts: Sequence[str]) -> ArrowStrings:
     data = [text.encode(errors="replace") for text in texts]
     return strings_in(b"".join(data), offsets(np.fromiter(map(len, data), np.int64, len(data))))
 
 
-def strings_in(text: bytes | bytearray, bounds: Ints) -> Strings:
+def strings_in(text: bytes | bytearray, bounds: Ints) -> ArrowStrings:
     import pyarrow as pa
 
     buffers = [None, pa.py_buffer(bounds), pa.py_buffer(text)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.errors import WorkbenchError
 from workbench.formats.batch import Batch
 from workbench.formats.beir import find_part
-from workbench.formats.folder import File, Folder
+from workbench.formats.folder import Folder, ListedFile
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.summary import Summary
 from workbench.formats.textfile import stem_of
@@ -46,7 +46,7 @@ class Corpus:
         if path.is_dir():
             files = Folder(path, self.options, Summary()).files
         else:
-            files = [File(path.name, path.stat())]
+            files = [ListedFile(path.name, path.stat())]
         return hashlib.sha256("".join(file.stamp for file in files).encode()).hexdigest()
 
     def read(self) -> Iterator[Batch]:

@@ -7,7 +7,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats.batch import Batch
 from workbench.formats.containers import open_shards, open_table
 from workbench.formats.corpus_tables import document_records, expected_documents, with_id
-from workbench.formats.documents import Documents
+from workbench.formats.documents import DocumentReader
 from workbench.formats.folder import Folder
 from workbench.formats.options import ReadOptions
 from workbench.formats.records import Expected, Record, Records, grouped
@@ -27,7 +27,9 @@ def read_corpus(
         groups = _folder_records(path, options, expected, summary)
     else:
         groups = _file_records(path, options, expected)
-    documents = Documents(str(path), id_field, summary, keeps_first=options.duplicates == "first")
+    documents = DocumentReader(
+        str(path), id_field, summary, keeps_first=options.duplicates == "first"
+    )
     is_empty = True
     for batch in _batches(groups, documents, summary):
         is_empty = False
@@ -47,7 +49,7 @@ def read_documents(
         id_field = "id"
     records = ((0, _record(document)) for document in documents)
     summary = summary or Summary()
-    return _batches(grouped(records), Documents(None, id_field, summary), summary)
+    return _batches(grouped(records), DocumentReader(None, id_field, summary), summary)
 
 
 def _folder_records(
@@ -96,7 +98,9 @@ def _size(texts: list[str]) -> float:
     return sum(map(len, texts)) * (len(sample.encode()) / len(sample)) ** 2
 
 
-def _batches(groups: Iterable[Records], documents: Documents, summary: Summary) -> Iterator[Batch]:
+def _batches(
+    groups: Iterable[Records], documents: DocumentReader, summary: Summary
+) -> Iterator[Batch]:
     ids: list[str] = []
     columns: dict[str, list[str]] = {}
     size = 0.0

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from workbench.formats import names
 from workbench.formats.names import KEY, VALUE, alike, best, plain, words
+from workbench.formats.query_roles import is_query_list
 from workbench.formats.records import Expected, Record, Records, Table, grouped, is_code, is_number
-from workbench.formats.roles import is_query_list
 
 _CORPUS_WORDS = {"corpus", "documents", "docs", "passages", "chunks", "texts"}
 _URL = re.compile(r"\w+://\S*")

@@ -17,7 +17,7 @@ _QUESTION_AND_ANSWER = ("question", "answer")
 _SAMPLE_ROWS = 200
 
 
-class Documents:
+class DocumentReader:
     """Gives each group of a corpus's records as ids and columns of text.
 
     The roles are told from the first group, and looked at again when new fields turn up.

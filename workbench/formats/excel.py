@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,8 @@ from workbench.formats.limits import BOMB, MAX_CELLS, is_bomb
 from workbench.formats.records import Expected, Sheet, Table, text_of
 from workbench.formats.tables import (
     TITLE_LINES,
-    Candidate,
-    Row,
+    NumberedCells,
+    TopRow,
     named_header,
     under_header,
     unnamed_header,
@@ -72,12 +73,12 @@ def _values(sheet: Any) -> list[list[Any]]:
 
 
 def _table(source: str, name: str, values: list[list[Any]], expected: Expected) -> Table:
-    def rows(first: int) -> Iterator[Row]:
+    def rows(first: int) -> Iterator[NumberedCells]:
         for index in range(first, len(values)):
             yield index + 1, [_text(value) for value in values[index]]
 
-    top = (row for row, _ in zip(rows(0), range(TITLE_LINES), strict=False))
-    candidates = [Candidate(line, cells) for line, cells in top if any(cells)]
+    top = islice(rows(0), TITLE_LINES)
+    candidates = [TopRow(line, cells) for line, cells in top if any(cells)]
     header = named_header(candidates, expected) or unnamed_header(candidates)
     if header:
         cells = under_header(source, header, rows(header.line), expected.least_cells)
@@ -106,9 +107,9 @@ def _check_size(path: Path) -> None:
                 content = archive.read(member)
                 columns = set(re.findall(rb""" r=["']([A-Z]{1,7})\d""", content))
                 rows = set(re.findall(rb""" r=["'][A-Z]*(\d{1,10})""", content))
-                cells += max(map(_column_number, columns), default=0) * max(
-                    map(int, rows), default=0
-                )
+                width = max(map(_column_number, columns), default=0)
+                height = max(map(int, rows), default=0)
+                cells += width * height
                 uses.update(re.findall(rb't="s"[^<>]*><(?:\w+:)?v>(\d{1,10})', content))
     if cells > MAX_CELLS:
         raise WorkbenchError(

@@ -11,10 +11,9 @@ from workbench.errors import WorkbenchError
 from workbench.files import replacing
 from workbench.formats.imported import queries_beside
 from workbench.formats.names import shown
-from workbench.formats.qrels import is_toml
 from workbench.formats.trec import escape, escape_query
 from workbench.judgments.model import Judgments, Query, query_key
-from workbench.judgments.toml import dumps_toml, plain_grade
+from workbench.judgments.toml import dumps_toml, is_toml, plain_grade
 from workbench.text import to_cell
 
 _LOST_IN_A_CELL = re.compile(r"\A\s|\s\Z|\A\Z|[\t\r\n\0\ufeff]")

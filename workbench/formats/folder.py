@@ -25,7 +25,7 @@ _THE_CORPUS = re.compile(r"(?i)(^|/)(corpus|documents|passages|collection)")
 OTHER_TYPES = "other file types"
 
 
-class File(NamedTuple):
+class ListedFile(NamedTuple):
     """A file's path within the folder, and its status. Strings cost less than Path objects."""
 
     name: str
@@ -70,7 +70,7 @@ class Folder:
         for name in sorted({file.name for file in found} - {file.name for file in self.files}):
             summary.skip("not shards" if self.is_sharded else OTHER_TYPES, file_type(name))
 
-    def _walk(self) -> Iterator[File]:
+    def _walk(self) -> Iterator[ListedFile]:
         skip = self._summary.skip
         pending = [""]
         while pending:
@@ -90,7 +90,7 @@ class Folder:
                 elif entry.is_symlink() and not os.path.isfile(entry):  # noqa: PTH113
                     skip("links to folders or to nothing", "")
                 elif entry.is_file():
-                    yield File(prefix + entry.name, entry.stat())
+                    yield ListedFile(prefix + entry.name, entry.stat())
                 else:
                     skip(OTHER_TYPES, file_type(entry.name))
 
@@ -105,7 +105,7 @@ class Folder:
             return False
 
 
-def _shards(files: list[File]) -> list[File]:
+def _shards(files: list[ListedFile]) -> list[ListedFile]:
     """The files of records in a dataset's folder, apart from its queries and judgments."""
     sizes = {f.name: f.stat.st_size for f in files if not _NOT_THE_CORPUS.search(f.name)}
     of_the_corpus = {name: size for name, size in sizes.items() if _THE_CORPUS.search(name)}

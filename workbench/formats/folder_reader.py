@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Iterator
 from itertools import chain
 
-from workbench.formats.folder import OTHER_TYPES, File, Folder, file_type
+from workbench.formats.folder import OTHER_TYPES, Folder, ListedFile, file_type
 from workbench.formats.limits import MAX_FILE
-from workbench.formats.markup import Page
+from workbench.formats.markup import PageFields
 from workbench.formats.options import ReadOptions
-from workbench.formats.pages import BINARY, MARKED_UP, NOT_TEXT, Source, read_page
+from workbench.formats.pages import BINARY, MARKED_UP, NOT_TEXT, PageFile, read_page
 from workbench.formats.parsed import parsed_pages
 from workbench.formats.records import Record
 from workbench.formats.sgml import is_sgml, read_sgml
@@ -41,17 +41,17 @@ class FolderReader:
             passed += file.stat.st_size
             self.done = passed / total
 
-    def _documents(self) -> Iterator[tuple[File, list[Record]]]:
+    def _documents(self) -> Iterator[tuple[ListedFile, list[Record]]]:
         with parsed_pages(self._folder.path) as cache, Workers() as workers:
             keys = {file.name: self._cache_key(file) for file in self._folder.files}
             new = [f for f in self._folder.files if keys[f.name] and keys[f.name] not in cache]
             is_much = sum(file.stat.st_size for file in new) > _BYTES_WORTH_WORKERS
 
-            def parse(start: int) -> list[Page | str]:
+            def parse(start: int) -> list[PageFields | str]:
                 return workers.read_pages(list(map(self._source, new[start : start + per_task])))
 
             per_task = max(1, min(_FILES_A_TASK, len(new) // (4 * workers.count)))
-            parsed: Iterator[Page | str]
+            parsed: Iterator[PageFields | str]
             if is_much and workers.count > 1:
                 tasks = in_threads(parse, range(0, len(new), per_task), workers.count)
                 parsed = chain.from_iterable(tasks)
@@ -71,11 +71,11 @@ class FolderReader:
                 yield file, self._record(file, page)
             cache.keep_only(set(keys.values()))
 
-    def _source(self, file: File) -> Source:
+    def _source(self, file: ListedFile) -> PageFile:
         path = self._folder.root + file.name
-        return Source(path, file.stat.st_size, self._options.encoding_of(path))
+        return PageFile(path, file.stat.st_size, self._options.encoding_of(path))
 
-    def _record(self, file: File, page: Page | str) -> list[Record]:
+    def _record(self, file: ListedFile, page: PageFields | str) -> list[Record]:
         if file.name != encodable(file.name):
             page = "its name is not valid Unicode. Rename it."
         if isinstance(page, dict):
@@ -87,7 +87,7 @@ class FolderReader:
             self._summary.unreadable[encodable(file.name)] = encodable(page)
         return []
 
-    def _cache_key(self, file: File) -> str:
+    def _cache_key(self, file: ListedFile) -> str:
         """ "" for a file that is not worth keeping."""
         suffix = suffix_of(file.name)
         if suffix in MARKED_UP:
@@ -101,7 +101,7 @@ class FolderReader:
                 return ""
         return ""
 
-    def _trec_files(self) -> Iterator[tuple[File, Iterator[Record]]]:
+    def _trec_files(self) -> Iterator[tuple[ListedFile, Iterator[Record]]]:
         for file in self._folder.files:
             text = self._options.open(self._folder.root + file.name)
             try:

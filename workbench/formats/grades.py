@@ -6,11 +6,14 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.formats import roles
+from workbench.formats.cells import parsed_cell
+from workbench.formats.document_roles import is_expectation
 from workbench.formats.names import alike, best, choices, is_id, listed, plain, shown, words
 from workbench.formats.options import ReadOptions
 from workbench.formats.pairs import Pairs
 from workbench.formats.records import Table, is_number, text_of
 from workbench.formats.roles import filled
+from workbench.formats.textfile import TextFile
 from workbench.judgments.toml import plain_grade
 
 NO_GRADES = "none"  # as the name of the grades' column: every listed document is relevant
@@ -25,15 +28,17 @@ _NOT_GRADES |= {"iteration", "iter", "k", "start", "end", "number", "num", "pric
 class GradeValues:
     """Turns what a file has for a grade into a number."""
 
-    def __init__(self, table: Table, options: ReadOptions):
-        self._table = table
+    def __init__(self, source: Table | TextFile, options: ReadOptions):
+        self._source = source
         self._words: dict[str, float] = dict(roles.YES_OR_NO)
         self.known: dict[str, float] = {}  # by the text, to spare parsing it on every row
-        for entry in (options.grade_values or "").split(",") if options.grade_values else ():
+        entries = options.grade_values.split(",") if options.grade_values else []
+        for entry in entries:
             word, _, number = entry.rpartition("=")
-            if not word or _number(number) is None:
+            grade = _number(number)
+            if not word or grade is None:
                 raise WorkbenchError("write --grade-values as words with numbers: good=2,bad=0.")
-            self._words[word.strip().lower()] = plain_grade(float(number))
+            self._words[word.strip().lower()] = grade
 
     def of(self, value: object, line: int, column: list[Any] | None = None) -> float | None:
         """The grade, or None for a blank. `column` has other values, for the error to show."""
@@ -49,9 +54,23 @@ class GradeValues:
                 advice += (
                     f", or add {choices('--grade-values', [template])} with a grade for each N"
                 )
-            raise self._table.error(f"the grade {shown(text)!r} is not a number. {advice}.", line)
+            raise self._source.error(f"the grade {shown(text)!r} is not a number. {advice}.", line)
         self.known[text] = grade
         return grade
+
+
+def conflict(
+    source: Table | TextFile,
+    query: str,
+    doc_id: str,
+    first: float,
+    second: float,
+    line: int,
+    remedy: str = "Keep one of them.",
+) -> WorkbenchError:
+    """The error for a pair that has two different grades."""
+    problem = f"query {shown(query)!r} grades {shown(doc_id)!r} both {first} and {second}."
+    return source.error(f"{problem} {remedy}", line)
 
 
 def grade_field(pairs: Pairs, wanted: str | None) -> str:
@@ -63,11 +82,11 @@ def grade_field(pairs: Pairs, wanted: str | None) -> str:
         return ""
     if nested := [name for name in others if _holds_several_grades(pairs, name)]:
         return _only(pairs, nested)
-    is_expectation = not pairs.is_row_a_pair or any(map(roles.is_expectation, pairs.documents))
+    needs_no_grades = not pairs.is_row_a_pair or any(map(is_expectation, pairs.documents))
     named = best(others, [roles.GRADES])
-    if is_expectation:  # here `label` may well be the kind of query
+    if needs_no_grades:  # here `label` may well be the kind of query
         named = [name for name in named if any(map(roles.is_grade, pairs.fields[name]))]
-    if named or is_expectation:
+    if named or needs_no_grades:
         # A document's own `rating` may follow the judge's `Rating`.
         distinct = {plain(name): name for name in reversed(named)}
         return _only(pairs, [name for name in named if name in distinct.values()])
@@ -123,13 +142,10 @@ def _holds_several_grades(pairs: Pairs, name: str) -> bool:
     values = filled(pairs.fields[name])
     if not values or not _GRADE_WORD.search(plain(name)):
         return False
-    try:
-        first = pairs.parsed(values[0])
-    except WorkbenchError:
-        return False
+    first = parsed_cell(values[0])
     if isinstance(first, list) and first:
         if isinstance(first[0], dict):
-            return bool(roles.item_roles(list(first[0])).grade)
+            return bool(roles.item_roles(tuple(first[0])).grade)
         # A list of numbers under `relevant_pages` is not one of grades.
         is_grades = re.search("grade|rating|relevance|label|judg|score", plain(name))
         return bool(is_grades) and all(map(roles.is_grade, first))

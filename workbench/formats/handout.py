@@ -14,7 +14,7 @@ from workbench.formats.containers import open_table
 from workbench.formats.grades import GradeValues
 from workbench.formats.names import listed, plain
 from workbench.formats.options import ReadOptions
-from workbench.formats.pairs import expected_pairs
+from workbench.formats.pair_tables import expected_pairs
 from workbench.formats.records import Table, text_of
 from workbench.text import encodable, from_cell, to_cell
 
@@ -25,7 +25,7 @@ _WIDTHS = {"query": 30, "query_note": 30, "text": 90, "note": 30}
 
 
 @dataclass(frozen=True)
-class Row:
+class HandoutRow:
     """One pair, in the order of the columns. It shows no rank, score or system."""
 
     query_id: str
@@ -44,9 +44,9 @@ def check_format(path: Path) -> None:
         raise WorkbenchError(f"the extension names no format. Use {', '.join(_WRITERS)}.", path)
 
 
-def write_handout(rows: Sequence[Row], scale: Mapping[int, str], path: Path) -> None:
+def write_handout(rows: Sequence[HandoutRow], scale: Mapping[int, str], path: Path) -> None:
     """A column that would be empty throughout is left out, unless it is to be filled in."""
-    names = [field.name for field in fields(Row)]
+    names = [field.name for field in fields(HandoutRow)]
     columns = [name for name in names if name in _ALWAYS or any(getattr(r, name) for r in rows)]
     records = [{name: getattr(row, name) for name in columns} for row in rows]
     data = _WRITERS[path.suffix.lower()](records, scale)
@@ -54,7 +54,7 @@ def write_handout(rows: Sequence[Row], scale: Mapping[int, str], path: Path) -> 
         file.write(data)
 
 
-def read_handout(path: Path, options: ReadOptions) -> Iterator[tuple[int, Row]]:
+def read_handout(path: Path, options: ReadOptions) -> Iterator[tuple[int, HandoutRow]]:
     """The rows that have a grade, each with its line."""
     table = open_table(path, options, expected_pairs(options, is_run=False))
     if not isinstance(table, Table) or not table.sample:
@@ -69,11 +69,11 @@ def read_handout(path: Path, options: ReadOptions) -> Iterator[tuple[int, Row]]:
     guarded = table.is_sheet and path.suffix.lower() != ".xlsx"
     for line, record in table.rows():
         by_name = {plain(name): text_of(value) for name, value in record.items()}
-        cells = {field.name: by_name.get(plain(field.name), "") for field in fields(Row)}
+        cells = {field.name: by_name.get(plain(field.name), "") for field in fields(HandoutRow)}
         grade = grades.of(cells.pop("grade"), line)
         if grade is not None:
             texts = {n: encodable(from_cell(c) if guarded else c) for n, c in cells.items()}
-            yield line, Row(grade=grade, **texts)
+            yield line, HandoutRow(grade=grade, **texts)
 
 
 def _jsonl(records: Sequence[Mapping[str, Any]], scale: Mapping[int, str]) -> bytes:

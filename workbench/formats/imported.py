@@ -10,14 +10,16 @@ from workbench.errors import WorkbenchError
 from workbench.formats import roles
 from workbench.formats.beir import beir_files, find_part
 from workbench.formats.containers import open_table
-from workbench.formats.grades import NO_GRADES, GradeValues, grade_field, rater_fields
-from workbench.formats.names import alike, best, choices, listed, shown
+from workbench.formats.document_roles import is_expectation
+from workbench.formats.grades import NO_GRADES, GradeValues, conflict, grade_field, rater_fields
+from workbench.formats.names import alike, best, choices, listed
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.pairs import Item, Pairs, expected_pairs
+from workbench.formats.pair_tables import expected_pairs
+from workbench.formats.pairs import Item, Pairs
 from workbench.formats.queries import check_same_text, queries_among, query_of, read_queries
 from workbench.formats.records import Cells, Record, Sheet, Table, text_of
 from workbench.formats.textfile import TextFile
-from workbench.formats.trec import escape, split_lines, unescape
+from workbench.formats.trec_qrels import read_trec_qrels
 from workbench.judgments.descriptions import completed, described
 from workbench.judgments.model import Judgments, Query, new_query_id, query_key
 from workbench.judgments.toml import is_toml
@@ -32,7 +34,7 @@ def read_imported(
     """What `read_judgments` gives for any format but TOML."""
     table, known = _open(path, queries, options)
     if isinstance(table, TextFile):
-        return described(Judgments(_read_trec(table, options)), known)
+        return described(Judgments(read_trec_qrels(table, options)), known)
     pairs = Pairs(table, options, is_run=False)
     wanted = options.grade_column
     field = grade_field(pairs, wanted)
@@ -42,8 +44,8 @@ def read_imported(
         rows = list(pairs.rows())
         judge = _judge_named(pairs, field, rows, wanted)
     judgments = _Collector(pairs, field, known, options, judge).read(rows)
-    is_plain = pairs.is_row_a_pair and pairs.others == best([field], [roles.GRADES, "score"]) != []
-    if not is_plain or table.name:
+    has_usual_grades = pairs.others == [field] and best([field], [roles.GRADES, "score"])
+    if table.name or not (pairs.is_row_a_pair and has_usual_grades):
         read = [field, *pairs.place_fields]
         unread = [name for name in pairs.others if name not in read and "." not in name]
         grades = f"grades: {field or 'as given, or else 1 for each listed document'}"
@@ -224,7 +226,7 @@ class _Collector:
                     f"Read one judge's grades, as with {choices('--grade-column', [item.judge])}. "
                     "`workbench convert --each-rater` writes a file for each."
                 )
-            raise _conflict(self._table, query.text or query.id, doc_id, first, grade, line, remedy)
+            raise conflict(self._table, query.text or query.id, doc_id, first, grade, line, remedy)
 
 
 def _graded_items(pairs: Pairs, field: str, record: Record, line: int) -> Iterator[Item]:
@@ -259,7 +261,7 @@ def _graded_items(pairs: Pairs, field: str, record: Record, line: int) -> Iterat
 
 def _pair(pairs: Pairs, items: list[Item], given: Any) -> list[Item]:
     """A row's one document, with its grade or once for each judge's rating in a list."""
-    if not items and not any(map(roles.is_expectation, pairs.documents)):
+    if not items and not any(map(is_expectation, pairs.documents)):
         items = [Item("")]  # a grade that has no document is a fault, to be reported
     ratings = [(given, "")]
     if isinstance(given, list):
@@ -268,7 +270,7 @@ def _pair(pairs: Pairs, items: list[Item], given: Any) -> list[Item]:
 
 
 def _rating(entry: Record) -> tuple[Any, str]:
-    found = roles.item_roles(list(entry))
+    found = roles.item_roles(tuple(entry))
     return entry.get(found.grade), text_of(entry.get(found.judge))
 
 
@@ -287,52 +289,4 @@ def _judge_named(pairs: Pairs, field: str, rows: _Rows, wanted: str) -> str | No
         return None
     raise pairs.table.error(
         f"has no column {wanted!r}. Choose --grade-column from: {listed(judges or pairs.others)}."
-    )
-
-
-def _conflict(
-    source: Table | TextFile,
-    query: str,
-    doc_id: str,
-    first: float,
-    second: float,
-    line: int,
-    remedy: str = "Keep one of them.",
-) -> WorkbenchError:
-    problem = f"query {shown(query)!r} grades {shown(doc_id)!r} both {first} and {second}."
-    return source.error(f"{problem} {remedy}", line)
-
-
-def _read_trec(file: TextFile, options: ReadOptions) -> dict[str, Query]:
-    values = GradeValues(Table(file.name, []), options)
-    by_query: dict[str, dict[str, float]] = {}
-    width = 0  # four, or three where the file leaves out the unused second field
-    for first, block in file.blocks():
-        for line, fields in split_lines(block, first, 4):
-            width = width or (3 if len(fields) == 3 else 4)
-            if len(fields) != width or fields[1].startswith("qid:"):
-                raise file.error(_not_qrels(fields), line)
-            grade = values.known.get(fields[-1])
-            if grade is None:
-                grade = values.of(fields[-1], line) or 0
-            doc_id = unescape(fields[-2])
-            earlier = by_query.setdefault(fields[0], {}).setdefault(doc_id, grade)
-            if earlier != grade:
-                raise _conflict(file, unescape(fields[0]), doc_id, earlier, grade, line)
-    if not by_query:
-        raise file.error("has no judgments. Check that it is the right file.")
-    queries = (Query(unescape(query_id), grades=grades) for query_id, grades in by_query.items())
-    return {query.id: query for query in queries}
-
-
-def _not_qrels(fields: list[str]) -> str:
-    """Why a line is not one of qrels."""
-    layout = "TREC qrels (query 0 document grade)"
-    if any(field.startswith("qid:") for field in fields[1:2]):
-        return f"holds SVMrank's or RankLib's features. Export the judgments as {layout}."
-    if len(fields) == 6 and fields[1] == "Q0":
-        return f"expected {layout}, and this is a run. Give it with --run."
-    return (
-        f"expected {layout}, or a header above the columns query, doc_id and grade. "
-        f"In qrels, write a space in an id as {escape(' ')}."
     )

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-Page = dict[str, Any]
+PageFields = dict[str, Any]
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(.*?\n)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _FRONT_LINE = re.compile(r"^([\w-]+) ?[:=][ \t]+['\"]?(.*?)['\"]?$", re.MULTILINE)
@@ -36,21 +36,21 @@ _ASCIIDOC_SETTING = re.compile(
 )
 
 
-def read_plain(source: str) -> Page:
+def read_plain(source: str) -> PageFields:
     return _with_layout({"title": "", "text": source.strip()}, source)
 
 
-def read_rst(source: str) -> Page:
+def read_rst(source: str) -> PageFields:
     return _with_layout(_split_at_title(_RST_TITLE, source), source)
 
 
-def read_asciidoc(source: str) -> Page:
+def read_asciidoc(source: str) -> PageFields:
     page = _split_at_title(_ASCIIDOC_TITLE, source)
     page["text"] = _ASCIIDOC_SETTING.sub("", page["text"] + "\n").strip()
     return _with_layout(page, source)
 
 
-def read_markdown(source: str) -> Page:
+def read_markdown(source: str) -> PageFields:
     """The opening heading is the title, and the front matter gives more fields."""
     front, body = _front_matter(source)
     named = next((key for key in front if key.lower() == "title"), "title")
@@ -62,7 +62,7 @@ def read_markdown(source: str) -> Page:
     if heading and title in ("", heading):
         title = heading
         blocks.remove((True, heading))
-    page: Page = {"title": title, "text": "\n\n".join(text for _, text in blocks)}
+    page: PageFields = {"title": title, "text": "\n\n".join(text for _, text in blocks)}
     for key, value in front.items():
         is_taken = key.lower().strip("_") in ("id", "text")
         page[f"front_matter.{key}" if is_taken else key] = value
@@ -74,7 +74,7 @@ def markdown_text(source: str) -> str:
     return "\n\n".join(text for _, text in _markdown_blocks(source))
 
 
-def read_notebook(source: str) -> Page:
+def read_notebook(source: str) -> PageFields:
     """A Jupyter notebook's prose and code. Outputs are left out. Raises ValueError."""
     try:
         cells = json.loads(source)["cells"]
@@ -93,7 +93,7 @@ def read_notebook(source: str) -> Page:
     return {"title": title, "text": "\n\n".join(filter(None, parts))}
 
 
-def _front_matter(source: str) -> tuple[Page, str]:
+def _front_matter(source: str) -> tuple[PageFields, str]:
     """The fields at the top of a Markdown file, and the rest of it."""
     from workbench.formats.jsonfiles import parse_yaml
 
@@ -178,7 +178,7 @@ def _inline_text(content: str, references: dict[str, Any]) -> str:
     return "".join(parts).strip()
 
 
-def _split_at_title(pattern: re.Pattern[str], source: str) -> Page:
+def _split_at_title(pattern: re.Pattern[str], source: str) -> PageFields:
     found = pattern.match(source)
     if not found:
         return {"title": "", "text": source.strip()}
@@ -186,7 +186,7 @@ def _split_at_title(pattern: re.Pattern[str], source: str) -> Page:
     return {"title": found["title"].strip(), "text": rest.strip()}
 
 
-def _with_layout(page: Page, source: str) -> Page:
+def _with_layout(page: PageFields, source: str) -> PageFields:
     """Add what it takes to rebuild the source. The end that it shares with the text is not
     stored twice, which for most files is nearly all.
     """

@@ -64,6 +64,11 @@ def ranked(names: Iterable[str], tiers: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(whole + nested))
 
 
+def first_of(names: Iterable[str], *tiers: str) -> str:
+    """The first of the `ranked` names, or "" if there is none."""
+    return next(iter(ranked(names, tiers)), "")
+
+
 def is_id(name: str) -> bool:
     """Whether a name ends in the word `id`, as `review_id` and `reviewId` do."""
     return bool(re.search(r"[ _.-][iI][dD]$|[a-z]I[dD]$", name))

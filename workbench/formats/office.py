@@ -7,7 +7,7 @@ from io import BytesIO
 
 from workbench.errors import WorkbenchError
 from workbench.formats.limits import LONG_DOCUMENT, MAX_DOCUMENT, MAX_PAGES
-from workbench.formats.markup import Page
+from workbench.formats.markup import PageFields
 
 _PDFIUM = threading.Lock()  # the library may only be used by one thread at a time
 # Programs often fill in a PDF's title with a file's name, or with a placeholder.
@@ -16,8 +16,8 @@ _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _SECOND_COPY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 
 
-def read_pdf(data: bytes) -> Page:
-    """Raises ValueError, with the cause, for a file whose text cannot be had."""
+def read_pdf(data: bytes) -> PageFields:
+    """Raises WorkbenchError, with the cause, for a file whose text cannot be had."""
     import pypdfium2 as pdfium
 
     try:
@@ -44,8 +44,8 @@ def read_pdf(data: bytes) -> Page:
     return {"title": "" if _NO_TITLE.search(title) else title, "text": text}
 
 
-def read_docx(data: bytes) -> Page:
-    """Every paragraph in order, with those in tables and text boxes. Raises ValueError."""
+def read_docx(data: bytes) -> PageFields:
+    """Every paragraph in order, with those in tables and text boxes."""
     import zipfile
 
     import docx

@@ -8,26 +8,29 @@ from typing import NamedTuple
 from workbench.errors import WorkbenchError
 from workbench.formats import markup, office, webpage
 from workbench.formats.limits import MAX_DOCUMENT, MAX_FILE
-from workbench.formats.markup import Page
+from workbench.formats.markup import PageFields
 from workbench.formats.textfile import BinaryFileError, TextFile, suffix_of
 
 # These are read as fast as they could be fetched from a cache. So is any other extension.
-PLAIN: dict[str, Callable[[str], Page]] = {
+PLAIN: dict[str, Callable[[str], PageFields]] = {
     **dict.fromkeys([".txt", ".text"], markup.read_plain),
     ".rst": markup.read_rst,
     **dict.fromkeys([".adoc", ".asciidoc"], markup.read_asciidoc),
 }
-MARKED_UP: dict[str, Callable[[str], Page]] = {
+MARKED_UP: dict[str, Callable[[str], PageFields]] = {
     **dict.fromkeys([".md", ".markdown", ".mdx"], markup.read_markdown),
     **dict.fromkeys([".html", ".htm", ".xhtml"], webpage.read_html),
     ".ipynb": markup.read_notebook,
 }
-BINARY: dict[str, Callable[[bytes], Page]] = {".pdf": office.read_pdf, ".docx": office.read_docx}
+BINARY: dict[str, Callable[[bytes], PageFields]] = {
+    ".pdf": office.read_pdf,
+    ".docx": office.read_docx,
+}
 
 NOT_TEXT = "binary"
 
 
-class Source(NamedTuple):
+class PageFile(NamedTuple):
     """A file to be parsed."""
 
     path: str
@@ -35,7 +38,7 @@ class Source(NamedTuple):
     encoding: str
 
 
-def read_page(source: Source) -> Page | str:
+def read_page(source: PageFile) -> PageFields | str:
     """A file's fields, or the reason why it has none."""
     suffix = suffix_of(source.path)
     if source.size > MAX_FILE:

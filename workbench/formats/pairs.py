@@ -4,26 +4,26 @@ A record is one pair, or one query with its documents: as an id, a list of ids, 
 or a map from ids to numbers.
 """
 
-import ast
-import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.formats import names, quotes, roles
+from workbench.formats import quotes, roles
+from workbench.formats.cells import id_separator, opens_with_a_bracket, parsed_cell
+from workbench.formats.document_roles import (
+    could_be_ids,
+    document_fields,
+    is_expectation,
+    looks_like_ids,
+)
 from workbench.formats.names import KEY, VALUE, alike, best, choices, listed, shown, words
 from workbench.formats.options import ReadOptions
-from workbench.formats.records import Expected, Record, Table, is_number, text_of
-from workbench.formats.roles import Fields, filled, flattened
+from workbench.formats.query_roles import could_be_queries, query_roles
+from workbench.formats.records import Record, Table, as_list, is_number, text_of
+from workbench.formats.roles import filled, flattened
 from workbench.passages.span import Span, quote_target
 from workbench.text import encodable
-
-TREC_RUN = ["query_id", "Q0", "doc_id", "rank", "score", "tag"]
-
-_item_roles = lru_cache(maxsize=256)(roles.item_roles)
 
 
 class Item(NamedTuple):
@@ -48,29 +48,24 @@ class Pairs:
         self._item_value = options.score_field if is_run else options.grade_column
         # The fields that hold documents, each with the grade that being listed there gives.
         self.documents = self._named(options.results_field if is_run else options.doc_field)
-        found = list(self.documents) or roles.document_fields(self.fields, is_run=is_run)
+        found = list(self.documents) or document_fields(self.fields, is_run=is_run)
         self._quoting = self._quoting_fields(found)
         self.documents = self.documents or dict.fromkeys(self._quoting, "1")
         # The texts that stand behind the ids which `items` has given so far.
         self.quoted: dict[str, quotes.Quoted] = {}
-        self.query = roles.query_roles(table, self.fields, options, list(self.documents) or found)
+        self.query = query_roles(table, self.fields, options, list(self.documents) or found)
         if not self.documents:
             found = [name for name in found if name not in self.query.fields]
             if len(found) != 1:
                 raise self._unclear_documents(found)
             self.documents = {found[0]: "1"}
         if not (self.query.id or self.query.text):
-            others = {name: self.fields[name] for name in self.others}
-            texts = roles.could_be_queries(table, others)
-            ids = [name for name in others if all(map(is_number, others[name])) or name in texts]
-            ids = [n for n in ids if not best([n], [roles.GRADES, *roles.SCORES, *roles.RANKS])]
-            advice = [choices("--query-field", texts), choices("--query-id-field", ids)]
-            raise table.error(
-                f"cannot tell the query among: {listed(self.fields)}. "
-                f"Add {', or '.join(filter(None, advice)) or 'a field named query'}."
-            )
+            raise self._unclear_query()
         self.judge_field = next(iter(best(self.others, [roles.JUDGES])), "")
-        self._separators = {name: self._separator(name) for name in self.documents}
+        self._separators = {
+            name: "" if name in self._quoting else id_separator(name, self.fields[name])
+            for name in self.documents
+        }
         # Whether each record has one document, so that its other fields may describe that.
         self.is_row_a_pair = all(
             self._separators[name] is None
@@ -107,24 +102,17 @@ class Pairs:
         return [self._placed(item, item.fields) if item.fields else item for item in items]
 
     def _quoting_fields(self, found: Sequence[str]) -> list[str]:
-        def parsed(value: Any) -> Any:
-            with suppress(WorkbenchError):  # a quote may itself open with a bracket
-                return self.parsed(value)
-            return value
-
         if not self.documents:
-            return filled([quotes.quote_field(self.fields, found, parsed, is_run=self._is_run)])
-        samples = {name: [parsed(v) for v in filled(self.fields[name])[:200]] for name in found}
+            return filled([quotes.quote_field(self.fields, found, is_run=self._is_run)])
+        samples = {name: quotes.sample_of(self.fields[name]) for name in found}
         return [
             name
             for name, sample in samples.items()
-            if quotes.holds_quotes(sample) and not roles.looks_like_ids(sample)
+            if quotes.holds_quotes(sample) and not looks_like_ids(sample)
         ]
 
     def _quotes(self, record: Record, name: str, line: int) -> list[Item]:
-        value = record.get(name)
-        with suppress(WorkbenchError):
-            value = self.parsed(value, line)
+        value = parsed_cell(record.get(name))  # a quote may itself open with a bracket
         is_joined = self.table.is_sheet and "input" in self.fields
         row = quotes.described({other: record.get(other) for other in self._beside})
         items: dict[str, Item] = {}
@@ -175,25 +163,17 @@ class Pairs:
         if isinstance(value, dict):
             if roles.is_map_of_grades(value):
                 return [Item(_id(doc_id), grade) for grade in value for doc_id in value[grade]]
-            if not roles.is_map_of_ids(value) and self._roles_of(flattened(value)).id:
+            if not roles.is_map_of_ids(value) and roles.item_roles(tuple(flattened(value))).id:
                 return [self._item(value, line)]
             return [self._item(entry, line, key) for key, entry in value.items()]
-        return [self._item(entry, line) for entry in filled(_as_list(value))]
+        return [self._item(entry, line) for entry in filled(as_list(value))]
 
-    def parsed(self, value: Any, line: int = 0) -> Any:
-        """The list or the object that a cell spells, in JSON or as Python prints it."""
-        if not (isinstance(value, str) and value.startswith(("[", "{"))):
-            return value
-        with suppress(ValueError, RecursionError):
-            return json.loads(value, parse_float=str)
-        # numpy prints no commas, and Python would join the strings.
-        with_commas = re.sub(r"(?<=['\d])\s+(?=['\d])", ", ", value) if "," not in value else value
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            content = ast.literal_eval(with_commas[:1_000_000])
-            return list(content) if isinstance(content, set) else content
-        if re.fullmatch(r"\[[^\[\]{}'\"]*\]", value):
-            return [part.strip() for part in value[1:-1].split(",")]
-        raise self.table.error(f'cannot read {shown(value)!r}. Write it as ["a", "b"].', line)
+    def parsed(self, value: Any, line: int) -> Any:
+        """The list or the object that a cell spells. One that cannot be read is refused."""
+        content = parsed_cell(value)
+        if content is value and opens_with_a_bracket(value):
+            raise self.table.error(f'cannot read {shown(value)!r}. Write it as ["a", "b"].', line)
+        return content
 
     def describe(self, *values: str) -> str:
         """Which field has which role, as a sentence."""
@@ -210,10 +190,10 @@ class Pairs:
     def _item(self, entry: Any, line: int, key: object = None) -> Item:
         if isinstance(entry, dict):
             fields = flattened(entry)
-            found = self._roles_of(fields)
+            found = roles.item_roles(tuple(fields))
             doc_id = fields.get(self._item_id or found.id) if key is None else key
             if doc_id is None:
-                self._refuse_entry(entry, line)
+                raise self._unclear_entry(entry, line)
             name = self._item_value if self._item_value in fields else None
             name = name or (found.score if self._is_run else found.grade)
             value = text_of(fields[name]) if name else None
@@ -223,18 +203,14 @@ class Pairs:
             return Item(_id(doc_id), value, fields.get(found.rank), judge, fields)
         if isinstance(entry, list | tuple):
             if key is not None or len(entry) != 2 or not is_number(entry[1]):
-                self._refuse_entry(entry, line)
+                raise self._unclear_entry(entry, line)
             return Item(_id(entry[0]), entry[1])
         return Item(_id(entry)) if key is None else Item(_id(key), text_of(entry))
 
-    def _refuse_entry(self, entry: object, line: int) -> None:
-        raise self.table.error(
+    def _unclear_entry(self, entry: object, line: int) -> WorkbenchError:
+        return self.table.error(
             f'cannot tell the document in {shown(entry)}. Write its id, or {{"id": ...}}.', line
         )
-
-    @staticmethod
-    def _roles_of(fields: Record) -> roles.ItemRoles:
-        return _item_roles(tuple(fields))
 
     def _named(self, option: str | None) -> dict[str, str]:
         """The fields that the user named: `ids`, `best=2,good=1`, or `results.doc_id`."""
@@ -256,32 +232,25 @@ class Pairs:
             documents[found[0]] = grade or "1"
         return documents
 
-    def _separator(self, name: str) -> str | None:
-        """A pattern for what stands between ids in a cell. None if a cell is just one id."""
-        if name in self._quoting:
-            return ""
-        cells = [value for value in filled(self.fields[name]) if isinstance(value, str)]
-        if best([name], [names.DOC_ID, names.ITEM_ID]):
-            is_list = cells and all(re.fullmatch(r"\[.*\]", cell) for cell in cells)
-            return "" if is_list else None
-        marks = (
-            ";|\n," if roles.may_hold_several(name) else ";|" if roles.is_expectation(name) else ""
+    def _unclear_query(self) -> WorkbenchError:
+        others = {name: self.fields[name] for name in self.others}
+        texts = could_be_queries(self.table, others)
+        ids = [
+            name
+            for name, values in others.items()
+            if (name in texts or all(map(is_number, values)))
+            and not best([name], [roles.GRADES, *roles.SCORES, *roles.RANKS])
+        ]
+        advice = [choices("--query-field", texts), choices("--query-id-field", ids)]
+        return self.table.error(
+            f"cannot tell the query among: {listed(self.fields)}. "
+            f"Add {', or '.join(filter(None, advice)) or 'a field named query'}."
         )
-        bare = [cell for cell in cells if not cell.startswith(("[", "{"))]
-        used = [mark for mark in marks if any(mark in cell for cell in bare)]
-        if "," in used and not all(map(_is_list_with_commas, bare)):
-            used.remove(",")
-        if used:
-            return f"[{''.join(used)}]"
-        if "," in marks and cells:
-            are_codes = all(re.search(r"\d", part) for cell in bare for part in cell.split())
-            return r"[\s,;|]+" if are_codes else "[;|]"
-        return "" if len(bare) < len(cells) else None
 
     def _unclear_documents(self, found: Sequence[str]) -> WorkbenchError:
         if found:
             examples = [f"{name} (such as {_example(self.fields[name])})" for name in found]
-            are_levels = not self._is_run and all(map(roles.is_expectation, found))
+            are_levels = not self._is_run and all(map(is_expectation, found))
             both = f" To read both, write {found[0]}=2,{found[1]}=1." if are_levels else ""
             return self.table.error(
                 f"cannot tell which holds the documents' ids: {', '.join(examples)}. "
@@ -291,7 +260,7 @@ class Pairs:
         possible = [
             name
             for name, values in self.fields.items()
-            if name not in (KEY, VALUE, *self.query.fields) and roles.could_be_ids(name, values)
+            if name not in (KEY, VALUE, *self.query.fields) and could_be_ids(name, values)
         ]
         message = f"found no ids of documents among: {listed(self.fields)}."
         if possible:
@@ -304,86 +273,6 @@ class Pairs:
         return self.table.error(message)
 
 
-def expected_pairs(options: ReadOptions, *, is_run: bool) -> Expected:
-    """How a container knows a header or a table of judgments, or of a run."""
-
-    def roles_named(cells: list[str]) -> int:
-        if any(len(cell) > 80 for cell in cells):
-            return 0
-        fields: Fields = {cell: ["a1"] for cell in cells if cell}
-        chosen = [options.query_field, options.query_id_field]
-        has_query = best(cells, [names.QUERY_ID, "topic", *names.QUERY_TEXTS])
-        has_query = has_query or [name for name in chosen if name and alike(cells, name)]
-        named = options.results_field if is_run else options.doc_field
-        has_documents = roles.document_fields(fields, is_run=is_run) or alike(cells, named or "")
-        if has_query and has_documents:
-            return 2
-        return int(bool(has_query) and len(fields) > 1)
-
-    def name_columns(rows: list[list[str]]) -> Sequence[str]:
-        query = "query" if any(" " in row[0] for row in rows) else "query_id"
-        if is_run:
-            return [query, *run_columns(rows)[1:]]
-        return [query, "doc_id", "grade"] if len(rows[0]) != 4 else [query, "0", "doc_id", "grade"]
-
-    def fit(table: Table) -> float:
-        """Named fields beat a map's keys and values, and a name such as `qrels` adds to either."""
-        try:
-            pairs = Pairs(table, options, is_run=is_run)
-        except WorkbenchError:
-            return 0
-        is_announced = table.is_named or roles.is_list_of_pairs(table.name, is_run=is_run)
-        if VALUE not in pairs.documents:
-            return 3 + is_announced if KEY not in pairs.fields else 2 + is_announced
-        if table.name:
-            return 2.5 if is_announced else 0
-        return 0 if any(map(_is_field_name, pairs.fields.get(KEY, ()))) else 1
-
-    return Expected(roles_named, name_columns, fit, least_cells=2, reads_lines=True)
-
-
-def run_columns(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Names for the columns of a run with no header. MS MARCO's has a query, an id and a rank."""
-    width = len(rows[0])
-    if width not in (3, 4) or {row[1] for row in rows} <= {"0", "Q0"}:
-        return TREC_RUN
-
-    def is_rank(column: int) -> bool:
-        by_query: dict[str, list[float]] = {}
-        for row in rows:
-            cell = row[column]
-            number = float(cell) if is_number(cell) and "," not in cell else -1.0
-            if number < 0 or not number.is_integer():
-                return False
-            by_query.setdefault(row[0], []).append(number)
-        lists = by_query.values()
-        # Whole numbers are scores if they never come to 1, or only ever fall down the file.
-        falls = all(numbers == sorted(numbers, reverse=True) for numbers in lists)
-        is_flat = all(len(numbers) == 1 for numbers in lists)
-        return min(map(min, lists)) <= 1 and (is_flat or not falls)
-
-    if width == 3:
-        return ["query_id", "doc_id", "rank" if is_rank(2) else "score"]
-    last = ["score", "rank"] if is_rank(3) and not is_rank(2) else ["rank", "score"]
-    return ["query_id", "doc_id", *last]
-
-
-def _is_list_with_commas(cell: str) -> bool:
-    """`a.md, b.md` is a list, and `notes, old.md` is one file."""
-    parts = re.split("[;|\n,]", cell)
-    return len({bool(re.search(r"\.[a-zA-Z]\w{1,4}\b", part)) for part in parts}) == 1
-
-
-def _is_field_name(key: str) -> bool:
-    """Whether a key shows that its object is a record or a whole file, and no map of queries."""
-    parts = "id corpus documents metadata meta version"
-    return bool(best([key], [parts, names.QUERY_ID, *names.QUERY_TEXTS[:2]]))
-
-
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
 def _id(value: object) -> str:
     """A data frame turns the id 7 into 7.0 when another row's is missing."""
     if isinstance(value, float) and value.is_integer():
@@ -393,4 +282,4 @@ def _id(value: object) -> str:
 
 
 def _example(values: list[Any]) -> str:
-    return shown(text_of(_as_list(next(iter(filled(values)), ""))[0]))
+    return shown(text_of(as_list(next(iter(filled(values)), ""))[0]))

@@ -12,7 +12,7 @@ import msgspec
 
 from workbench import __version__
 from workbench.files import cache_folder
-from workbench.formats.markup import Page
+from workbench.formats.markup import PageFields
 
 _READERS = 1  # raise it with any change to the fields that a file gives
 _MAX_IDLE_SECONDS = 60 * 24 * 3600
@@ -36,14 +36,14 @@ class ParsedPages:
     def __contains__(self, key: str) -> bool:
         return key in self._keys
 
-    def get(self, key: str) -> Page | str | None:
+    def get(self, key: str) -> PageFields | str | None:
         with suppress(sqlite3.Error, msgspec.DecodeError):
             for (data,) in self._connection.execute("SELECT data FROM pages WHERE key = ?", [key]):
-                page: Page | str = msgspec.msgpack.decode(data)
+                page: PageFields | str = msgspec.msgpack.decode(data)
                 return page
         return None
 
-    def put(self, key: str, page: Page | str) -> None:
+    def put(self, key: str, page: PageFields | str) -> None:
         with suppress(TypeError, ValueError, OverflowError):
             self._unsaved.append((key, msgspec.msgpack.encode(page)))
         if time.monotonic() - self._saved_at > _SAVE_SECONDS:

@@ -10,8 +10,14 @@ from workbench.formats import names, roles
 from workbench.formats.containers import open_table
 from workbench.formats.names import KEY, VALUE, alike, best, choices, listed, shown
 from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.formats.query_roles import (
+    QueryRoles,
+    could_be_queries,
+    is_query_list,
+    query_roles,
+    query_text,
+)
 from workbench.formats.records import Expected, Record, Table, grouped, is_code, text_of
-from workbench.formats.roles import QueryRoles
 from workbench.formats.textfile import TextFile
 from workbench.formats.topics import is_topics, read_topics
 from workbench.judgments.model import Query, new_query_id, query_key
@@ -34,7 +40,7 @@ def read_queries(path: Path, options: ReadOptions = DEFAULTS) -> dict[str, Query
 def queries_among(tables: Iterable[Table], options: ReadOptions) -> dict[str, Query]:
     """The queries that a file of judgments keeps under a key or in a sheet of their own."""
     fit = _expected(options).fit
-    announced = [table for table in tables if roles.is_query_list(table.name) and fit(table)]
+    announced = [table for table in tables if is_query_list(table.name) and fit(table)]
     return _queries(max(announced, key=fit), options) if announced else {}
 
 
@@ -49,7 +55,7 @@ def query_of(table: Table, found: QueryRoles, record: Record) -> Query:
     tags = [tag for name in found.tags for tag in _tags(record.get(name))]
     return Query(
         cell(text_of(record.get(found.id))),
-        cell(roles.query_text(record.get(found.text))),
+        cell(query_text(record.get(found.text))),
         "\n\n".join(filter(None, notes)),
         tags=tuple(dict.fromkeys(map(cell, tags))),
         answer=cell(text_of(record.get(found.answer))),
@@ -67,9 +73,9 @@ def check_same_text(table: Table, query_id: str, first: str, second: str, line: 
 
 def _queries(table: Table, options: ReadOptions) -> dict[str, Query]:
     fields = roles.sample_fields(table)
-    found = roles.query_roles(table, fields, options)
+    found = query_roles(table, fields, options)
     if not found.text:
-        texts = [name for name in roles.could_be_queries(table, fields) if name != found.id]
+        texts = [name for name in could_be_queries(table, fields) if name != found.id]
         advice = choices("--query-field", texts) or "a field named query"
         raise table.error(f"cannot tell the query among: {listed(fields)}. Add {advice}.")
     if not best([found.text], [*names.QUERY_TEXTS, "text title value key"]):
@@ -120,10 +126,10 @@ def _expected(options: ReadOptions) -> Expected:
     def fit(table: Table) -> float:
         """A name such as `queries` counts most, then a usual field, and bare strings least."""
         try:
-            text = roles.query_roles(table, roles.sample_fields(table), options).text
+            text = query_roles(table, roles.sample_fields(table), options).text
         except WorkbenchError:
             return 1  # it has more than one field that could be the query
-        is_announced = table.is_named or roles.is_query_list(table.name)
+        is_announced = table.is_named or is_query_list(table.name)
         if text in (KEY, VALUE):
             if is_announced or table.name:
                 return 2.5 if is_announced else 0

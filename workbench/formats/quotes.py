@@ -1,17 +1,19 @@
 """Entries that give a text, or offsets, in place of a document's id or beside it."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from workbench.formats import names
-from workbench.formats.names import plain, ranked, words
-from workbench.formats.records import Record, text_of
-from workbench.formats.roles import Fields, filled, looks_like_ids
+from workbench.formats.cells import parsed_cell
+from workbench.formats.document_roles import looks_like_ids
+from workbench.formats.names import first_of, plain, words
+from workbench.formats.records import Record, as_list, text_of
+from workbench.formats.roles import Samples, filled
 from workbench.text import encodable
 
-STARTS = "startindex startcharidx startchar charstart startoffset"
+_STARTS = "startindex startcharidx startchar charstart startoffset"
 _ENDS = "endindex endcharidx endchar charend endoffset"
 _TEXTS = ("content text pagecontent chunktext quote excerpt", "chunk passage snippet context")
 _QUOTED = {"context", "quote", "excerpt", "evidence"}
@@ -34,9 +36,7 @@ class Quoted(NamedTuple):
     id: str = ""  # what the entry calls itself
 
 
-def quote_field(
-    fields: Fields, with_ids: Sequence[str], parsed: Callable[[Any], Any], *, is_run: bool
-) -> str:
+def quote_field(fields: Samples, with_ids: Sequence[str], *, is_run: bool) -> str:
     """The field that quotes the documents, or "". Ids come first, unless they only say where."""
     cues = _RETRIEVED if is_run else _RELEVANT
     against = {"id", "ids", "not", "negative", "negatives"} | (_RELEVANT if is_run else _RETRIEVED)
@@ -45,16 +45,19 @@ def quote_field(
         parts = words(name)
         nouns = {part.removesuffix("s") for part in parts}
         is_named = nouns & _QUOTED or (nouns & _MAY_BE_QUOTED and parts & cues)
-        if is_named and plain(name) != "reference" and not parts & against:
-            sample = [parsed(value) for value in filled(values)[:200]]
-            if holds_quotes(sample):
-                choices.append((not parts & cues, name))
+        is_possible = is_named and plain(name) != "reference" and not parts & against
+        if is_possible and holds_quotes(sample_of(values)):
+            choices.append((not parts & cues, name))
     has_ids = any(plain(name) not in _BESIDE_QUOTES for name in with_ids)
     return min(choices)[1] if choices and not has_ids else ""
 
 
+def sample_of(values: list[Any]) -> list[Any]:
+    return [parsed_cell(value) for value in filled(values)[:200]]
+
+
 def holds_quotes(values: list[Any]) -> bool:
-    entries = filled(entry for value in values for entry in _as_list(value))
+    entries = filled(entry for value in values for entry in as_list(value))
     if entries and all(isinstance(entry, dict) for entry in entries):
         return not looks_like_ids(entries) and all(described(entry).text for entry in entries)
     texts = [entry for entry in entries if isinstance(entry, str)]
@@ -66,7 +69,7 @@ def entries_of(value: Any, *, is_joined: bool) -> list[Any]:
     """The quotes in a cell. `is_joined` says that bars may stand between them."""
     if isinstance(value, str) and is_joined:
         return filled(part.strip() for part in _BAR.split(value))
-    return filled(_as_list(value))
+    return filled(as_list(value))
 
 
 def described(fields: Record) -> Quoted:
@@ -78,7 +81,8 @@ def described(fields: Record) -> Quoted:
     end = _offset(fields.get(end_name))
     # Under its bare name, a start may as well be a date or a time.
     if plain(start_name) == "start" and not (text and end in (None, (start or 0) + len(text))):
-        start = end = None
+        start = None
+        end = None
     return Quoted(text, text_of(fields.get(source_name)), start, end)
 
 
@@ -98,16 +102,15 @@ def cleaned(text: str) -> str:
 
 @lru_cache(maxsize=256)
 def _roles(keys: tuple[str, ...]) -> tuple[str, str, str, str]:
-    def first(*tiers: str) -> str:
-        return next(iter(ranked(keys, tiers)), "")
-
-    return first(*_TEXTS), first(*names.SOURCES), first(STARTS, "start"), first(_ENDS, "end")
+    """The fields with the text, the source, the start and the end."""
+    return (
+        first_of(keys, *_TEXTS),
+        first_of(keys, *names.SOURCES),
+        first_of(keys, _STARTS, "start"),
+        first_of(keys, _ENDS, "end"),
+    )
 
 
 def _offset(value: object) -> int | None:
     digits = text_of(value).strip().removesuffix(".0")
     return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 12 else None
-
-
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]

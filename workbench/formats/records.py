@@ -27,7 +27,8 @@ class Records:
     source: str | None = None  # the file, where the input has several
 
     def line_of(self, index: int) -> int | None:
-        self.lines = lines = list(self.lines)
+        lines = list(self.lines)
+        self.lines = lines  # an iterator could be read only once
         return lines[index] if index < len(lines) else None
 
 
@@ -150,6 +151,10 @@ def text_of(value: object, separator: str = ", ") -> str:
         return ""
     text = value.isoformat() if isinstance(value, date) else str(value)
     return "" if text in ("nan", "NaT", "<NA>") else text  # a data frame's blanks
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def is_code(text: str) -> bool:

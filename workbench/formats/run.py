@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from workbench.arrays import Floats, Ints, offsets
-from workbench.formats.arrow import Strings, strings, to_arrow, to_numpy
+from workbench.formats.arrow import ArrowStrings, strings, to_arrow, to_numpy
 from workbench.formats.quotes import Quoted
 from workbench.judgments.model import Query, query_key
 
@@ -15,7 +15,9 @@ from workbench.judgments.model import Query, query_key
 class Run:
     """Each query's documents by score, and then by id, both descending, as trec_eval has them."""
 
-    def __init__(self, tag: str, query_ids: list[str], bounds: Ints, docs: Strings, scores: Floats):
+    def __init__(
+        self, tag: str, query_ids: list[str], bounds: Ints, docs: ArrowStrings, scores: Floats
+    ):
         self.tag = tag
         self.query_ids = query_ids
         self._numbers = {query_id: number for number, query_id in enumerate(query_ids)}
@@ -65,7 +67,7 @@ class Run:
         return np.where(held[at] == asked, rows[at] - self._bounds[queries[at]] + 1, 0)
 
 
-def contradiction(queries: Ints, docs: Strings, scores: Floats, ranks: Floats) -> str:
+def contradiction(queries: Ints, docs: ArrowStrings, scores: Floats, ranks: Floats) -> str:
     """How the scores go against the ranks, or "". Only the first rows of a long run have ranks."""
     if not len(ranks):  # all that can be told is whether the scores are all equal
         ranks = np.zeros(min(len(scores), 50_000))
@@ -96,7 +98,7 @@ def scores_from_ranks(queries: Ints, ranks: Floats) -> Floats:
     return scores
 
 
-def trec_order(queries: Ints, docs: Strings, scores: Floats) -> Ints | None:
+def trec_order(queries: Ints, docs: ArrowStrings, scores: Floats) -> Ints | None:
     """The rows in the order of their ranks, or None if they are in it already."""
     import pyarrow as pa
     import pyarrow.compute as pc

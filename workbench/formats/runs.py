@@ -11,18 +11,19 @@ import numpy as np
 
 from workbench.arrays import Ints, offsets
 from workbench.formats import roles
-from workbench.formats.arrow import Strings, strings, to_arrow
+from workbench.formats.arrow import ArrowStrings, strings, to_arrow
 from workbench.formats.containers import open_table
 from workbench.formats.names import alike, best, choices, listed, shown, words
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.pairs import Pairs, expected_pairs
+from workbench.formats.pair_tables import expected_pairs
+from workbench.formats.pairs import Pairs
 from workbench.formats.queries import query_of
 from workbench.formats.quotes import Quoted
 from workbench.formats.records import Table, is_number, text_of
 from workbench.formats.run import Run, contradiction, scores_from_ranks, trec_order
 from workbench.formats.textfile import TextFile, stem_of
 from workbench.formats.trec import escape, escape_query
-from workbench.formats.trec_runs import FEW_ROWS, Results, number, read_lines
+from workbench.formats.trec_runs import FEW_ROWS, RunRows, number, read_lines
 from workbench.judgments.model import new_query_id
 from workbench.text import from_cell
 
@@ -48,7 +49,7 @@ def read_run(path: Path | str, options: ReadOptions = DEFAULTS) -> Run:
     source = open_table(path, options, expected_pairs(options, is_run=True))
     texts: dict[str, str] = {}
     chunks: dict[str, Quoted] = {}
-    results: Results | None
+    results: RunRows | None
     if isinstance(source, TextFile):
         results = read_lines(source, all_ranks=options.order == "rank")
     else:
@@ -83,7 +84,7 @@ def read_run(path: Path | str, options: ReadOptions = DEFAULTS) -> Run:
 
 
 def _check_repeats(
-    source: Table | TextFile, results: Results, docs: Strings, bounds: Ints, rows: Ints | None
+    source: Table | TextFile, results: RunRows, docs: ArrowStrings, bounds: Ints, rows: Ints | None
 ) -> None:
     """Refuse a document that a query lists twice. `docs` are the file's `rows`, in that order."""
     for query_id, (start, end) in zip(results.query_ids, pairwise(bounds.tolist()), strict=True):
@@ -105,7 +106,7 @@ def _check_repeats(
 
 def _read_records(
     table: Table, options: ReadOptions, texts: dict[str, str], chunks: dict[str, Quoted]
-) -> Results:
+) -> RunRows:
     """The rows of a table or of JSON. The texts of queries and of results are added by id."""
     pairs = Pairs(table, options, is_run=True)
     documents = next(iter(pairs.documents))
@@ -169,7 +170,7 @@ def _read_records(
         options.tell(pairs.describe(f"order: {order or 'their scores'}"))
     chunks.update(pairs.quoted)
     places = np.array(queries, np.int32)
-    return Results(
+    return RunRows(
         "", list(numbers), [lines], places, strings(docs), values, np.array(ranks, float)
     )
 

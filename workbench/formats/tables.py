@@ -5,16 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, dropwhile, islice, repeat
+from itertools import chain, dropwhile, islice, repeat, starmap
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.formats.limits import LONG_DOCUMENT, MAX_DOCUMENT
 from workbench.formats.names import listed
 from workbench.formats.records import Cells, Expected, Sheet, Table, is_code, is_number
-from workbench.formats.textfile import TextFile
+from workbench.formats.textfile import TextFile, lines_of
 
-Row = tuple[int, list[str]]  # a line and its cells
+NumberedCells = tuple[int, list[str]]  # a line and its cells
 
 TITLE_LINES = 30
 _SEPARATORS = "\t,;|"
@@ -22,7 +22,7 @@ _SAMPLE_ROWS = 200
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"]|"")*+)(?:"(?=[\t\n])|\Z)')
 
 
-class Candidate(NamedTuple):
+class TopRow(NamedTuple):
     """A row near the top of a sheet, which may be its header."""
 
     line: int
@@ -50,17 +50,17 @@ def read_delimited(file: TextFile, expected: Expected) -> Table | None:
     header = named_header(candidates, expected, least_roles=1 if is_sheet else 2)
     if not header and expected.reads_lines and not is_sheet:
         top = [row for row in candidates[:1] if not row.cells[0].startswith("#")]
-        spaced = [Candidate(row.line, row.cells[0].split(), " ") for row in top]
+        spaced = [TopRow(row.line, row.cells[0].split(), " ") for row in top]
         header = named_header(spaced, expected, 2)
     if not header and is_sheet:
         header = unnamed_header(likely)
-    rows: Iterator[Row]
+    rows: Iterator[NumberedCells]
     if header:
         rows = dropwhile(lambda row: row[0] <= header.line, _rows(file, header))
         cells = under_header(file.name, header, rows, expected.least_cells)
     elif likely and is_sheet and (is_csv or is_quoted or not expected.reads_lines):
         separator = Counter(row.separator for row in likely).most_common(1)[0][0]
-        rows = _rows(file, Candidate(1, [], separator))
+        rows = _rows(file, TopRow(1, [], separator))
         cells = without_header(file.name, rows, expected, separator)
     else:
         return None
@@ -68,8 +68,8 @@ def read_delimited(file: TextFile, expected: Expected) -> Table | None:
 
 
 def named_header(
-    candidates: Sequence[Candidate], expected: Expected, least_roles: int = 1
-) -> Candidate | None:
+    candidates: Sequence[TopRow], expected: Expected, least_roles: int = 1
+) -> TopRow | None:
     """The first row that names what is expected. One name may be a value, such as `title`."""
     for row in candidates:
         roles = expected.roles_named(row.cells)
@@ -82,7 +82,7 @@ def named_header(
     return None
 
 
-def unnamed_header(candidates: Sequence[Candidate]) -> Candidate | None:
+def unnamed_header(candidates: Sequence[TopRow]) -> TopRow | None:
     """The first of the widest rows, if its cells look like names though none is a usual one."""
     widths = Counter((row.separator, len(row.cells)) for row in candidates if row.width > 1)
     if not widths:
@@ -104,7 +104,7 @@ def unnamed_header(candidates: Sequence[Candidate]) -> Candidate | None:
 
 
 def under_header(
-    source: str, header: Candidate, rows: Iterable[Row], least_cells: int | None
+    source: str, header: TopRow, rows: Iterable[NumberedCells], least_cells: int | None
 ) -> Cells:
     """The rows that are not blank."""
     filled = [name for name in header.cells if name]
@@ -115,8 +115,8 @@ def under_header(
 
 
 def _as_wide_as_header(
-    source: str, header: Candidate, rows: Iterable[Row], least_cells: int | None
-) -> Iterator[Row]:
+    source: str, header: TopRow, rows: Iterable[NumberedCells], least_cells: int | None
+) -> Iterator[NumberedCells]:
     names = header.cells
     width = len(names)
     for line, raw in rows:
@@ -137,7 +137,7 @@ def _as_wide_as_header(
 
 
 def without_header(
-    source: str, rows: Iterable[Row], expected: Expected, separator: str = ""
+    source: str, rows: Iterable[NumberedCells], expected: Expected, separator: str = ""
 ) -> Cells:
     """The rows that are not blank, with the names that the first rows' values suggest."""
     filled = (row for row in rows if any(map(str.strip, row[1])))
@@ -155,8 +155,8 @@ def without_header(
 
 
 def _of_width(
-    source: str, rows: Iterable[Row], names: Sequence[str], width: int, separator: str
-) -> Iterator[Row]:
+    source: str, rows: Iterable[NumberedCells], names: Sequence[str], width: int, separator: str
+) -> Iterator[NumberedCells]:
     for line, cells in rows:
         if len(cells) > width and (separator == "\t" or not any(cells[width:])):
             cells[width - 1 :] = ["\t".join(cells[width - 1 :])]  # spare tabs stay in the text
@@ -188,7 +188,7 @@ def _could_be_names(cells: list[str]) -> bool:
     return not any(is_number(c) or "://" in c or len(c.split()) > 4 or len(c) > 60 for c in cells)
 
 
-def _candidates(file: TextFile) -> Iterator[Candidate]:
+def _candidates(file: TextFile) -> Iterator[TopRow]:
     """Each of the first lines, split by each separator that it has."""
     for line, text in enumerate(file.head.split("\n", TITLE_LINES)[:TITLE_LINES], 1):
         present = sorted(filter(text.count, _SEPARATORS), key=text.count, reverse=True)
@@ -197,10 +197,10 @@ def _candidates(file: TextFile) -> Iterator[Candidate]:
             with suppress(csv.Error):
                 cells = next(_reader(iter([text]), separator), [])
             if any(map(str.strip, cells)):
-                yield Candidate(line, [*map(str.strip, cells)], separator)
+                yield TopRow(line, [*map(str.strip, cells)], separator)
 
 
-def _rows(file: TextFile, first: Candidate) -> Iterator[Row]:
+def _rows(file: TextFile, first: TopRow) -> Iterator[NumberedCells]:
     """The rows from the line of `first` on."""
     if first.separator != "\t":
         yield from _quoted_rows(file, islice(file.lines(), first.line - 1, None), first.separator)
@@ -212,15 +212,11 @@ def _rows(file: TextFile, first: Candidate) -> Iterator[Row]:
     for start, block in blocks:
         if not is_literal and '"' in block:
             if _has_quoted_cells(block):
-                lines = chain.from_iterable(_lines(*b) for b in chain([(start, block)], blocks))
+                lines = chain.from_iterable(starmap(lines_of, chain([(start, block)], blocks)))
                 yield from _quoted_rows(file, lines, "\t")
                 return
             is_literal = True
         yield from enumerate(map(str.split, block.split("\n")[:-1], repeat("\t")), start)
-
-
-def _lines(start: int, block: str) -> Iterator[tuple[int, str]]:
-    return enumerate(block.split("\n")[:-1], start)
 
 
 def _has_quoted_cells(block: str) -> bool:
@@ -237,7 +233,9 @@ def _has_quoted_cells(block: str) -> bool:
     return quotes_everything or any(needed) or by_excel
 
 
-def _quoted_rows(file: TextFile, lines: Iterator[tuple[int, str]], separator: str) -> Iterator[Row]:
+def _quoted_rows(
+    file: TextFile, lines: Iterator[tuple[int, str]], separator: str
+) -> Iterator[NumberedCells]:
     csv.field_size_limit(max(MAX_DOCUMENT, csv.field_size_limit()))
     between = re.escape(separator)
     # Quepid doubles the quotes in a cell without putting quotes around it: 27"" monitor.

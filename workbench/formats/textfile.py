@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, starmap
 from pathlib import Path
 from typing import BinaryIO
 
@@ -34,6 +34,11 @@ def suffix_of(name: str) -> str:
 def stem_of(path: Path) -> str:
     """`corpus` for `corpus.jsonl.gz`."""
     return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
+
+
+def lines_of(first: int, block: str) -> Iterator[tuple[int, str]]:
+    """The numbered lines of one of a file's `blocks`."""
+    return enumerate(block.split("\n")[:-1], first)
 
 
 class TextFile:
@@ -89,8 +94,7 @@ class TextFile:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines, without their endings. Only a newline ends one: U+2028 does not."""
-        blocks = (enumerate(block.split("\n")[:-1], first) for first, block in self.blocks())
-        return chain.from_iterable(blocks)
+        return chain.from_iterable(starmap(lines_of, self.blocks()))
 
     def text(self, limit: int) -> str:
         """All of the text, which may have `limit` characters."""

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.arrays import Floats, Ints
-from workbench.formats.arrow import Strings, strings, strings_in, to_numpy
+from workbench.formats.arrow import ArrowStrings, strings, strings_in, to_numpy
 from workbench.formats.names import shown
-from workbench.formats.pairs import TREC_RUN, run_columns
+from workbench.formats.pair_tables import TREC_RUN, run_columns
 from workbench.formats.textfile import TextFile
 from workbench.formats.trec import ESCAPE, escape, split_lines, unescape
 from workbench.threads import in_threads
@@ -22,19 +22,19 @@ from workbench.threads import in_threads
 FEW_ROWS = 4
 
 
-class Results(NamedTuple):
+class RunRows(NamedTuple):
     """A run's rows in the order of its file, as columns. NaN is a missing score or rank."""
 
     tag: str
     query_ids: list[str]
     lines: list[Sequence[int]]  # of the rows, in stretches
     queries: Ints  # places in `query_ids`
-    docs: Strings
+    docs: ArrowStrings
     scores: Floats  # empty if the file has none
     ranks: Floats  # of the first rows only, unless all are needed
 
 
-def read_lines(file: TextFile, *, all_ranks: bool) -> Results:
+def read_lines(file: TextFile, *, all_ranks: bool) -> RunRows:
     """Parse the file's blocks side by side, and join them."""
     top = file.head[: file.head.rfind("\n", 0, 100_000) + 1] or file.head
     rows = [fields for _, fields in islice(split_lines(top, 1, 3), 2000)]
@@ -48,7 +48,7 @@ def read_lines(file: TextFile, *, all_ranks: bool) -> Results:
     return results
 
 
-def _joined(blocks: Iterable[Results]) -> Results:
+def _joined(blocks: Iterable[RunRows]) -> RunRows:
     """The columns grow in place, where concatenating them would take twice the memory."""
     numbers: dict[str, int] = {}
     tag = ""
@@ -69,7 +69,7 @@ def _joined(blocks: Iterable[Results]) -> Results:
         ends = np.frombuffer(ends, np.int64, len(block.docs) + 1)
         bounds += (ends[1:] + len(letters)).tobytes()
         letters += text[: ends[-1]]
-    return Results(
+    return RunRows(
         tag,
         list(numbers),
         lines,
@@ -82,7 +82,7 @@ def _joined(blocks: Iterable[Results]) -> Results:
 
 def _parse(
     file: TextFile, layout: Sequence[str], all_ranks: bool, block: tuple[int, str]
-) -> Results:
+) -> RunRows:
     """Arrow reads lines that have exactly the fields. Others, and faults, are left to Python."""
     first, text = block
     with_ranks = all_ranks or first == 1
@@ -103,7 +103,7 @@ def _single_spaced(data: bytes) -> bytes:
 
 def _parse_columns(
     data: bytes, first: int, layout: Sequence[str], with_ranks: bool
-) -> Results | None:
+) -> RunRows | None:
     import pyarrow as pa
     from pyarrow import csv
 
@@ -136,11 +136,11 @@ def _parse_columns(
         if not np.isnan(scores).any():
             lines = range(first, first + len(table))
             queries = to_numpy(columns["query_id"].indices)
-            return Results("", query_ids, [lines], queries, columns["doc_id"], scores, ranks)
+            return RunRows("", query_ids, [lines], queries, columns["doc_id"], scores, ranks)
     return None
 
 
-def _parse_lines(file: TextFile, first: int, text: str, layout: Sequence[str]) -> Results:
+def _parse_lines(file: TextFile, first: int, text: str, layout: Sequence[str]) -> RunRows:
     numbers: dict[str, int] = {}
     tag = ""
     lines = array("q")
@@ -172,7 +172,7 @@ def _parse_lines(file: TextFile, first: int, text: str, layout: Sequence[str]) -
         docs.append(unescape(row["doc_id"]))
     query_ids = list(map(unescape, numbers))
     places = np.array(queries, np.int32)
-    return Results(
+    return RunRows(
         tag, query_ids, [lines], places, strings(docs), np.array(scores), np.array(ranks)
     )
 

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from workbench.formats.markup import Page
-from workbench.formats.pages import Source, read_page
+from workbench.formats.markup import PageFields
+from workbench.formats.pages import PageFile, read_page
 
 _MOST_WORKERS = 8
 
@@ -36,7 +36,7 @@ class Workers:
         for process in self._started:
             _end(process)
 
-    def read_pages(self, sources: Sequence[Source]) -> list[Page | str]:
+    def read_pages(self, sources: Sequence[PageFile]) -> list[PageFields | str]:
         """What `read_page` gives for each."""
         if not sources or self._is_closed:
             return []
@@ -48,7 +48,7 @@ class Workers:
         try:
             pickle.dump(list(map(tuple, sources)), process.stdin)
             process.stdin.flush()
-            pages: list[Page | str] = pickle.load(process.stdout)
+            pages: list[PageFields | str] = pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             _end(process)
             if len(sources) == 1:
@@ -84,7 +84,7 @@ def _serve() -> None:
     """Answer the process that started this one, until it closes the pipe."""
     with suppress(EOFError):
         while sources := pickle.load(sys.stdin.buffer):
-            pickle.dump([read_page(Source(*source)) for source in sources], sys.stdout.buffer)
+            pickle.dump([read_page(PageFile(*source)) for source in sources], sys.stdout.buffer)
             sys.stdout.buffer.flush()
 
 

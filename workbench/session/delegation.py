@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.auditing.audit import audit
 from workbench.evaluation.pooling.pool import Pair, Pool
 from workbench.evaluation.systems.system import System
-from workbench.formats.handout import Row
+from workbench.formats.handout import HandoutRow
 from workbench.formats.names import shown
 from workbench.judgments.change import same_query
 from workbench.judgments.model import Judgments, Query, new_query_id
@@ -25,7 +25,9 @@ class Imported:
 
     saved: int = 0
     known: int = 0  # they were there already
-    left_out: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))  # by reason
+    left_out: dict[str, list[HandoutRow]] = field(
+        default_factory=lambda: defaultdict(list)
+    )  # by reason
 
 
 class Delegation:
@@ -89,7 +91,7 @@ class Delegation:
         texts = [f"{name}: {parts[name]}" if len(names) > 1 else parts[name] for name in names]
         return "\n\n".join([document.fields[title], *texts] if title else texts)
 
-    def rows(self, pairs: Sequence[Pair]) -> list[Row]:
+    def rows(self, pairs: Sequence[Pair]) -> list[HandoutRow]:
         documents = self.documents(pair.doc_id for pair in pairs)
         rows = []
         for query_id, doc_id in pairs:
@@ -98,11 +100,13 @@ class Delegation:
             text = self.text_of(document) if document else ""
             fingerprint = document.fingerprint if document else ""
             rows.append(
-                Row(query_id, query.text, query.note, doc_id, text, fingerprint=fingerprint)
+                HandoutRow(query_id, query.text, query.note, doc_id, text, fingerprint=fingerprint)
             )
         return rows
 
-    def take_back(self, rows: Sequence[tuple[int, Row]], path: Path, *, force: bool) -> Imported:
+    def take_back(
+        self, rows: Sequence[tuple[int, HandoutRow]], path: Path, *, force: bool
+    ) -> Imported:
         """Save the rows' grades. A fault in any row refuses them all.
 
         A person's other grade for the same text is replaced only by `force`.
@@ -132,11 +136,13 @@ class Delegation:
         self.grading.judge = importer
         return outcome
 
-    def _checked(self, rows: Sequence[tuple[int, Row]], path: Path) -> list[tuple[Query, Row]]:
+    def _checked(
+        self, rows: Sequence[tuple[int, HandoutRow]], path: Path
+    ) -> list[tuple[Query, HandoutRow]]:
         """Each pair once, with the query that it is for."""
         lowest = min(self.grading.scale)
         highest = max(self.grading.scale)
-        checked: dict[Pair, tuple[Query, Row]] = {}
+        checked: dict[Pair, tuple[Query, HandoutRow]] = {}
         for line, row in rows:
             try:
                 query = self._query_of(row)
@@ -157,7 +163,7 @@ class Delegation:
                 raise WorkbenchError(str(error), path, line) from None
         return list(checked.values())
 
-    def _query_of(self, row: Row) -> Query:
+    def _query_of(self, row: HandoutRow) -> Query:
         """The text decides where the two disagree, since a spreadsheet may change an id."""
         given = Query(row.query_id or new_query_id(row.query), row.query, row.query_note)
         by_id = self.queries.get(row.query_id)
