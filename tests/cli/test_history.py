@@ -97,3 +97,10 @@ def test_a_snapshot_follows_documents_that_are_renamed(cli):
     corpus = Path("c.jsonl").read_text()
     Path("c.jsonl").write_text(corpus.replace('"b"', '"c"').replace('"a"', '"b"'))
     assert trend(history(cli)) == [0.5, 0.5]
+
+
+def test_a_snapshot_of_whole_documents_is_measured_by_characters(cli):
+    assert cli("snapshot", "whole").status == 0
+    found = cli("history", "-m", "SpanP@2", "--format", "json").json()
+    # Of b's 9 characters and a's 7, only a's are relevant.
+    assert found["snapshots"][0]["mean"]["SpanP@2"] == pytest.approx(7 / 16)

@@ -174,3 +174,12 @@ def test_a_named_setting_is_chosen_and_options_override_it(cli):
     assert [hit["doc_id"] for hit in found["hits"]] == ["a"]
     refused = cli("search", "dog", "--setting", "sofa")
     assert refused.status == 2 and "soft" in refused.err
+
+
+def test_another_corpus_has_its_own_fields_read_by_the_projects_model():
+    Path("mine.csv").write_text("id,title\na,cat\n")
+    Path("theirs.csv").write_text("id,body\na,cat\n")
+    Path("workbench.toml").write_text(
+        'corpus = "mine.csv"\nreranker = "a/b"\nmodel_fields = ["title"]\n'
+    )
+    assert Project.load(corpus="theirs.csv").current().setting.model_fields == ("body",)

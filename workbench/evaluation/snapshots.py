@@ -25,6 +25,7 @@ from workbench.passages.grades import span_of
 from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection
 from workbench.ranking.document import Document
+from workbench.ranking.placing import Placer
 from workbench.ranking.ranker import Ranking
 from workbench.settings.syntax import SNAPSHOT
 
@@ -128,7 +129,7 @@ class Snapshot(System):
 
     @cached_property
     def _run(self) -> RunFile:
-        return RunFile.read(str(_run_path(self._path)))
+        return RunFile.read(str(_run_path(self._path)), placer=Placer(self._corpus))
 
 
 class HistoryRow(NamedTuple):

@@ -75,7 +75,7 @@ def load_parts(folder: Path | None, options: Mapping[str, Any]) -> Parts:
         given["scale"] = {int(grade): given["scale"][grade] for grade in sorted(given["scale"])}
     corpus = _filled(CorpusLocation(given.pop("corpus", None), typed="corpus" in options), given)
     judgments = _filled(JudgmentFiles(corpus, given.get("judgments")), given)
-    own_layers = [Layer(own_changes, True)]
+    own_layers = [Layer(own_changes, chooses_fields=True)]
     if "template" in options:  # it comes before --setting, which may give its variables
         own_layers.append(Layer({"template": options["template"]}))
     settings = _settings(Settings(own_layers, config.settings), options)
@@ -94,7 +94,7 @@ def _template_in_table(stored: dict[str, Any], root: Path, options: Mapping[str,
 
 def _is_of_one_corpus(key: str) -> bool:
     """Whether a key names a corpus's fields, so that another corpus cannot take it."""
-    return bool(parameter_of(key).per) or key == "template"
+    return bool(parameter_of(key).per) or key in ("template", "model_fields")
 
 
 def _settings(stored: Settings, options: Mapping[str, Any]) -> Settings:
