@@ -114,3 +114,36 @@ def test_new_offsets_can_be_saved():
     (change,) = moves(judgments, found)
     assert list(change.after.grades) == [f"a#0-{len(TEXTS[1])}"]
     assert not found.moved
+
+
+LINE = "- It cannot be bigger than 100 lines, with context."
+RULES = f"{TEXTS[0]}\n- It must be tested.\n{LINE}\n- It must fix only one thing.\n{TEXTS[1]}"
+
+
+def line_after(old, line, corpus):
+    start = old.index(line)
+    judgments = graded(system({"a": old}).collection, [Span("a", start, start + len(line)).id])
+    found = audit(judgments, system(corpus).collection)
+    span = Span.parse(*found.judgments.queries["q"].grades)
+    return None if found.lost else corpus[span.doc_id][span.start : span.end]
+
+
+@pytest.mark.parametrize("name", ["a", "renamed"])
+@pytest.mark.parametrize(
+    "edit", [("100", "2,000"), ("- It cannot", "* A patch cannot"), ("context.", "its context")]
+)
+def test_one_marked_line_outlasts_a_small_edit(name, edit):
+    line = LINE.replace(*edit)
+    assert line_after(RULES, LINE, {name: "Preface.\n" + RULES.replace(LINE, line)}) == line
+
+
+def test_a_rewritten_line_loses_its_grade():
+    new = RULES.replace(LINE, "- It cannot be bigger: ask a maintainer who knows why.")
+    assert line_after(RULES, LINE, {"a": new}) is None
+
+
+@pytest.mark.parametrize("gone", range(6))
+def test_a_deleted_line_does_not_pass_its_grade_to_the_like_one_below(gone):
+    lines = [f"The default timeout of server {n} is {n}0 seconds." for n in range(6)]
+    new = "\n".join(lines[:gone] + lines[gone + 1 :])
+    assert line_after("\n".join(lines), lines[gone], {"a": new}) is None

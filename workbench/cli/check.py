@@ -140,7 +140,7 @@ def _queries(judgments: Judgments) -> list[_Check]:
 def _coverage(
     judgments: Judgments, system: SettingSystem, least: float
 ) -> tuple[float | None, _Check]:
-    """Single queries may be thin: the check fails on the mean."""
+    """Single queries may be thin: the check fails on the mean. A complete set has no gaps."""
     mean = None
     values = []
     if queries := [query for query in judgments.judged if query.text.strip()]:
@@ -150,7 +150,8 @@ def _coverage(
             warn(str(misfit))
         scores = system.scores(queries, parse_measures(_COVERAGE))
         mean = scores.mean[_COVERAGE]
-        values = sorted((row[_COVERAGE], key) for key, row in scores.per_query.items())
+        if not judgments.complete:
+            values = sorted((row[_COVERAGE], key) for key, row in scores.per_query.items())
     return mean, _Check(
         "thin",
         f"Queries with {_COVERAGE} below {least:g}. Fill the gaps with: workbench judge",

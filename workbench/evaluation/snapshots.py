@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -48,6 +48,7 @@ class SnapshotRecord:
     queries: Mapping[str, str]
     texts: Mapping[str, str]  # by document id, digests of its fingerprints, between spaces
     anchors: Mapping[str, Anchor] = field(default_factory=dict)  # of the passages near the top
+    passages: tuple[int, ...] = ()  # their size and overlap, if a setting cut them
 
 
 class Snapshot(System):
@@ -72,6 +73,10 @@ class Snapshot(System):
     @property
     def title(self) -> str:
         return f"{self.name} ({self.record.note}, {self.date})"
+
+    @property
+    def cutting(self) -> Hashable:
+        return self.record.passages or super().cutting
 
     def was_asked(self, query: Query) -> bool:
         """A query whose text has been edited since is another query."""
@@ -163,7 +168,10 @@ def take_snapshot(
     tops = list(corpus.documents(top_ids).values()) if corpus else []
     anchors = {passage.id: anchor for passage in tops if (anchor := passage.anchor)}
     texts = _texts(tops, queries)
-    record = SnapshotRecord(note.strip(), taken, system.title, depth, asked, texts, anchors)
+    passages = tuple(system.tunable.setting.passages or ()) if system.tunable else ()
+    record = SnapshotRecord(
+        note.strip(), taken, system.title, depth, asked, texts, anchors, passages
+    )
     # The record comes last, so that an interrupted snapshot is never listed.
     write_record(path, record, _HEADING)
     return Snapshot(path, _paths(folder).index(path) + 1, system.corpus)

@@ -21,6 +21,9 @@ _WIDTHS = (1, 4, 32)
 _MOST_COMPARED = 4_000_000  # letters, in telling a stretch from its other occurrences
 _MOST_EDITED = 20  # places at which an edited stretch is looked for
 _MOST_OTHERS = 8
+_LEAST_CLUE = 8  # letters
+_SAME_PLACE = 2  # of the widths of context, on each side of a short stretch that was edited
+_LIKENESS = 0.7  # the least share of its letters that such a stretch keeps
 _BEFORE = -1
 _AFTER = 1
 
@@ -89,7 +92,7 @@ def find_edited(
 ) -> AnchorMatch | None:
     """A stretch that still opens or closes as it did, and that `resembles` takes for the same."""
     if not anchor.closing:
-        return None
+        return _find_edited_line(anchor, text, near)
     closing = unspaced(anchor.closing)
     center = text.to_letters(near)
 
@@ -112,6 +115,45 @@ def find_edited(
             if resembles(text.text[place.start : place.end]):
                 return place._replace(edited=True)
     return None
+
+
+def clues(anchor: Anchor) -> list[str]:
+    """Letters of which a document must have some, if the stretch is to be found in it."""
+    letters = unspaced(anchor.opening)
+    if anchor.closing:
+        return [letters]
+    third = max(len(letters) // 3, _LEAST_CLUE)
+    return [letters[:third], letters[-third:]]
+
+
+def _find_edited_line(anchor: Anchor, text: Unspaced, near: int) -> AnchorMatch | None:
+    """A short stretch, which is kept whole. It must still lie between the same two texts.
+
+    Its likeness alone would not do, since the lines of a list or a table resemble each other.
+    """
+    from difflib import SequenceMatcher
+
+    letters = text.letters
+
+    def follows(start: int) -> bool:
+        return start >= 0 and _matching(anchor.before, letters, start, _BEFORE) >= _SAME_PLACE
+
+    def precedes(end: int) -> bool:
+        return end <= len(letters) and _matching(anchor.after, letters, end, _AFTER) >= _SAME_PLACE
+
+    first, last = clues(anchor)
+    lengths = range(anchor.length // 2 + 1, 2 * anchor.length)
+    starts = filter(follows, text.occurrences(first))
+    ends = filter(precedes, (at + len(last) for at in text.occurrences(last)))
+    choices = [(start, n) for start in starts for n in lengths if precedes(start + n)]
+    choices += [(end - n, n) for end in ends for n in lengths if follows(end - n)]
+    old = unspaced(anchor.opening)
+    places = [
+        _found(anchor, text, start, n)._replace(edited=True)
+        for start, n in choices
+        if _LIKENESS <= SequenceMatcher(None, old, letters[start : start + n]).ratio() < 1
+    ]
+    return min(places, key=lambda place: abs(place.start - near), default=None)
 
 
 def _exact(anchor: Anchor, text: Unspaced) -> list[int]:

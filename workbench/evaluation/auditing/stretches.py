@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from workbench.judgments.model import Anchor, Judgment, Query
-from workbench.passages.anchors import AnchorMatch, find, find_edited
+from workbench.passages.anchors import AnchorMatch, clues, find, find_edited
 from workbench.passages.span import Span, nowhere, quote_place
-from workbench.passages.unspaced import Unspaced, unspaced
+from workbench.passages.unspaced import Unspaced
 from workbench.ranking.collection import Collection
 from workbench.ranking.fingerprint import Fingerprint
 from workbench.ranking.places import Finder, Quote
@@ -37,7 +37,8 @@ def find_stretches(
             found = _search(judgment, text, old.start) if text else None
             places[judgment] = _place(old.doc_id, text, found, old) if text and found else None
             if not found:
-                lost[unspaced(judgment.anchor.opening)].append((judgment, old))
+                for clue in clues(judgment.anchor):
+                    lost[clue].append((judgment, old))
     return places | _elsewhere(lost, finder)
 
 
@@ -46,9 +47,9 @@ def _elsewhere(
 ) -> dict[Judgment, StretchPlace | None]:
     """The stretches that one other document has, in more of their old context than any other."""
     matches = defaultdict(list)
-    for doc_id, openings in finder.documents_holding(lost):
+    for doc_id, held in finder.documents_holding(lost):
         text = finder.text(doc_id)
-        for judgment, old in (entry for opening in openings for entry in lost[opening]):
+        for judgment, old in {entry for clue in held for entry in lost[clue]}:
             found = _search(judgment, text, old.start) if text else None
             # While its own file is there, the same few words in another are another text.
             is_gone = finder.document(old.doc_id) is None

@@ -92,7 +92,5 @@ def budget_notes(
 
 
 def _cutting(system: System, queries: Sequence[Query]) -> Hashable:
-    """Another program's passages are taken to be cut in a way of their own."""
-    if not system.returns_passages(queries):
-        return None
-    return (system.tunable.setting.passages or ()) if system.tunable else id(system)
+    """None for a system that ranks whole documents."""
+    return (system.cutting or ()) if system.returns_passages(queries) else None

@@ -1,7 +1,7 @@
 """What every system can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
@@ -53,6 +53,11 @@ class System(ABC):
 
     def returns_passages(self, queries: Sequence[Query]) -> bool:
         return any(map(_has_passages, self.rankings(queries[:_SAMPLED_QUERIES], 10)))
+
+    @property
+    def cutting(self) -> Hashable:
+        """Equal for systems that cut passages alike. Another program has a way of its own."""
+        return self.tunable.setting.passages if self.tunable else id(self)
 
     def judged_ranks(
         self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress
