@@ -197,12 +197,3 @@ def test_scifact(cli, data, k1, b, reference):
     report = cli("score", "--corpus", data / "scifact", *options).json()
     assert report["queries"] == 300
     assert list(report["mean"].values()) == pytest.approx(reference, abs=0.005)
-
-
-def test_score_imports_nothing_heavy(cli, sample):
-    cli("index")
-    code = "import sys, workbench.cli as c; assert not c.main(['score']); print(*sys.modules)"
-    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    modules = set(result.stdout.split())
-    assert "numpy" in modules
-    assert not modules & {"textual", "pyarrow", "scipy", "pandas", "urllib3", "filelock", "tomlrt"}

@@ -62,6 +62,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 def script() -> int:
     """`main`, for a process of its own."""
     gc.set_threshold(100_000)  # imports and indexing make many objects, and almost no garbage
+    # Once numpy is imported, OpenBLAS's threads spin for 2**26 cycles before they sleep. That is a
+    # quarter of a short command's work.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     streams.open_closed_streams()
     streams.outlive_reader("stderr")
     if sys.argv[1:2] != ["run"]:  # a run may be long, and has no status but success to reach

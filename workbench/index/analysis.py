@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -31,6 +31,7 @@ LANGUAGES = ("none", *Stemmer.algorithms())
 ENGLISH = ("english", "porter")
 LONGEST_STEMMED = 100  # a longer word is no word of a language, and some stemmers are quadratic
 
+_REMEMBERED_WORDS = 20_000
 _NO_CONNECTORS = str.maketrans("", "", CONNECTORS)
 _IDENTIFIER_MARKS = frozenset(CONNECTORS + SUFFIXES)
 
@@ -82,7 +83,7 @@ class Analyzer:
                 yield Token(at + first, at + last, self.term(word))
 
     def terms(self, text: str) -> list[str]:
-        return list(filter(None, map(self.term, self.words(text))))
+        return list(filter(None, map(self._remembered_term, self.words(text))))
 
     def words(self, text: str) -> list[str]:
         if text.isascii() and self.lowers_ascii:
@@ -139,6 +140,11 @@ class Analyzer:
     def _keeps_apostrophes(self) -> bool:
         """In other languages an apostrophe parts two words, as in l'eau."""
         return self.language in (*ENGLISH, "none")
+
+    @cached_property
+    def _remembered_term(self) -> Callable[[str], str]:
+        """Queries share most of their words."""
+        return lru_cache(_REMEMBERED_WORDS)(self.term)
 
     @cached_property
     def _stem(self) -> Callable[[str], str]:

@@ -31,6 +31,7 @@ _KINDS = {
     "array": "a list in square brackets",
     "object": "a table",
 }
+_BARE_KEY = re.compile("[A-Za-z0-9_-]+")
 _LARGEST = sys.float_info.max
 
 
@@ -139,13 +140,12 @@ def dumps_toml(judgments: Judgments) -> str:
 
 def dumps_query(query: Query) -> str:
     """A query's tables, after a blank line."""
-    import tomli_w
-
     name = dotted("queries", query.id)
     text = f"\n[{name}]\n{_lines({**plain(attributes(query)), **query.unknown})}"
     if query.grades:
-        grades = {target: plain_grade(grade) for target, grade in query.grades.items()}
-        text += f"\n[{name}.grades]\n{tomli_w.dumps(grades)}"
+        text += f"\n[{name}.grades]\n"
+        grades = query.grades.items()
+        text += "".join([f"{_key(target)} = {plain_grade(grade)}\n" for target, grade in grades])
     if query.details:
         text += f"\n[{name}.details]\n{_lines(plain(query.details))}"
     return text
@@ -170,9 +170,16 @@ def plain_grade(grade: float) -> float:
 
 def dotted(*keys: str) -> str:
     """The keys as TOML names a table, with quotes where they are needed."""
-    import tomli_w
+    return ".".join(map(_key, keys))
 
-    return ".".join(tomli_w.dumps({key: 0}).removesuffix(" = 0\n") for key in keys)
+
+def _key(key: str) -> str:
+    """A large set has a key for each grade, and few of them need the library's escapes."""
+    if _BARE_KEY.fullmatch(key):
+        return key
+    if key.isprintable() and '"' not in key and "\\" not in key:
+        return f'"{key}"'
+    return _inline(key)
 
 
 def _lines(table: Mapping[str, Any]) -> str:
