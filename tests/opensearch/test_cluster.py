@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.opensearch.fake import connect, step
+from workbench import Workbench
 from workbench.errors import WorkbenchError
 from workbench.opensearch.cache import SharedCache
 from workbench.settings.parameter import Backend
@@ -246,3 +247,14 @@ def test_the_cache_drops_what_was_used_longest_ago():
     cache.get("a")
     cache.put("c", "c", 4)
     assert [cache.get(key) for key in "abc"] == ["a", None, "c"]
+
+
+def test_tuning_and_diagnosing_search_no_field_of_numbers(fake):
+    """A server refuses a multi_match that looks for a word among numbers."""
+    queries = ["cat", "dog", "cat dog", "owl", "fox cat"]
+    bench = Workbench(fake.url, {query: {"a": 1, "b": 0, "d": 2} for query in queries})
+    bench.tune_all(folds=2)
+    assert bench.diagnose().failing
+    matches = (search.get("query", {}).get("multi_match", {}) for search in fake.searches)
+    searched = {field.partition("^")[0] for match in matches for field in match.get("fields", ())}
+    assert searched == {"title", "text"}

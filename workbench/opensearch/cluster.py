@@ -106,6 +106,10 @@ class Cluster(Collection):
     def choices(self, name: str) -> Sequence[str]:
         return ["bm25"] if name == "ranker" else super().choices(name)
 
+    def subjects(self, name: str) -> Sequence[str]:
+        """Only text suits a weight. The server refuses to look for a word among numbers."""
+        return self.default.searched if name == "fields" else super().subjects(name)
+
     def ranker(self, setting: Setting, progress: Progress) -> ClusterRanker:
         template = self._template(setting)
 
