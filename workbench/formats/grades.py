@@ -18,7 +18,8 @@ from workbench.judgments.toml import plain_grade
 
 NO_GRADES = "none"  # as the name of the grades' column: every listed document is relevant
 
-_GRADE_WORD = re.compile("grade|rating|rater|relevan|label|judg|annotat|assessor|score")
+_GRADE_WORD = re.compile("grade|rating|rater|relevan|label|judg|annotat|assessor|score|verdict")
+_PLURAL_GRADES = "grades ratings relevances"
 _CONSENSUS = "(final|consensus|gold|majority|average|avg|mean|median)"
 _IS_CONSENSUS = re.compile(f"({_GRADE_WORD.pattern})?{_CONSENSUS}(({_GRADE_WORD.pattern}).*)?")
 _NOT_GRADES = {"id", "rank", "position", "page", "year", "count", "index", "difficulty", "unnamed"}
@@ -83,7 +84,7 @@ def grade_field(pairs: Pairs, wanted: str | None) -> str:
     if nested := [name for name in others if _holds_several_grades(pairs, name)]:
         return _only(pairs, nested)
     needs_no_grades = not pairs.is_row_a_pair or any(map(is_expectation, pairs.documents))
-    named = best(others, [roles.GRADES])
+    named = best(others, [roles.GRADES] if pairs.is_row_a_pair else [roles.GRADES, _PLURAL_GRADES])
     if needs_no_grades:  # here `label` may well be the kind of query
         named = [name for name in named if any(map(roles.is_grade, pairs.fields[name]))]
     if named or needs_no_grades:
@@ -101,8 +102,9 @@ def grade_field(pairs: Pairs, wanted: str | None) -> str:
         return worded[0]
     if raters and others == raters:
         return raters[0]
-    if unclear := raters or best(others, roles.RANKS):
-        named_grades = f"{choices('--grade-column', raters)}, or " if raters else ""
+    possible = raters or [name for name in others if _is_yes_and_no(pairs.fields[name])]
+    if unclear := possible or best(others, roles.RANKS):
+        named_grades = f"{choices('--grade-column', possible)}, or " if possible else ""
         raise pairs.table.error(
             f"cannot tell whether {listed(unclear)} is a grade. Add {named_grades}"
             f"--grade-column {NO_GRADES} if every row's document is relevant."
@@ -137,12 +139,18 @@ def _numeric_fields(pairs: Pairs) -> list[str]:
     ]
 
 
+def _is_yes_and_no(values: list[Any]) -> bool:
+    meanings = {roles.YES_OR_NO.get(text_of(value).strip().lower()) for value in filled(values)}
+    return meanings == {0, 1}
+
+
 def _holds_several_grades(pairs: Pairs, name: str) -> bool:
     """Whether a field is like {"a": 3}, [3, 1], or a list of judges' ratings."""
     values = filled(pairs.fields[name])
     if not values or not _GRADE_WORD.search(plain(name)):
         return False
-    first = parsed_cell(values[0])
+    cells = (pairs.split_like_the_ids(parsed_cell(value)) for value in values)
+    first = next((cell for cell in cells if isinstance(cell, list | dict)), None)
     if isinstance(first, list) and first:
         if isinstance(first[0], dict):
             return bool(roles.item_roles(tuple(first[0])).grade)

@@ -231,13 +231,15 @@ class _Collector:
 
 def _graded_items(pairs: Pairs, field: str, record: Record, line: int) -> Iterator[Item]:
     """A record's documents, each with its grade: the one in `field`, its own, or else 1."""
-    given: Any = pairs.parsed(record.get(field), line) if field else None
+    given = pairs.parsed(record.get(field), line) if field else None
     judge = text_of(record.get(pairs.judge_field))
     listed_items = [
         item._replace(value=grade if item.value is None else item.value)
         for name, grade in pairs.documents.items()
         for item in pairs.items(record, name, line)
     ]
+    if len(listed_items) > 1:  # beside one id, `0,5` is a half
+        given = pairs.split_like_the_ids(given)
     if not field:
         items = listed_items
     elif pairs.is_row_a_pair and not isinstance(given, dict):

@@ -14,7 +14,7 @@ from workbench.formats.limits import (
     MAX_NESTED_FIELDS,
     MAX_YAML,
 )
-from workbench.formats.names import KEY, VALUE
+from workbench.formats.names import KEY, VALUE, shown
 from workbench.formats.records import Record, Records, grouped, is_number
 from workbench.formats.textfile import TextFile
 
@@ -39,7 +39,32 @@ def read_json(file: TextFile) -> Iterator[Records]:
         return _lines(file)
     if first.rstrip().endswith("}") and rest.strip():
         return _lines(file)
-    return iter([Records([_parse(file, file.text(MAX_JSON_OBJECT), 1)], [1], 1)])
+    return iter([Records([_whole_object(file)], [1], 1)])
+
+
+def _whole_object(file: TextFile) -> Record:
+    """Its keys may be queries or documents, so none may be lost to a later one."""
+
+    def checked(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        try:
+            return _mapping(pairs)
+        except ValueError as error:
+            raise file.error(f"{error}. Join them, or keep one.") from None
+
+    decoder = json.JSONDecoder(
+        parse_float=str, parse_int=str, strict=False, object_pairs_hook=checked
+    )
+    return _parse(file, file.text(MAX_JSON_OBJECT), 1, decoder)
+
+
+def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Raises ValueError where Python would keep the last of two values in silence."""
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        for key, value in pairs:
+            if value != mapping[key] and not _COMMENT_KEY.match(key):
+                raise ValueError(f"the key {shown(key)!r} has two values")
+    return mapping
 
 
 def read_yaml(file: TextFile) -> Iterator[Records]:
@@ -69,17 +94,21 @@ def parse_yaml(text: str) -> Any:
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > 100 or isinstance(event, yaml.AliasEvent):
                 raise ValueError("it has an alias, or over 100 levels")
-        return _with_nulls(yaml.load(text, loader))
+        return _yaml_value(yaml.compose(text, loader))
     except yaml.YAMLError as error:
         raise ValueError(" ".join(str(error).split())[:200]) from None
 
 
-def _with_nulls(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_nulls(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_with_nulls, value))
-    return None if value in ("null", "~") else value
+def _yaml_value(node: Any) -> Any:
+    if node is None:
+        return None
+    if node.id == "mapping":
+        if any(key.id != "scalar" for key, _ in node.value):
+            raise ValueError("a key is a list or a mapping")
+        return _mapping([(key.value, _yaml_value(item)) for key, item in node.value])
+    if node.id == "sequence":
+        return list(map(_yaml_value, node.value))
+    return None if node.value in ("null", "~") else node.value
 
 
 def tables_within(content: Record, name: str = "") -> Iterator[tuple[str, list[Record]]]:
@@ -158,9 +187,9 @@ def _filled_lines(block: str, first: int) -> Iterator[tuple[int, str]]:
     yield from (pair for pair in enumerate(block.split("\n"), first) if pair[1].strip())
 
 
-def _parse(file: TextFile, text: str, line: int) -> Record:
+def _parse(file: TextFile, text: str, line: int, decoder: json.JSONDecoder = _DECODER) -> Record:
     try:
-        return _object(file, _DECODER.decode(text), line)
+        return _object(file, decoder.decode(text), line)
     except json.JSONDecodeError as error:
         raise file.error(_invalid(error), line + error.lineno - 1) from None
     except RecursionError:

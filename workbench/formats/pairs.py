@@ -175,6 +175,14 @@ class Pairs:
             raise self.table.error(f'cannot read {shown(value)!r}. Write it as ["a", "b"].', line)
         return content
 
+    def split_like_the_ids(self, value: Any) -> Any:
+        """The list in a cell such as `2; 1`, beside the ids `a; b`. Anything else stays."""
+        separator = next(iter(self._separators.values()))
+        if not (separator and isinstance(value, str)):
+            return value
+        parts = [part.strip() for part in re.split(separator, value)]
+        return parts if len(parts) > 1 and all(map(roles.is_grade, parts)) else value
+
     def describe(self, *values: str) -> str:
         """Which field has which role, as a sentence."""
         said = {
@@ -268,6 +276,8 @@ class Pairs:
         keys = dict.fromkeys(other.name for other in self.table.others if other.name)
         if keys and not self.query.text:
             message += f" To read another part of the file, add {choices('--records', keys)}."
+        if self.table.is_sheet and not self.query.fields:
+            message += " If the first row is not a header, add one."
         if self.query.text and not self._is_run:
             message += " To judge its queries yourself, give it as --queries."
         return self.table.error(message)

@@ -77,7 +77,10 @@ def _queries(table: Table, options: ReadOptions) -> dict[str, Query]:
     if not found.text:
         texts = [name for name in could_be_queries(table, fields) if name != found.id]
         advice = choices("--query-field", texts) or "a field named query"
-        raise table.error(f"cannot tell the query among: {listed(fields)}. Add {advice}.")
+        message = f"cannot tell the query among: {listed(fields)}. Add {advice}."
+        if table.is_sheet:
+            message += " If the first row is not a header, add one."
+        raise table.error(message)
     if not best([found.text], [*names.QUERY_TEXTS, "text title value key"]):
         options.tell(f"Read {table.source} (query id: {found.id or 'none'}; query: {found.text}).")
     queries: dict[str, Query] = {}

@@ -125,6 +125,9 @@ def item_roles(keys: tuple[str, ...]) -> ItemRoles:
     """The roles in an object with these keys. A usual name beats one that only holds the word."""
     grade_words = word_set(GRADES)
     grades = [key for key in keys if words(key) & grade_words and not names.is_id(key)]
+    # MS MARCO lists all of a query's passages, and marks some with `is_selected`.
+    flag_words = RELEVANT_WORDS | {"selected"}
+    grades += [key for key in keys if "is" in words(key) and words(key) & flag_words]
     scores = [key for key in keys if "score" in words(key)]
     return ItemRoles(
         id=first_of(keys, *_ITEM_IDS) or next(filter(names.is_id, keys), ""),

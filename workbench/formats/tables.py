@@ -41,12 +41,12 @@ def read_delimited(file: TextFile, expected: Expected) -> Table | None:
     # A spreadsheet may have saved the file with commas under its old name, or with quotes.
     is_resaved = "\t" not in file.head and bool(re.match(r'(?:"?[\w-]*\d"?[,;].*\n){2}', file.head))
     is_csv = file.suffix == ".csv" or (is_tabbed and is_resaved)
-    is_quoted = file.head.startswith('"')
     is_sheet = is_tabbed or is_csv
     if is_tabbed and not is_csv:  # commas in a row of prose are no separators
         likely = [row for row in candidates if row.separator == "\t"]
     else:
         likely = candidates
+    may_be_trec = not (is_csv or file.head.startswith('"') or _open_with_a_query(likely))
     header = named_header(candidates, expected, least_roles=1 if is_sheet else 2)
     if not header and expected.reads_lines and not is_sheet:
         top = [row for row in candidates[:1] if not row.cells[0].startswith("#")]
@@ -58,7 +58,7 @@ def read_delimited(file: TextFile, expected: Expected) -> Table | None:
     if header:
         rows = dropwhile(lambda row: row[0] <= header.line, _rows(file, header))
         cells = under_header(file.name, header, rows, expected.least_cells)
-    elif likely and is_sheet and (is_csv or is_quoted or not expected.reads_lines):
+    elif likely and is_sheet and not (expected.reads_lines and may_be_trec):
         separator = Counter(row.separator for row in likely).most_common(1)[0][0]
         rows = _rows(file, TopRow(1, [], separator))
         cells = without_header(file.name, rows, expected, separator)
@@ -169,6 +169,12 @@ def _of_width(
                 line,
             )
         yield line, [*map(str.strip, cells)]
+
+
+def _open_with_a_query(rows: Sequence[TopRow]) -> bool:
+    """Whether rows of three cells start with words, and not with TREC's `301 0` or `301 Q0`."""
+    has_words = any(re.match(r"[^\s#]+ +(?!Q0)[^\W\d]", row.cells[0]) for row in rows)
+    return has_words and all(row.width == 3 for row in rows)
 
 
 def _is_title(cells: list[str], usual: list[str]) -> bool:
