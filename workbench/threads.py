@@ -17,7 +17,8 @@ def in_threads(
     """Like `map`. Unlike an executor's, it reads only a little ahead, and leaving never waits."""
     from concurrent.futures import Future, ThreadPoolExecutor  # slow to import, and often unused
 
-    pool, pending = ThreadPoolExecutor(threads), deque[Future[R]]()
+    pool = ThreadPoolExecutor(threads)
+    pending = deque[Future[R]]()
     try:
         for item in items:
             pending.append(pool.submit(function, item))
@@ -54,7 +55,8 @@ class OncePerKey(Generic[T]):
                 return self._built[key]
             except KeyError:
                 pass
-            value = self._built[key] = build()
+            value = build()
+            self._built[key] = value
         if self._limit and len(self._built) > self._limit:
             oldest = min(list(self._built), key=lambda kept: self._last_asked.get(kept, 0))
             for table in (self._built, self._locks, self._last_asked):

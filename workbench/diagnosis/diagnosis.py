@@ -130,7 +130,7 @@ def diagnose(
         trial = _trial(case, experiment, scores, {row: bars[row] for row in rows}, step)
         names = [name for name, _ in case.evidence.most_common()]
         problems.append(Problem(cause, case.findings, names, trial))
-    problems.sort(key=_promise, reverse=True)
+    problems.sort(key=_gain_and_size, reverse=True)
     return Diagnosis(measure.name, scores.mean[measure.name], len(queries), problems, scores.notes)
 
 
@@ -171,8 +171,9 @@ def _trial(
     return Trial(changed, described, effect, mended)
 
 
-def _promise(problem: Problem) -> tuple[float, int]:
-    return problem.trial.effect.difference if problem.trial else 0, len(problem.findings)
+def _gain_and_size(problem: Problem) -> tuple[float, int]:
+    gain = problem.trial.effect.difference if problem.trial else 0
+    return gain, len(problem.findings)
 
 
 def _effect_as_dict(trial: Trial) -> dict[str, Any]:

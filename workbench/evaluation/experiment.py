@@ -62,7 +62,8 @@ class Experiment:
             if model_judgments and fit.can_follow_text(model_judgments):
                 found = self._corpus.audit(model_judgments)
                 model_judgments = found.judgments if found else model_judgments
-        labellers = self._labellers = Labellers(judgments, model_judgments)
+        labellers = Labellers(judgments, model_judgments)
+        self._labellers = labellers
         self.model_labelled = labellers.model_labelled
         self.complete = bool(labellers.counted.complete)
         self.all_queries = with_tags(labellers.queries, only)  # judged or not

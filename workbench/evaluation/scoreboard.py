@@ -65,9 +65,8 @@ class Scoreboard:
                 parts.append(cache.scores(tunable.setting))
                 progress(sum(len(part.queries) for part in parts) / max(len(queries), 1))
         if missing := _uncovered(queries, (part.queries for part in parts)):
-            rest = partial(
-                _share, progress, len(queries) - len(missing), len(missing), len(queries)
-            )
+            done = len(queries) - len(missing)
+            rest = partial(_share, progress, done, len(missing), len(queries))
             parts.append(system.scores(missing, self.measures, rest))
         scores = self._assembled(queries, parts)
         self._last = system, ranker, scores

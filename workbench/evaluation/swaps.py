@@ -1,6 +1,6 @@
 """Where moving one parameter would make two documents change places."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -31,8 +31,12 @@ def swaps(system: SettingSystem, query: Query, a: str, b: str) -> dict[str, list
         probes = _probes(key)
         if probes and setting.is_active(key) and ranker.rescores(key):
             crossings = _crossings(partial(lead, key), probes)
-            found[key] = sorted(crossings, key=lambda value, own=own: abs(value - own))  # type: ignore[misc]
+            found[key] = _nearest_first(crossings, own)
     return found
+
+
+def _nearest_first(values: Iterable[float], target: float) -> list[float]:
+    return sorted(values, key=lambda value: abs(value - target))
 
 
 def _probes(key: str) -> list[float]:

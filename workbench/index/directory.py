@@ -1,4 +1,4 @@
-"""A document store together with all that is built from it. This is the package's entrance."""
+"""A document store together with all that is built from it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial

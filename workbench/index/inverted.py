@@ -21,9 +21,8 @@ class Index:
         self.starts: Ints = arrays["starts"]
         self.docs: Ints = arrays["docs"]
         self.tf: Ints = arrays["tf"]  # over all fields
-        self.field_tf: Ints = arrays.get("field_tf", self.tf).reshape(
-            len(self.fields), len(self.tf)
-        )
+        by_field = arrays.get("field_tf", self.tf)  # a lone field has no array of its own
+        self.field_tf: Ints = by_field.reshape(len(self.fields), len(self.tf))
         self.max_tf: Ints = arrays["max_tf"]  # by term
 
         self.length: Ints = arrays["length"]  # by document, over all fields

@@ -28,7 +28,8 @@ def _by_offsets(texts: Sequence[str], starts: Sequence[int]) -> str | None:
     end = 0
     for start, text in sorted(zip(starts, texts, strict=True)):
         if start > end:
-            pieces.append(("\n\n"[: start - end]).ljust(start - end) if start > end + 1 else " ")
+            gap = start - end
+            pieces.append("\n\n".ljust(gap) if gap > 1 else " ")
         pieces.append(text[max(0, end - start) :])
         end = max(end, start + len(text))
     document = "".join(pieces)

@@ -1,1 +1,1 @@
-"""Formulas, and the sources that rank and explain documents with them."""
+"""Collections serve documents, rankers rank and explain them, and an `Engine` joins the two."""

@@ -1,9 +1,7 @@
 """Restating another program's results in a collection's own units, so that they can be fused."""
 
-import sys
-
 from workbench.passages.grades import span_of
-from workbench.passages.span import Span, document_of
+from workbench.passages.span import document_of
 from workbench.ranking.collection import Collection
 from workbench.ranking.ranker import Ranking
 
@@ -28,7 +26,7 @@ def aligned(ranking: Ranking, collection: Collection) -> Ranking:
 
 def _passages(result_id: str, collection: Collection) -> list[str]:
     """The passages that a document or a chunk covers. One that it only grazes is left out."""
-    span = Span.parse(result_id) or Span(result_id, 0, sys.maxsize)
+    span = span_of(result_id)
     touched = list(map(span_of, collection.passages_over(span)))
     if not touched or span in touched:
         return [result_id]

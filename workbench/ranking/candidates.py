@@ -1,12 +1,13 @@
 """The documents that may reach the top for some queries, ready to rank under any setting."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Ints, changes
+from workbench.arrays import Bools, Floats, Ints, changes, offsets, ranges
+from workbench.judgments.model import Query
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 
@@ -15,7 +16,11 @@ FEW_TIES = 150  # and the same, where each has a tie order beside it
 
 
 class Candidates(ABC):
-    """Query i owns the cells `starts[i]:starts[i + 1]`, one a document, by descending id."""
+    """The documents that may reach the top for several queries, packed to be scored at once.
+
+    A cell is one document for one query. Query i has the cells `starts[i]:starts[i + 1]`, in
+    descending order of id, which is the order that ties keep.
+    """
 
     starts: Ints
 
@@ -41,6 +46,10 @@ class Candidates(ABC):
         """
         return self, np.arange(len(wanted))
 
+    def reaching(self, region: Region, depth: int | Ints) -> tuple["Candidates", Ints]:
+        """Just those that can reach the top `depth` somewhere in the region, and their cells."""
+        return self.narrowed(region, depth, np.ones(int(self.starts[-1]), bool))
+
     @cached_property
     def rows(self) -> Ints:
         """Each cell's query."""
@@ -61,6 +70,23 @@ class Candidates(ABC):
         starts = cells.searchsorted(self.starts)
         rows = np.arange(len(sizes)).repeat(starts[1:] - starts[:-1])
         return cells.take(best_first(rows, scores.take(cells))), starts
+
+    def top_exactly(self, scores: Floats, depth: int) -> tuple[Ints, Ints]:
+        """Like `top`, but with no more than `depth` cells for a query."""
+        order, starts = self.top(scores, depth)
+        sizes = np.minimum(np.diff(starts), depth)
+        return order[ranges(starts[:-1], sizes)], offsets(sizes)
+
+
+def with_queries(
+    groups: Iterable[Candidates], queries: Sequence[Query]
+) -> Iterator[tuple[Candidates, Sequence[Query]]]:
+    """Each group of candidates that a ranker yields, with the queries that it is for."""
+    first = 0
+    for candidates in groups:
+        end = first + len(candidates.starts) - 1
+        yield candidates, queries[first:end]
+        first = end
 
 
 def nth_best(scores: Floats, rank: int) -> float:

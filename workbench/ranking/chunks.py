@@ -18,14 +18,13 @@ from workbench.passages.stitching import stitched
 from workbench.progress import Progress
 from workbench.ranking.document import Document
 from workbench.ranking.local import LocalCollection
-from workbench.ranking.passages import CuttableCollection, derived_key
+from workbench.ranking.passages import BATCH_CHARACTERS, CuttableCollection, derived_key
 from workbench.settings.chunking import Chunking
 from workbench.settings.setting import Setting
 
 _STARTS = ("startindex", "startcharidx", "startchar", "charstart", "startoffset", "start", "offset")
 _ORDERS = ("chunkindex", "chunknumber", "chunkno", "chunkorder", "position", "order", "index")
 _CHUNKS = "(chunks)"  # a rebuilt document's chunks, as JSON: the number, start and end of each
-_BATCH_CHARACTERS = 4_000_000
 
 
 class _Roles(NamedTuple):
@@ -168,7 +167,7 @@ def _batched(
         for name, text in fields.items():
             batch.fields[name].append(text)
             size += len(text)
-        if size >= _BATCH_CHARACTERS:
+        if size >= BATCH_CHARACTERS:
             yield batch._replace(done=done)
             batch = Batch([], defaultdict(list), list(like.searched), 1)
             size = 0

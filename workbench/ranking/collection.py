@@ -10,7 +10,7 @@ from workbench.judgments.model import Query, query_key
 from workbench.passages.span import Span
 from workbench.progress import Progress
 from workbench.ranking.document import Document
-from workbench.ranking.places import Finder
+from workbench.ranking.finder import Finder
 from workbench.ranking.ranker import Ranker
 from workbench.settings.parameter import Backend, Parameter
 from workbench.settings.parameters import PARAMETERS, parameter_of

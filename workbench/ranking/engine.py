@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
+from workbench.files import file_stamp
 from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection
 from workbench.ranking.ranker import Ranker
@@ -163,5 +164,5 @@ def _second_key(lexical: Ranker, setting: Setting) -> Hashable:
     path = source.path if isinstance(source, FunctionName) else source
     with suppress(OSError):
         if isinstance(path, Path) and path.is_file():
-            return source, path.stat().st_mtime_ns
+            return source, file_stamp(path)
     return source, None

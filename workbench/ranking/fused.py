@@ -10,7 +10,7 @@ from workbench.arrays import offsets
 from workbench.judgments.model import Query
 from workbench.ranking.candidates import Candidates
 from workbench.ranking.explanation import Explanation, Side, Sum
-from workbench.ranking.fusion import FUSED_DEPTH, Fused, reaching, scaled
+from workbench.ranking.fusion import FUSED_DEPTH, Fused, scaled
 from workbench.ranking.listed import Listed, ListRanker
 from workbench.ranking.ranker import Ranker, Ranking, Word
 from workbench.settings.region import Region
@@ -84,19 +84,19 @@ class FusedRanker(Ranker):
         low, high = region.range("alpha")
         own = Region(region.setting, {k: r for k, r in region.ranges.items() if k != "alpha"})
         if high == 0:
-            yield from gather_first(queries, own, depth)
-        elif low == 1:
-            yield from self.second.candidates(queries, own, depth)
-        else:
-            first_depth = max(depth, FUSED_DEPTH) if low == 0 else FUSED_DEPTH
-            second_depth = max(depth, FUSED_DEPTH) if high == 1 else FUSED_DEPTH
-            depths = depth, first_depth, second_depth
-            groups = self._fused(gather_first, queries, own, *depths)
-            if own.ranges or len(queries) * (first_depth + second_depth) > _KEPT_CELLS:
-                yield from groups
-            else:
-                texts = [(query.id, query.text) for query in queries]
-                yield from self._kept((texts, own.setting.changed({"alpha": None}), depths), groups)
+            return gather_first(queries, own, depth)
+        if low == 1:
+            return self.second.candidates(queries, own, depth)
+
+        # At its own end of alpha a side stands alone, and is then read to the whole depth.
+        first_depth = max(depth, FUSED_DEPTH) if low == 0 else FUSED_DEPTH
+        second_depth = max(depth, FUSED_DEPTH) if high == 1 else FUSED_DEPTH
+        groups = self._fused(gather_first, queries, own, depth, first_depth, second_depth)
+        if own.ranges or len(queries) * (first_depth + second_depth) > _KEPT_CELLS:
+            return groups
+        texts = [(query.id, query.text) for query in queries]
+        without_alpha = own.setting.changed({"alpha": None})
+        return self._kept((texts, without_alpha, depth, first_depth, second_depth), groups)
 
     def _kept(self, key: object, groups: Iterator[Fused]) -> Iterator[Fused]:
         """The last candidates serve again if only alpha has changed, as after a tuning's start."""
@@ -122,7 +122,7 @@ class FusedRanker(Ranker):
         seconds = self.second.rankings(queries, region.setting, second_depth)
         for first in gather_first(queries, region, first_depth):
             second = Listed.of(list(islice(seconds, len(first.starts) - 1)))
-            yield Fused(reaching(first, region, first_depth)[0], second, region, depth)
+            yield Fused(first.reaching(region, first_depth)[0], second, region, depth)
 
 
 def _sides(

@@ -13,7 +13,7 @@ import numpy as np
 
 from workbench.arrays import Floats, Ints, changes
 from workbench.ranking.candidates import Candidates, best_first
-from workbench.ranking.listed import by_descending_id, top_exactly
+from workbench.ranking.listed import by_descending_id
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 
@@ -35,11 +35,6 @@ def scaled(scores: Floats, starts: Ints, fusion: str) -> Floats:
     # If all score alike, as a lone result does, each is the best of its side.
     worth: Floats = np.divide(scores - lowest, spread, out=np.ones(len(scores)), where=spread > 0)
     return worth
-
-
-def reaching(candidates: Candidates, region: Region, depth: int) -> tuple[Candidates, Ints]:
-    """Just those that can reach the top `depth` somewhere in the region, and their cells."""
-    return candidates.narrowed(region, depth, np.ones(candidates.starts[-1], bool))
 
 
 class Mixture(NamedTuple):
@@ -77,7 +72,7 @@ class Fused(Candidates):
         # A side may go deeper than a fusion does, for the end of alpha at which it stands alone.
         self._tops = list(zip(self._sides, self._cells, strict=True))
         if depth > FUSED_DEPTH:
-            narrowed = (reaching(side, region, FUSED_DEPTH) for side in self._sides)
+            narrowed = (side.reaching(region, FUSED_DEPTH) for side in self._sides)
             self._tops = [(top, self._cells[n][kept]) for n, (top, kept) in enumerate(narrowed)]
         self._mixtures: dict[object, Mixture] = {}
 
@@ -120,7 +115,8 @@ class Fused(Candidates):
         if mixture is None:
             if len(self._mixtures) >= _KEPT_MIXTURES:
                 self._mixtures.clear()
-            mixture = self._mixtures[key] = self._mixed(setting)
+            mixture = self._mixed(setting)
+            self._mixtures[key] = mixture
         return mixture
 
     def _mixed(self, setting: Setting) -> Mixture:
@@ -129,7 +125,7 @@ class Fused(Candidates):
         is_result = np.zeros(self._size, bool)
         for side, (candidates, united_cells) in enumerate(self._tops):
             scores = candidates.scores(setting)
-            top, starts = top_exactly(candidates, scores, FUSED_DEPTH)
+            top, starts = candidates.top_exactly(scores, FUSED_DEPTH)
             worth = scaled(scores[top], starts, setting["fusion"])
             cells = united_cells[top]
             columns[side, cells] = worth

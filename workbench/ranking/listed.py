@@ -9,7 +9,7 @@ from itertools import chain, islice, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.arrays import Bools, Floats, Ints, offsets, ranges
+from workbench.arrays import Bools, Floats, Ints, offsets
 from workbench.judgments.model import Query
 from workbench.ranking.candidates import Candidates
 from workbench.ranking.document import Document
@@ -54,7 +54,7 @@ class Listed(Candidates):
         return grades
 
     def narrowed(self, region: Region, depth: int | Ints, wanted: Bools) -> tuple["Listed", Ints]:
-        cells = np.sort(top_exactly(self, self.fixed_scores, int(np.max(depth)))[0])
+        cells = np.sort(self.top_exactly(self.fixed_scores, int(np.max(depth)))[0])
         starts = cells.searchsorted(self.starts)
         return Listed(starts, self.ids[cells], self.fixed_scores[cells]), cells
 
@@ -93,13 +93,6 @@ class ListRanker(Ranker):
 
     def rescores(self, key: str) -> bool:
         return False
-
-
-def top_exactly(candidates: Candidates, scores: Floats, depth: int) -> tuple[Ints, Ints]:
-    """Like `Candidates.top`, but with no more than `depth` cells for a query."""
-    order, starts = candidates.top(scores, depth)
-    sizes = np.minimum(np.diff(starts), depth)
-    return order[ranges(starts[:-1], sizes)], offsets(sizes)
 
 
 def by_descending_id(doc_ids: Sequence[str], starts: Ints) -> Ints:

@@ -42,7 +42,9 @@ class LocalCollection(Collection):
 
     backend = Backend.LOCAL
 
-    def __init__(self, name: str, directory: Directory, stale: Callable[[], bool] = bool) -> None:
+    def __init__(
+        self, name: str, directory: Directory, stale: Callable[[], bool] = lambda: False
+    ) -> None:
         self.name = name
         self.directory = directory
         self.store = directory.store

@@ -24,7 +24,7 @@ from workbench.settings.chunking import Chunking
 from workbench.settings.setting import Setting
 from workbench.threads import OncePerKey
 
-_BATCH_CHARACTERS = 4_000_000
+BATCH_CHARACTERS = 4_000_000
 _KEPT_CHUNKINGS = 16
 _KEPT_DOCUMENTS = 128
 _SAMPLED_DOCUMENTS = 25
@@ -75,7 +75,9 @@ class PassageCollection(LocalCollection):
 class CuttableCollection(LocalCollection):
     """Whole documents. It serves any stretch of them, and ranks passages if a setting asks."""
 
-    def __init__(self, name: str, directory: Directory, stale: Callable[[], bool] = bool) -> None:
+    def __init__(
+        self, name: str, directory: Directory, stale: Callable[[], bool] = lambda: False
+    ) -> None:
         super().__init__(name, directory, stale)
         self._cut = OncePerKey[PassageCollection](limit=_KEPT_CHUNKINGS)
         # A document keeps its headings, so that they are found once for all its passages.
@@ -148,13 +150,13 @@ class CuttableCollection(LocalCollection):
             carried = document.carried
             beside = sum(len(carried[name]) for name in self.fields if name != document.text_field)
             passages = cutter.cut(document.text, document.headings)
-            step = max(1, _BATCH_CHARACTERS // (chunking.size + beside))
+            step = max(1, BATCH_CHARACTERS // (chunking.size + beside))
             for first in range(0, len(passages), step):
                 some = passages[first : first + step]
                 _add(batch, document, some)
                 size += len(some) * beside + some[-1][0] + len(some[-1][1]) - some[0][0]
                 size += len(some) * chunking.overlap
-                if size >= _BATCH_CHARACTERS:
+                if size >= BATCH_CHARACTERS:
                     done = (number + (first + len(some)) / len(passages)) / store.size
                     yield batch._replace(done=done)
                     batch = _empty_batch(self.fields, store)

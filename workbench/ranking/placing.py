@@ -10,7 +10,7 @@ from workbench.passages.grades import has_stretches
 from workbench.passages.span import Span, document_of, nowhere
 from workbench.passages.unspaced import unspaced
 from workbench.ranking.collection import Collection
-from workbench.ranking.places import Quote
+from workbench.ranking.finder import Quote
 from workbench.ranking.ranker import Ranking
 from workbench.text import count
 

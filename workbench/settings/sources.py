@@ -20,7 +20,7 @@ _FUNCTION = re.compile(r"(.+\.py):([^\W\d][\w.]*)")
 class Untrusted:
     """A value from workbench.toml that would run code or send text to a server.
 
-    No ranker can use it in this form, so a path that forgets to ask for the user's word fails.
+    No ranker accepts it in this form, so code that forgets to get the user's consent fails.
     """
 
     value: "str | FunctionName"

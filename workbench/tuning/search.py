@@ -105,14 +105,14 @@ class SettingSearch:
         def loses(key: str, value: object) -> bool:
             # Stop words have passed a test of their own, and each touches only a few queries.
             errors = 0 if key == "stop" else ONE_CHANGE
-            undone = shortlists.values(setting.changed({key: value}))
-            return is_clear_gain(undone, shortlists.values(setting), errors)
+            other = shortlists.values(setting.changed({key: value}))
+            return is_clear_gain(other, shortlists.values(setting), errors)
 
-        nearly = {key: _least_if_off(key, start[key]) for key in setting.changes_from(start)}
-        without = {key: shortlists.values(setting.changed({key: nearly[key]})) for key in nearly}
-        for key in sorted(nearly, key=lambda key: -without[key].mean()):
+        undone = {key: _least_if_off(key, start[key]) for key in setting.changes_from(start)}
+        without = {key: shortlists.values(setting.changed({key: undone[key]})) for key in undone}
+        for key in sorted(undone, key=lambda key: -without[key].mean()):
             # The first test is quick. Only the second sees a document that nothing else would find.
-            if not (loses(key, nearly[key]) or loses(key, start[key])):
+            if not (loses(key, undone[key]) or loses(key, start[key])):
                 setting = setting.changed({key: start[key]})
                 if not shortlists.follows(setting):
                     shortlists = Shortlists(self._system(setting), self._queries, self._rescored)

@@ -18,7 +18,7 @@ from workbench.evaluation.measuring.judged_ranks import JudgedRanks
 from workbench.evaluation.measuring.measures import parse_measures
 from workbench.evaluation.systems.setting import SettingSystem
 from workbench.judgments.model import Query
-from workbench.ranking.candidates import Candidates
+from workbench.ranking.candidates import Candidates, with_queries
 from workbench.settings.parameters import parameter_of
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
@@ -29,7 +29,7 @@ _NDCG = parse_measures("nDCG")
 
 
 class Shortlists:
-    """Each query's top results under one setting, valued as other settings would order them."""
+    """Keeps each query's top results under one setting, and gives their soft nDCG under others."""
 
     def __init__(
         self, system: SettingSystem, queries: Sequence[Query], keys: Iterable[str] = ()
@@ -43,12 +43,10 @@ class Shortlists:
         ranker = system.ranker()
         collection = ranker.collection
         plain = by_id(queries, _NDCG, collection.has_passages)
-        done = 0
-        for candidates in ranker.shortlist(queries, self._region, DEPTH):
-            some = queries[done : done + len(candidates.starts) - 1]
+        shortlisted = ranker.shortlist(queries, self._region, DEPTH)
+        for candidates, some in with_queries(shortlisted, queries):
             group = grouped(candidates, some, _NDCG, collection, DEPTH, set(), plain=plain)
             self._groups.append(_SoftRanks(candidates, group.grades, some))
-            done += len(some)
 
     def follows(self, setting: Setting) -> bool:
         """Whether the same documents match under this setting, so that they can be rescored."""
@@ -95,9 +93,8 @@ class _SoftRanks:
         ahead = (1 + np.tanh(leads / (2 * SOFTNESS))) / 2
         # A document is among its own rivals, and half ahead of itself.
         ranks = 0.5 + np.add.reduceat(ahead, self._first_rivals)
-        return np.bincount(self._rows, self._gains * discount(ranks), len(self._sizes)).astype(
-            float
-        )
+        gains = self._gains * discount(ranks)
+        return np.bincount(self._rows, gains, len(self._sizes)).astype(float)
 
     def _standardised(self, scores: Floats) -> Floats:
         """In units of each query's spread, so that no setting gains by stretching the scores."""

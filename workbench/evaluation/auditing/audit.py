@@ -37,7 +37,7 @@ class TextChanges:
         return moved_here or (doc_id, fingerprint) in self.edited
 
     def moves(self, query: Query) -> dict[str, str]:
-        """The new ids of a query's grades. None displaces a grade that is in its right place."""
+        """The new ids of a query's grades. No move displaces a grade that is in its right place."""
         versions = _versions(query)
         wanted = {old: self.moved[v] for old, v in versions.items() if v in self.moved}
         claims = Counter(wanted.values())
@@ -274,6 +274,7 @@ def _versions(query: Query) -> dict[str, JudgedVersion]:
 
 
 def _former_id(query: Query, doc_id: str) -> str:
+    """An id that no document has, for a grade whose text has been replaced."""
     digest = query.details[doc_id]["fingerprint"].split(":")[1]
     if span := Span.parse(doc_id):
         return span._replace(doc_id=f"{span.doc_id} (former text {digest[:6]})").id

@@ -10,8 +10,8 @@ from workbench.passages.anchors import AnchorMatch, clues, find, find_edited
 from workbench.passages.span import Span, nowhere, quote_place
 from workbench.passages.unspaced import Unspaced
 from workbench.ranking.collection import Collection
+from workbench.ranking.finder import Finder, Quote
 from workbench.ranking.fingerprint import Fingerprint
-from workbench.ranking.places import Finder, Quote
 
 _RESEMBLES = 0.6  # the least similarity of an edited stretch to the one that was judged
 

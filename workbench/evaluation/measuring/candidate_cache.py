@@ -15,7 +15,7 @@ from workbench.evaluation.measuring.passage_group import PassageGroup, passage_g
 from workbench.evaluation.measuring.scores import Evaluator, Scores
 from workbench.judgments.model import Query
 from workbench.progress import Progress, quiet
-from workbench.ranking.candidates import Candidates
+from workbench.ranking.candidates import Candidates, with_queries
 from workbench.ranking.collection import Collection
 from workbench.ranking.ranker import Ranker
 from workbench.settings.region import Region
@@ -55,6 +55,9 @@ class DocumentGroup(NamedTuple):
         return self._replace(candidates=candidates, grades=self.grades[cells], dropped=dropped)
 
 
+Group = DocumentGroup | PassageGroup
+
+
 def grouped(
     candidates: Candidates,
     queries: Sequence[Query],
@@ -64,7 +67,7 @@ def grouped(
     own: Set[str],
     *,
     plain: bool,
-) -> DocumentGroup | PassageGroup:
+) -> Group:
     """Some queries' candidates with their grades. `plain` says that ids alone tell the grades."""
     if not plain:
         return PassageGroup.of(candidates, queries, measures, collection, depth, own)
@@ -79,7 +82,7 @@ def groups(
     region: Region,
     measures: Sequence[Measure],
     progress: Progress,
-) -> Iterator[DocumentGroup | PassageGroup]:
+) -> Iterator[Group]:
     """The queries' candidates with their grades, a group at a time."""
     collection = ranker.collection
     own = collection.whole.own_documents(queries)
@@ -98,14 +101,11 @@ def _plain_groups(
     region: Region,
     measures: Sequence[Measure],
     own: Set[str],
-) -> Iterator[DocumentGroup | PassageGroup]:
+) -> Iterator[Group]:
     depth = max(measure.depth for measure in measures)
     depth += bool(own)  # one more, in place of the query's own document
-    done = 0
-    for candidates in ranker.candidates(queries, region, depth):
-        some = queries[done : done + len(candidates.starts) - 1]
+    for candidates, some in with_queries(ranker.candidates(queries, region, depth), queries):
         yield grouped(candidates, some, measures, ranker.collection, depth, own, plain=True)
-        done += len(some)
 
 
 class CandidateCache:
@@ -128,12 +128,12 @@ class CandidateCache:
         self.nbytes = sum(_nbytes(group) for share in self._shares for group in share)
 
     def scores(self, setting: Setting) -> Scores:
-        def judged_ranks(share: list[DocumentGroup | PassageGroup]) -> JudgedRanks:
+        def judged_ranks(share: list[Group]) -> JudgedRanks:
             return JudgedRanks.joined([group.judged_ranks(setting) for group in share])
 
-        own, *others = self._shares
+        first, *others = self._shares
         pending = [self._helpers.submit(judged_ranks, share) for share in others]
-        parts = [judged_ranks(own), *(future.result() for future in pending)]
+        parts = [judged_ranks(first), *(future.result() for future in pending)]
         return self._evaluator.scores(JudgedRanks.joined(parts))
 
     @cached_property
@@ -144,15 +144,13 @@ class CandidateCache:
         return ThreadPoolExecutor(THREADS - 1)
 
 
-def _nbytes(group: DocumentGroup | PassageGroup) -> int:
+def _nbytes(group: Group) -> int:
     """About how much memory a group holds."""
     held = group.grades, group.candidates.rows, *vars(group.candidates).values()
     return sum({id(a): a.nbytes for a in held if isinstance(a, np.ndarray)}.values())
 
 
-def _by_thread(
-    kept: list[DocumentGroup | PassageGroup],
-) -> list[list[DocumentGroup | PassageGroup]]:
+def _by_thread(kept: list[Group]) -> list[list[Group]]:
     """The groups in a share for each thread, or in one share if they are small."""
     if sum(len(group.grades) for group in kept) <= THREAD_CELLS * len(kept):
         return [kept]

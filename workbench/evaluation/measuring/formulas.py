@@ -21,21 +21,21 @@ ELEVEN_POINTS = [point / 10 for point in range(11)]
 def precision(ideal: JudgedRanks, k: int | None, rel: float = 1, of: str = "k") -> Scorer:
     def score(ranked: JudgedRanks) -> Floats:
         divisor = k if k and of == "k" else ranked.retrieved
-        return _ratio(ranked.relevant(rel).total(), divisor)
+        return ratio(ranked.relevant(rel).total(), divisor)
 
     return score
 
 
 def recall(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
     relevant = ideal.relevant(rel).total()
-    return lambda ranked: _ratio(ranked.relevant(rel).total(), relevant)
+    return lambda ranked: ratio(ranked.relevant(rel).total(), relevant)
 
 
 def f1(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
     relevant = ideal.relevant(rel).total()
 
     def score(ranked: JudgedRanks) -> Floats:
-        return _ratio(2 * ranked.relevant(rel).total(), (k or ranked.retrieved) + relevant)
+        return ratio(2 * ranked.relevant(rel).total(), (k or ranked.retrieved) + relevant)
 
     return score
 
@@ -48,7 +48,7 @@ def average_precision(
 
     def score(ranked: JudgedRanks) -> Floats:
         hits = ranked.relevant(rel)
-        return _ratio(hits.total(hits.places / hits.ranks), divisor)
+        return ratio(hits.total(hits.places / hits.ranks), divisor)
 
     return score
 
@@ -63,7 +63,7 @@ def ndcg(ideal: JudgedRanks, k: int | None, dcg: str = "log2") -> Scorer:
         return ranked.total(gains * discount(ranked.ranks))
 
     best = discounted(ideal.cut(k) if k else ideal)
-    return lambda ranked: _ratio(discounted(ranked), best)
+    return lambda ranked: ratio(discounted(ranked), best)
 
 
 def discount(ranks: Any) -> Any:
@@ -79,7 +79,7 @@ def success(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
 
 
 def judged(ideal: JudgedRanks, k: int | None) -> Scorer:
-    return lambda ranked: _ratio(ranked.total(), ranked.retrieved)
+    return lambda ranked: ratio(ranked.total(), ranked.retrieved)
 
 
 def r_precision(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
@@ -87,7 +87,7 @@ def r_precision(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
 
     def score(ranked: JudgedRanks) -> Floats:
         hits = ranked.relevant(rel)
-        return _ratio(hits.total(hits.ranks <= relevant[hits.rows]), relevant)
+        return ratio(hits.total(hits.ranks <= relevant[hits.rows]), relevant)
 
     return score
 
@@ -101,7 +101,7 @@ def bpref(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Scorer:
     def score(ranked: JudgedRanks) -> Floats:
         hits = ranked.condensed().relevant(rel)
         irrelevant_above = np.minimum(hits.ranks - hits.places, relevant[hits.rows])
-        return _ratio(hits.total(1 - _ratio(irrelevant_above, divisor[hits.rows])), relevant)
+        return ratio(hits.total(1 - ratio(irrelevant_above, divisor[hits.rows])), relevant)
 
     return score
 
@@ -178,7 +178,7 @@ def relevant_retrieved(ideal: JudgedRanks, k: int | None, rel: float = 1) -> Sco
     return lambda ranked: ranked.relevant(rel).total()
 
 
-def _ratio(dividend: Any, divisor: Any) -> Floats:
+def ratio(dividend: Any, divisor: Any) -> Floats:
     """0 where the divisor is 0."""
     result: Floats = np.divide(dividend, divisor, out=np.zeros(len(dividend)), where=divisor > 0)
     return result

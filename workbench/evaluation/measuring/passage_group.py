@@ -1,4 +1,4 @@
-"""Candidates with their grades, where passages or stretches keep an id from telling a grade."""
+"""Candidates with their grades, where results or grades are on parts of documents."""
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
@@ -12,7 +12,7 @@ from workbench.evaluation.measuring.judged_ranks import JudgedRanks
 from workbench.evaluation.measuring.measures import Measure
 from workbench.judgments.model import Query
 from workbench.passages.span import document_of
-from workbench.ranking.candidates import Candidates
+from workbench.ranking.candidates import Candidates, with_queries
 from workbench.ranking.collection import Collection
 from workbench.ranking.ranker import Ranker
 from workbench.settings.region import Region
@@ -89,7 +89,7 @@ class PassageGroup(NamedTuple):
         # With fewer candidates the worst order is less bad, so it pays to look again.
         while (needed := np.minimum(group.depths_needed(), depths)).sum() < 0.95 * depths.sum():
             depths = needed
-            group = group._only(*_within(group.candidates, region, depths))
+            group = group._only(*group.candidates.reaching(region, depths))
         group = group._replace(depth=int(depths.max()))
         if group.results.text:
             return group  # every result that is read counts by its length, judged or not
@@ -113,11 +113,8 @@ def passage_groups(
     most = depth_to_read(queries, measures, collection.has_passages)
 
     def gathered(some: Sequence[Query], depth: int) -> Iterator[PassageGroup]:
-        done = 0
-        for found in ranker.candidates(some, region, depth):
-            these = some[done : done + len(found.starts) - 1]
-            done += len(these)
-            candidates = _within(found, region, depth)[0]
+        for found, these in with_queries(ranker.candidates(some, region, depth), some):
+            candidates, _ = found.reaching(region, depth)
             group = PassageGroup.of(candidates, these, measures, collection, depth, own)
             if depth < most and group.depths_needed().max() > depth:
                 yield from gathered(these, most)
@@ -130,8 +127,3 @@ def passage_groups(
     if most > max(measure.depth for measure in measures):
         guesses += [_PASSAGES_A_DOCUMENT * m.depth for m in measures if not m.counts_text]
     return gathered(queries, min(max(guesses), most))
-
-
-def _within(candidates: Candidates, region: Region, depth: int | Ints) -> tuple[Candidates, Ints]:
-    """Those that can be in the top `depth`, and their cells."""
-    return candidates.narrowed(region, depth, np.ones(int(candidates.starts[-1]), bool))

@@ -65,7 +65,6 @@ class Evaluator:
     def __init__(self, queries: Sequence[Query], measures: Sequence[Measure]) -> None:
         self.queries = queries
         self.measures = measures
-        self.depth = max(measure.depth for measure in measures)
         self._last: tuple[JudgedRanks, list[Scorer]] | None = None
 
     @cached_property
@@ -81,7 +80,8 @@ class Evaluator:
             and np.array_equal(last[0].rows, ideal.rows)
             and np.array_equal(last[0].grades, ideal.grades)
         ):
-            last = self._last = ideal, [measure.scorer(ideal) for measure in self.measures]
+            last = ideal, [measure.scorer(ideal) for measure in self.measures]
+            self._last = last
         return last[1]
 
     def scores(self, ranked: JudgedRanks, *, whole: bool = False) -> Scores:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
+from workbench.evaluation.measuring.formulas import ratio
 
 
 @dataclass(frozen=True)
@@ -49,19 +50,19 @@ class RankedText:
 def span_recall(
     text: RankedText, k: int | None, chars: float | None = None, rel: float = 1
 ) -> Floats:
-    return _share(text.found(k, chars, rel), text.relevant(rel))
+    return ratio(text.found(k, chars, rel), text.relevant(rel))
 
 
 def span_precision(
     text: RankedText, k: int | None, chars: float | None = None, rel: float = 1
 ) -> Floats:
-    return _share(text.found(k, chars, rel), text.read(k, chars))
+    return ratio(text.found(k, chars, rel), text.read(k, chars))
 
 
 def span_iou(text: RankedText, k: int | None, chars: float | None = None, rel: float = 1) -> Floats:
     found = text.found(k, chars, rel)
     missed = text.relevant(rel) - found
-    return _share(found, text.read(k, chars) + missed)
+    return ratio(found, text.read(k, chars) + missed)
 
 
 def span_success(
@@ -70,16 +71,16 @@ def span_success(
     """1 if a relevant result is read, or the share of it that is. Its size does not count."""
     read = _within(text.ranks, text.starts, text.lengths, k, chars)
     most = np.zeros(text.queries)
-    np.maximum.at(most, text.rows, _share(read, text.lengths) * (text.grades >= rel))
+    np.maximum.at(most, text.rows, ratio(read, text.lengths) * (text.grades >= rel))
     return most
 
 
 def span_judged(text: RankedText, k: int | None, chars: float | None = None) -> Floats:
-    return _share(text.read(k, chars, text.judged), text.read(k, chars))
+    return ratio(text.read(k, chars, text.judged), text.read(k, chars))
 
 
 def span_unjudged(text: RankedText, k: int | None, chars: float | None = None) -> Floats:
-    return _share(text.read(k, chars, ~text.judged), text.read(k, chars))
+    return ratio(text.read(k, chars, ~text.judged), text.read(k, chars))
 
 
 def _within(
@@ -88,8 +89,3 @@ def _within(
     """How much of each text is read."""
     read = np.clip(chars - starts, 0, lengths) if chars else lengths
     return np.where(ranks <= k, read, 0.0) if k else read.astype(float)
-
-
-def _share(part: Floats, whole: Floats | Ints) -> Floats:
-    result: Floats = np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
-    return result

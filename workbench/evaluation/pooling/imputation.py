@@ -26,7 +26,7 @@ class Prior(NamedTuple):
 
 
 STEP_PRIOR = Prior(0, 2)
-SHARED_LUCK = 0.6
+SHARED_DRAWS = 0.6  # the share of a query's pairs that use one random number; see `_uniforms`
 
 
 def grade_levels(grades: Floats) -> Floats:
@@ -67,7 +67,7 @@ class GradeModel:
         weights = self._mode + self._spread @ random.standard_normal(len(self._mode))
         odds = weights[: self._steps] + (features @ weights[self._steps :])[:, None]
         chance_to_pass = np.cumprod(_logistic(odds), axis=1)
-        drawn = (_luck(queries, random)[:, None] < chance_to_pass).sum(axis=1)
+        drawn = (_uniforms(queries, random)[:, None] < chance_to_pass).sum(axis=1)
         if len(known):
             unknown = len(features) - len(known)
             at_most = self._at_most(drawn) - self._at_most(self._level_of(known))
@@ -84,14 +84,14 @@ class GradeModel:
         return np.cumsum(np.bincount(levels, minlength=len(self._levels)))
 
 
-def _luck(queries: Ints, random: "Generator") -> Floats:
+def _uniforms(queries: Ints, random: "Generator") -> Floats:
     """A uniform number for each pair. Some of a query's pairs share theirs.
 
     A query's results are good or bad together, more than the features can tell. Independent draws
     would spread the relevant ones evenly over the queries, which overstates nDCG and RR.
     """
     by_query = random.random(queries.max() + 1)[queries]
-    shares = random.random(len(queries)) < SHARED_LUCK
+    shares = random.random(len(queries)) < SHARED_DRAWS
     return np.where(shares, by_query, random.random(len(queries)))
 
 

@@ -11,6 +11,7 @@ from uuid import UUID
 import numpy as np
 
 from workbench.arrays import Floats
+from workbench.ranking.finder import path_endings
 
 # Picks, from some ids, those that are known to be documents.
 Known = Callable[[set[str]], set[str]]
@@ -103,7 +104,7 @@ def _from_record(record: Mapping[str, Any], metadata: object) -> FunctionHit:
 
     names = [_id_text(value) for value in values(_ID_KEYS) if _is_id(value)]
     for source in filter(_is_id, values(_SOURCE_KEYS)):
-        names += _path_endings(_id_text(source))
+        names += path_endings(_id_text(source))
     text = next((record[key] for key in _TEXT_KEYS if isinstance(record.get(key), str)), None)
     if not names and text is None:
         raise UnreadableError
@@ -112,12 +113,6 @@ def _from_record(record: Mapping[str, Any], metadata: object) -> FunctionHit:
     score = next((score for score in scores if score is not None), None)
     start = next((int(at) for at in values(_START_KEYS) if isinstance(at, Integral)), None)
     return FunctionHit(tuple(dict.fromkeys(names)), _score(score), text, start, metadata or record)
-
-
-def _path_endings(source: str) -> list[str]:
-    """A loader gives a file's whole path, while its id is its path inside the corpus."""
-    parts = source.replace("\\", "/").split("/")
-    return [source, *("/".join(parts[start:]) for start in range(len(parts)))]
 
 
 def _is_id(value: object) -> bool:

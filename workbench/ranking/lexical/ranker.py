@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from workbench.arrays import Bools, ranges
+from workbench.arrays import Bools
 from workbench.bm25 import FORMULAS
 from workbench.errors import WorkbenchError
 from workbench.index.directory import Directory
@@ -82,16 +82,17 @@ class LexicalRanker(Ranker):
 
     def shortlist(self, queries: Sequence[Query], region: Region, depth: int) -> Iterator[Matches]:
         for matches in self._search(region, Region(region.setting)).matches(queries, depth):
-            order, starts = matches.top(matches.scores(region.setting), depth)
+            top, _ = matches.top_exactly(matches.scores(region.setting), depth)
             kept = np.zeros(len(matches.docs), bool)
-            kept[order[ranges(starts[:-1], np.minimum(np.diff(starts), depth))]] = True
+            kept[top] = True
             yield matches.where(kept)
 
     def rankings(self, queries: Sequence[Query], setting: Setting, depth: int) -> Iterator[Ranking]:
         search = self._last_search
         if search is None or search.setting != setting:
             region = Region(setting)
-            search = self._last_search = self._search(region, region)
+            search = self._search(region, region)
+            self._last_search = search
         if search.has_levers:
             return super().rankings(queries, setting, depth)
         return search.rankings(queries, depth)

@@ -56,7 +56,8 @@ class LexicalSearch:
         reach: Region,
     ) -> None:
         """It finds what is in the top anywhere in `reach`, to be scored anywhere in `region`."""
-        self.setting = setting = region.setting
+        setting = region.setting
+        self.setting = setting
         self._parser = parser
         self._reader = parser.reader
         self._signals = signals

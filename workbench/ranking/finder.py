@@ -86,8 +86,7 @@ class Finder:
         """The id that a name stands for: itself, a longer or shorter path, or one with a suffix."""
         if not source:
             return None
-        parts = source.replace("\\", "/").split("/")
-        endings = [source, *("/".join(parts[start:]) for start in range(len(parts)))]
+        endings = path_endings(source)
         absent = self._collection.absent(endings)
         exact = (ending for ending in endings if ending not in absent)
         loose = (self._by_short_name.get(ending) for ending in endings)
@@ -141,6 +140,12 @@ class Finder:
 def _words_only(text: str) -> str:
     """The text with spaces for its punctuation, markup and link targets, so its offsets stay."""
     return re.sub(_NOT_WORDS, lambda match: " " * len(match[0]), text)
+
+
+def path_endings(source: str) -> list[str]:
+    """A loader gives a file's whole path, while its id is its path inside the corpus."""
+    parts = source.replace("\\", "/").split("/")
+    return [source, *("/".join(parts[start:]) for start in range(len(parts)))]
 
 
 def _with_margins(doc_id: str, text: Unspaced, quote: str, start: int, end: int) -> Span:
