@@ -11,7 +11,7 @@ from workbench.cli.demo import copy_sample
 from workbench.project import Project
 from workbench.session.grading import Grading
 from workbench.session.session import Session
-from workbench.tui.app import Workbench
+from workbench.tui.app import WorkbenchApp
 
 PICTURES = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 QUERY = [*"sourdough not rising", "enter"]
@@ -26,7 +26,7 @@ SCENES = {
 
 async def take(size, keys):
     project = Project.load()
-    app = Workbench(Session(project, Grading(project)))
+    app = WorkbenchApp(Session(project, Grading(project)))
     async with app.run_test(size=size) as pilot:
         for key in [*keys, None]:
             while app.update_asked or not app.session.jobs.idle:

@@ -160,6 +160,8 @@ def test_a_rename_that_is_ambiguous_is_not_made(cli, project):
 def test_check_of_queries_and_coverage(cli, project):
     text = '[queries.q]\ntext = "rye"\ngrades = {"a.md" = 1}\n[queries.later]\ntext = "oats"\n'
     JUDGMENTS.write_text(text)
+    assert cli("check").status == 0  # it lists only what is relevant, so it has no gaps
+    JUDGMENTS.write_text(f"complete = false\n{text}")
     found = cli("check", "--format", "json").json()
     assert (found["failed"], found["no_grades"]) == (["thin"], [{"query_id": "later"}])
     assert found["Judged@10"] == pytest.approx(1 / 3)

@@ -13,7 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.project import Project
 from workbench.session.grading import Grading
 from workbench.session.session import Session
-from workbench.tui.app import Workbench
+from workbench.tui.app import WorkbenchApp
 
 FILE = Path("judgments/c.toml")
 # For `cat`, d000 ranks first, d001 second, and so on.
@@ -92,7 +92,7 @@ async def opened(documents=None, size=(100, 30), **options):
         write_corpus(documents)
         options["corpus"] = "c.jsonl"
     project = Project.load(**options)
-    app = Workbench(Session(project, Grading(project)))
+    app = WorkbenchApp(Session(project, Grading(project)))
     async with app.run_test(size=size, notifications=True, tooltips=True) as pilot:
         user = User(pilot)
         await user.keys()

@@ -10,7 +10,7 @@ from textual.events import Paste
 
 from tests.tui.driving import FILE, opened, saved
 from workbench.tui.actions import general
-from workbench.tui.screens.dialogs import Choice, Prompt
+from workbench.tui.screens.dialogs import Choice, InputDialog
 from workbench.tui.screens.judge import JudgeScreen
 from workbench.tui.screens.main import MainScreen
 from workbench.tui.screens.marking import MarkingScreen
@@ -123,7 +123,7 @@ async def test_the_file_matches_a_model_of_what_was_graded(seed, monkeypatch):
                 model.press(key, screen, session)
                 await user.keys(key)
             await user.keys()
-            if isinstance(screen, Prompt) and len(session.grading._done) > len(model.past):
+            if isinstance(screen, InputDialog) and len(session.grading._done) > len(model.past):
                 model.step(model.grades)  # a note or an edit: a step to undo, with the same grades
             on_disk = {
                 (q, d): g for q, t in stored().items() for d, g in t.get("grades", {}).items()

@@ -15,7 +15,7 @@ from workbench.evaluation.comparing.coverage import coverage
 from workbench.evaluation.measuring.measures import Measure
 from workbench.evaluation.snapshots import HistoryRow, Snapshot, history, read_snapshots
 from workbench.project.experiments import provenance
-from workbench.report.tables import Cell, figure
+from workbench.report.tables import CellValue, figure
 from workbench.settings.syntax import CURRENT
 from workbench.text import count, printable
 
@@ -62,7 +62,7 @@ def main(args: Namespace) -> int:
     return 0
 
 
-def _cells(row: HistoryRow, measures: Sequence[Measure], form: str) -> list[Cell]:
+def _cells(row: HistoryRow, measures: Sequence[Measure], form: str) -> list[CellValue]:
     system, scores, comparison = row
     means = [scores.mean[measure.name] for measure in measures]
     if not (comparison and isinstance(system, Snapshot)):

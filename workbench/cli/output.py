@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from workbench.progress import Pace
-from workbench.report.tables import Cell, aligned, tab_separated
+from workbench.report.tables import CellValue, aligned, tab_separated
 from workbench.text import printable
 
 
@@ -30,7 +30,7 @@ def print_json(data: dict[str, Any]) -> None:
     print(json.dumps(data, indent=2, allow_nan=False))
 
 
-def print_rows(form: str, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+def print_rows(form: str, header: Sequence[str], rows: Sequence[Sequence[CellValue]]) -> None:
     """Print as `tsv`, with unrounded numbers, or else as aligned columns."""
     print(tab_separated(header, rows) if form == "tsv" else aligned(header, rows), end="")
 

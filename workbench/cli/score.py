@@ -22,7 +22,7 @@ from workbench.evaluation.systems.system import System
 from workbench.formats.trec import escape
 from workbench.project import Project
 from workbench.project.experiments import provenance
-from workbench.report.tables import Cell
+from workbench.report.tables import CellValue
 from workbench.text import count, printable
 
 TREC_EVAL = (
@@ -148,7 +148,7 @@ def _print_heading(system: System, scores: Scores, complete: bool) -> None:
 
 
 def _print_tables(scores: Scores, per_query: bool, by_tag: Mapping[str, Scores], form: str) -> None:
-    rows: list[list[Cell]]
+    rows: list[list[CellValue]]
     if per_query:
         rows = [[q.id, *scores.per_query[q.id].values(), q.text] for q in scores.queries]
         rows.append(["all", *scores.mean.values(), ""])

@@ -11,7 +11,7 @@ from workbench.evaluation.systems.setting import SettingSystem
 from workbench.ranking.explanation import Explanation, Node, Product, Side, Sum, TermScore, Value
 from workbench.ranking.lookalikes import distinctions
 from workbench.ranking.ranker import Word, looks_like_syntax
-from workbench.report.tables import Cell
+from workbench.report.tables import CellValue
 from workbench.settings.setting import Setting
 from workbench.text import decimals_to_differ, printable
 
@@ -69,7 +69,7 @@ def _print_table(hits: Sequence[Hit], decimals: int, shown: Sequence[str]) -> No
     scores = [f"{hit.score:.{decimals}f}" for hit in hits]
     width = max(map(len, scores))
     differences = distinctions((hit.document for hit in hits), shown)
-    rows: list[list[Cell]] = []
+    rows: list[list[CellValue]] = []
     for hit, score in zip(hits, scores, strict=True):
         title = _cut(hit.title, TITLE_WIDTH)
         if difference := differences.get(hit.doc_id):
@@ -111,7 +111,7 @@ def _why_no_results(words: Sequence[Word], setting: Setting, some_unknown: bool)
     return "No results: no searched field holds a word of the query."
 
 
-def _row(hit: Hit, width: int | None = None) -> list[Cell]:
+def _row(hit: Hit, width: int | None = None) -> list[CellValue]:
     return [hit.rank, hit.score, hit.doc_id, _cut(hit.title, width)]
 
 

@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError, unknown
 from workbench.judgments.alignment import Topic, align
 from workbench.judgments.model import Judgment, Judgments, Query, attributes
 
-Record = TypeVar("Record", Judgment, Query, Judgments)
+Described = TypeVar("Described", Judgment, Query, Judgments)
 
 RULES: dict[str, Callable[[Sequence[float]], float]] = {
     "median": median_low,  # always a grade that someone gave
@@ -118,7 +118,7 @@ def _decide(
     )
 
 
-def combined(records: Mapping[str, Record]) -> Record:
+def combined(records: Mapping[str, Described]) -> Described:
     """The first judge's record, with the attributes that only the others have.
 
     Notes are joined, and so are tuples such as tags.

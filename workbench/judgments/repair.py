@@ -34,7 +34,7 @@ class _Line(NamedTuple):
     statement: str
 
 
-Section = tuple[Name, list[_Line]]
+_Section = tuple[Name, list[_Line]]
 
 
 def parse_merged(text: str, path: Path) -> tuple[str, dict[str, Any]]:
@@ -106,9 +106,9 @@ def without_repeats(text: str, *, keep_last: bool) -> str:
     return "".join(line for table in tables.values() for line in table.values())
 
 
-def _sections(text: str) -> list[Section]:
+def _sections(text: str) -> list[_Section]:
     """The text cut at each header, which is the first line of its section."""
-    sections: list[Section] = [((), [])]
+    sections: list[_Section] = [((), [])]
     comments = ""
     for number, statement in enumerate(_STATEMENT.findall(text.removesuffix("\n") + "\n")):
         if statement.strip()[:1] in ("", "#"):
@@ -122,7 +122,7 @@ def _sections(text: str) -> list[Section]:
     return sections
 
 
-def _separate_namesakes(sections: list[Section]) -> Iterator[Section]:
+def _separate_namesakes(sections: list[_Section]) -> Iterator[_Section]:
     """Where two branches gave one id to different queries, give the second an id of its own."""
     first_texts: dict[str, str] = {}
     new_ids: dict[str, str] = {}

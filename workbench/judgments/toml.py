@@ -21,7 +21,7 @@ from workbench.judgments.model import (
 )
 from workbench.judgments.repair import parse_merged
 
-Record = TypeVar("Record", Judgment, Query, Judgments)
+Described = TypeVar("Described", Judgment, Query, Judgments)
 
 _KINDS = {
     "str": "text in quotes",
@@ -85,7 +85,9 @@ def _query(query_id: str, table: Mapping[str, Any]) -> Query:
     return replace(query, grades=grades, details=details, unknown=unknown)
 
 
-def _record(kind: type[Record], table: Mapping[str, Any], *place: str, **required: Any) -> Record:
+def _record(
+    kind: type[Described], table: Mapping[str, Any], *place: str, **required: Any
+) -> Described:
     """A record with the attributes in `table`, checked against the types of its fields."""
     import msgspec
 

@@ -2,13 +2,13 @@
 
 import json
 
-from workbench.opensearch.search import Search, boosted_fields
+from workbench.opensearch.search import SearchBody, boosted_fields
 from workbench.opensearch.template import as_sent
-from workbench.opensearch.window import Scoring
+from workbench.opensearch.window import IndexScoring
 from workbench.settings.setting import Setting
 
 
-def similarity_requests(setting: Setting, scoring: Scoring) -> list[str]:
+def similarity_requests(setting: Setting, scoring: IndexScoring) -> list[str]:
     similarity = scoring.similarity
     if (setting.k1, setting.b) == (similarity.k1, similarity.b):
         return []
@@ -38,7 +38,7 @@ def similarity_requests(setting: Setting, scoring: Scoring) -> list[str]:
     ]
 
 
-def query_changes(setting: Setting, search: Search, default: Setting) -> list[str]:
+def query_changes(setting: Setting, search: SearchBody, default: Setting) -> list[str]:
     """What to change in the query that production sends."""
     if not setting.template:
         if setting.weights == default.weights:

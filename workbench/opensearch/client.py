@@ -7,7 +7,14 @@ from typing import Any, TypeVar
 
 from workbench.errors import WorkbenchError
 from workbench.opensearch.access import Access
-from workbench.opensearch.replies import About, Definition, Hits, Result, Results, Version
+from workbench.opensearch.replies import (
+    About,
+    Definition,
+    Hits,
+    MultiSearchReply,
+    SearchReply,
+    Version,
+)
 from workbench.remote.http import Connection, Remedies
 from workbench.remote.retries import TransientError, retried
 
@@ -68,7 +75,7 @@ class Client:
         body = "".join(f"{line}\n" for line in lines).encode()
 
         def attempt() -> list[Hits]:
-            results = self._request(path, Results, body).responses
+            results = self._request(path, MultiSearchReply, body).responses
             if len(results) != len(searches):
                 raise self._not_opensearch()
             return [self._complete_hits(result) for result in results]
@@ -80,14 +87,14 @@ class Client:
             path, body, seconds=READ_SECONDS, content_type="application/x-ndjson"
         )
         if reply.status != 200:
-            failure = reply.decoded(Result)
+            failure = reply.decoded(SearchReply)
             raise self._refusal(reply.status, failure and failure.error, reply.retry_after)
         decoded = reply.decoded(shape)
         if decoded is None:
             raise self._not_opensearch()
         return decoded
 
-    def _complete_hits(self, result: Result) -> Hits:
+    def _complete_hits(self, result: SearchReply) -> Hits:
         """The server reports most failures of a search with HTTP 200 and plausible hits."""
         shards = result.shards
         if result.error or result.hits is None:

@@ -18,13 +18,13 @@ from workbench.opensearch.options import Options
 from workbench.opensearch.ranker import ClusterRanker
 from workbench.opensearch.scale import is_scaled
 from workbench.opensearch.schema import Schema
-from workbench.opensearch.search import Search
+from workbench.opensearch.search import SearchBody
 from workbench.opensearch.searcher import Searcher
 from workbench.opensearch.similarity import Similarity
 from workbench.opensearch.storage import Storage
 from workbench.opensearch.template import Template
 from workbench.opensearch.variables import fitted
-from workbench.opensearch.window import Scoring
+from workbench.opensearch.window import IndexScoring
 from workbench.progress import Progress
 from workbench.ranking.collection import Collection
 from workbench.ranking.document import Document
@@ -58,7 +58,7 @@ class Cluster(Collection):
 
         similarity = Similarity.most_used(self._schema, self._template_fields(first) or prose)
         scaled = is_scaled(client, self._schema, similarity, self._documents)
-        scoring = Scoring(self._schema, replace(similarity, scaled=scaled))
+        scoring = IndexScoring(self._schema, replace(similarity, scaled=scaled))
         self._searcher = Searcher(client, scoring, self._documents, window)
 
         self.name = client.access.index
@@ -192,5 +192,5 @@ class Cluster(Collection):
         values = {**dict.fromkeys(template.variables, 1), **template.defaults, **setting.var}
         known = {name: values[name] for name in template.variables}
         with suppress(WorkbenchError):
-            return list(Search.of(Setting(var=known), template, self._schema).weights)
+            return list(SearchBody.of(Setting(var=known), template, self._schema).weights)
         return []

@@ -7,7 +7,7 @@ from typing import Any
 from workbench.errors import WorkbenchError
 from workbench.opensearch.cache import SharedCache
 from workbench.opensearch.client import Client
-from workbench.opensearch.replies import Hit
+from workbench.opensearch.replies import ServerHit
 from workbench.opensearch.schema import Schema
 from workbench.opensearch.storage import Storage
 from workbench.ranking.document import Document
@@ -45,7 +45,7 @@ class Documents:
         """Any few documents."""
         return list(self.keep(self._search({"size": size, **self.storage.request})).values())
 
-    def keep(self, hits: Iterable[Hit]) -> dict[str, Document]:
+    def keep(self, hits: Iterable[ServerHit]) -> dict[str, Document]:
         """Make documents of hits that were fetched with `storage.request`."""
         documents = {}
         for hit in hits:
@@ -56,7 +56,7 @@ class Documents:
             self._present.put(hit.id, True, 1)
         return documents
 
-    def _fetch(self, doc_ids: Sequence[str], request: Mapping[str, Any]) -> Iterator[Hit]:
+    def _fetch(self, doc_ids: Sequence[str], request: Mapping[str, Any]) -> Iterator[ServerHit]:
         """A search, unlike `_mget`, also works through aliases and with custom routing."""
         # Asking for one more hit than there are ids reveals an id that two indices share.
         step = min(BATCH, self._schema.max_hits - 1)
@@ -69,14 +69,14 @@ class Documents:
                 self._present.put(doc_id, doc_id in present, 1)
             yield from hits
 
-    def _search(self, search: Mapping[str, Any]) -> list[Hit]:
+    def _search(self, search: Mapping[str, Any]) -> list[ServerHit]:
         (found,) = self._client.search(
             [{**search, "_source": False, **self._schema.without_pipeline}]
         )
         return found.hits
 
 
-def distinct(hits: list[Hit]) -> list[Hit]:
+def distinct(hits: list[ServerHit]) -> list[ServerHit]:
     """The hits, if no two have the same id."""
     for doc_id, times in Counter(hit.id for hit in hits).most_common(1):
         if times > 1:

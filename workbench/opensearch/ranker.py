@@ -7,7 +7,7 @@ from workbench.errors import WorkbenchError
 from workbench.index.analysis import Analyzer
 from workbench.judgments.model import Query
 from workbench.opensearch.applying import query_changes, similarity_requests
-from workbench.opensearch.search import Search
+from workbench.opensearch.search import SearchBody
 from workbench.opensearch.searcher import TOP, Searcher
 from workbench.opensearch.template import Template
 from workbench.opensearch.window import Rescored, Window
@@ -39,14 +39,14 @@ class ClusterRanker(Ranker):
         self._query_caveats: dict[str, set[str]] = {}
         self._search_caveats: list[str] = []  # of the last search
 
-    def search(self, setting: Setting) -> Search:
+    def search(self, setting: Setting) -> SearchBody:
         """What is sent to the server. A setting that it cannot apply is refused here."""
         if setting.ranker != "bm25":
             raise WorkbenchError(
                 f"a cluster ranks only with bm25, not {setting.ranker}. "
                 "The other rankers need a local corpus."
             )
-        return Search.of(setting, self._template, self._scoring.schema)
+        return SearchBody.of(setting, self._template, self._scoring.schema)
 
     def rescores(self, key: str) -> bool:
         return key in ("k1", "b")
@@ -92,7 +92,7 @@ class ClusterRanker(Ranker):
         changes = query_changes(setting, self.search(setting), self.collection.default)
         return similarity_requests(setting, self._scoring) + changes
 
-    def _caveats_of_search(self, search: Search, region: Region) -> Iterator[str]:
+    def _caveats_of_search(self, search: SearchBody, region: Region) -> Iterator[str]:
         schema = self._scoring.schema
         similarity = self._scoring.similarity
         if fixed := [name for name in search.weights if not similarity.scores(name, schema)]:
@@ -109,7 +109,7 @@ class ClusterRanker(Ranker):
             )
 
     def _caveats_of_window(
-        self, window: Window, search: Search, region: Region, depth: int
+        self, window: Window, search: SearchBody, region: Region, depth: int
     ) -> Iterator[str]:
         if window.frozen:
             yield f"{_QUERIES} cannot be rescored, so the order is the server's: {window.frozen}."

@@ -5,20 +5,20 @@ from typing import Any
 from msgspec import Struct, field
 
 
-class Step(Struct, gc=False):
+class ExplanationStep(Struct, gc=False):
     """A node of an explanation."""
 
     value: float
     description: str
-    details: "tuple[Step, ...]" = ()
+    details: "tuple[ExplanationStep, ...]" = ()
 
 
-class Hit(Struct, gc=False):
+class ServerHit(Struct, gc=False):
     """One document that a search found."""
 
     id: str = field(name="_id")
     score: float = field(name="_score")
-    explanation: Step | None = field(name="_explanation", default=None)
+    explanation: ExplanationStep | None = field(name="_explanation", default=None)
     fields: dict[str, Any] | None = None
 
 
@@ -31,7 +31,7 @@ class Total(Struct):
 class Hits(Struct):
     """The documents that one search found, best first."""
 
-    hits: list[Hit]
+    hits: list[ServerHit]
     total: Total = field(default_factory=Total)
 
 
@@ -44,7 +44,7 @@ class Shards(Struct):
     failures: list[dict[str, Any]] = []
 
 
-class Result(Struct):
+class SearchReply(Struct):
     """One search's outcome, or any request's failure."""
 
     status: int = 200
@@ -54,10 +54,10 @@ class Result(Struct):
     hits: Hits | None = None
 
 
-class Results(Struct):
+class MultiSearchReply(Struct):
     """The reply to an `_msearch`."""
 
-    responses: list[Result]
+    responses: list[SearchReply]
 
 
 class Version(Struct):

@@ -21,7 +21,7 @@ _OPAQUE = (
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchBody:
     """A search body with the setting's weights and variables in it."""
 
     body: Mapping[str, Any]
@@ -31,7 +31,7 @@ class Search:
     opaque: str = ""  # why its hits cannot be rescored, if that is plain from the body
 
     @classmethod
-    def of(cls, setting: Setting, template: Template | None, schema: Schema) -> "Search":
+    def of(cls, setting: Setting, template: Template | None, schema: Schema) -> "SearchBody":
         return _templated(setting, template, schema) if template else _multi_match(setting, schema)
 
     def for_text(self, text: str) -> dict[str, Any]:
@@ -45,7 +45,7 @@ def boosted_fields(setting: Setting) -> list[str]:
     return [name if weight == 1 else f"{name}^{weight}" for name, weight in weights if weight]
 
 
-def _multi_match(setting: Setting, schema: Schema) -> Search:
+def _multi_match(setting: Setting, schema: Schema) -> SearchBody:
     for name in setting.var:
         raise WorkbenchError(f"var.{name} is a value for a template. Name one with template=FILE.")
     if not setting.searched:
@@ -58,10 +58,12 @@ def _multi_match(setting: Setting, schema: Schema) -> Search:
             )
     query = {"multi_match": {"query": QUERY, "fields": boosted_fields(setting)}}
     weights = {name: setting.weight(name) for name in setting.searched}
-    return Search({"query": query, **schema.without_pipeline}, weights, json.dumps(sorted(weights)))
+    return SearchBody(
+        {"query": query, **schema.without_pipeline}, weights, json.dumps(sorted(weights))
+    )
 
 
-def _templated(setting: Setting, template: Template, schema: Schema) -> Search:
+def _templated(setting: Setting, template: Template, schema: Schema) -> SearchBody:
     body = template.body(setting.var)
     try:
         schema.expanded(name for name in named_fields(body) if name != QUERY)
@@ -78,7 +80,7 @@ def _templated(setting: Setting, template: Template, schema: Schema) -> Search:
     switched_off = [name for name, weight in weighting.weights.items() if not weight]
     family = json.dumps([body, switched_off])
     opaque = f"the template uses {used[0]}" if used else ""
-    return Search({**pipeline, **weighting.body}, weighting.weights, family, opaque)
+    return SearchBody({**pipeline, **weighting.body}, weighting.weights, family, opaque)
 
 
 def _can_combine(body: Mapping[str, Any], schema: Schema) -> bool:

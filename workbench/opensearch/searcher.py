@@ -8,9 +8,9 @@ from workbench.opensearch.cache import SharedCache
 from workbench.opensearch.client import CONNECTIONS, Client
 from workbench.opensearch.documents import Documents, distinct
 from workbench.opensearch.options import MAX_WINDOW
-from workbench.opensearch.replies import Hit
-from workbench.opensearch.search import Search
-from workbench.opensearch.window import Scoring, Weights, Window
+from workbench.opensearch.replies import ServerHit
+from workbench.opensearch.search import SearchBody
+from workbench.opensearch.window import IndexScoring, Weights, Window
 from workbench.settings.region import Region
 from workbench.threads import in_threads
 
@@ -25,7 +25,9 @@ TOP = 10  # the hits that must not come from a window's tail
 class Searcher:
     """Fetches the windows of an index's searches, and asks for none twice."""
 
-    def __init__(self, client: Client, scoring: Scoring, documents: Documents, window: int) -> None:
+    def __init__(
+        self, client: Client, scoring: IndexScoring, documents: Documents, window: int
+    ) -> None:
         self.scoring = scoring
         self._client = client
         self.documents = documents
@@ -37,7 +39,7 @@ class Searcher:
         self._outsiders = SharedCache[Window](CACHE_BYTES // 16)
 
     def windows(
-        self, texts: Sequence[str], search: Search, region: Region, depth: int
+        self, texts: Sequence[str], search: SearchBody, region: Region, depth: int
     ) -> Iterator[list[Window]]:
         """The windows of consecutive queries. Only a few batches are under way at a time."""
         size = min(max(self._usual_size, depth + self._usual_size // 2), self._max_size)
@@ -62,7 +64,7 @@ class Searcher:
         return region.range("k1") == (own.k1, own.k1) and region.range("b") == (own.b, own.b)
 
     def holding(
-        self, text: str, search: Search, region: Region, doc_ids: Sequence[str]
+        self, text: str, search: SearchBody, region: Region, doc_ids: Sequence[str]
     ) -> list[Window]:
         """The query's window, and others that hold those of the documents that lie beyond it."""
         window = self._kept(text, search) or next(self.windows([text], search, region, 0))[0]
@@ -84,7 +86,7 @@ class Searcher:
                 self._outsiders.put((key, doc_id), part, part.nbytes // len(batch) + 200)
         return [window, *filter(None, dict.fromkeys(found.values()))]
 
-    def _kept(self, text: str, search: Search) -> Window | None:
+    def _kept(self, text: str, search: SearchBody) -> Window | None:
         """An explained window under the search's weights, or one that can follow them."""
         if exact := self._explained.get(_key(text, search.family, search.weights)):
             return exact
@@ -95,7 +97,7 @@ class Searcher:
     def _wide_enough(
         self,
         texts: Sequence[str],
-        search: Search,
+        search: SearchBody,
         region: Region,
         depth: int,
         size: int,
@@ -128,7 +130,7 @@ class Searcher:
         return [windows.get(text) or self._window([], size, search) for text in texts]
 
     def _as_served(
-        self, texts: Sequence[str], search: Search, depth: int, size: int
+        self, texts: Sequence[str], search: SearchBody, depth: int, size: int
     ) -> list[Window]:
         """Windows that hold only the server's own scores, unless better ones are at hand.
 
@@ -160,7 +162,7 @@ class Searcher:
             windows[text] = window
         return [windows.get(text) or self._window([], size, search) for text in texts]
 
-    def _frozen(self, texts: Sequence[str], search: Search) -> dict[str, str]:
+    def _frozen(self, texts: Sequence[str], search: SearchBody) -> dict[str, str]:
         """Why each query cannot be rescored, if so. That decides how its ties are broken."""
         if search.opaque:
             return {}
@@ -171,14 +173,16 @@ class Searcher:
         return {text: window.frozen for text, window in windows.items()}
 
     def _hits(
-        self, sizes: Mapping[str, int], search: Search, *, explain: bool, **extra: Any
-    ) -> dict[str, list[Hit]]:
+        self, sizes: Mapping[str, int], search: SearchBody, *, explain: bool, **extra: Any
+    ) -> dict[str, list[ServerHit]]:
         """So many hits for each query, from one request."""
         bodies = [_body(text, search, sizes[text], explain=explain) | extra for text in sizes]
         results = self._client.search(bodies)
         return {text: result.hits for text, result in zip(sizes, results, strict=True)}
 
-    def _window(self, hits: list[Hit], size: int, search: Search, frozen: str = "") -> Window:
+    def _window(
+        self, hits: list[ServerHit], size: int, search: SearchBody, frozen: str = ""
+    ) -> Window:
         return Window(distinct(hits), size, search.weights, self.scoring, search.opaque or frozen)
 
 
@@ -186,7 +190,7 @@ def _key(text: str, family: str, weights: Weights) -> Hashable:
     return text, family, frozenset(weights.items())
 
 
-def _body(text: str, search: Search, size: int, *, explain: bool) -> dict[str, Any]:
+def _body(text: str, search: SearchBody, size: int, *, explain: bool) -> dict[str, Any]:
     return search.for_text(text) | {
         "size": size,
         "explain": explain and not search.opaque,
@@ -199,5 +203,5 @@ def _reaches(window: Window, size: int) -> bool:
     return window.complete or window.size >= size
 
 
-def _has_ties(hits: Sequence[Hit]) -> bool:
+def _has_ties(hits: Sequence[ServerHit]) -> bool:
     return any(first.score <= second.score for first, second in pairwise(hits))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.arrays import Floats
-from workbench.opensearch.replies import Step
+from workbench.opensearch.replies import ExplanationStep
 from workbench.opensearch.schema import Schema
 from workbench.opensearch.similarity import Similarity
 
@@ -66,12 +66,12 @@ class Compiler:
         self._labels: dict[Label, int] = {}
         self._terms: dict[str, tuple[int, bool]] = {}  # a label, and whether k1 and b apply
 
-    def compiled(self, trees: Sequence[Step]) -> tuple[Nodes, list[Label]]:
+    def compiled(self, trees: Sequence[ExplanationStep]) -> tuple[Nodes, list[Label]]:
         for tree in trees:
             self._add(tree, 0, len(self._rows))
         return np.array(self._rows, NODE), list(self._labels)
 
-    def _add(self, step: Step, depth: int, parent: int) -> None:
+    def _add(self, step: ExplanationStep, depth: int, parent: int) -> None:
         rows = self._rows
         place = len(rows)
         text = step.description
@@ -95,7 +95,7 @@ class Compiler:
         label = self._number(Label("", text))
         rows.append((kind, depth, place - parent, step.value, label, *_NO_STATISTICS))
 
-    def _term(self, step: Step, depth: int, to_parent: int) -> tuple[Any, ...]:
+    def _term(self, step: ExplanationStep, depth: int, to_parent: int) -> tuple[Any, ...]:
         text = step.description
         query = text[len("weight(") : text.rfind(" in ")]
         if query not in self._terms:
@@ -151,12 +151,12 @@ def _operation(description: str) -> tuple[int, float]:
     return _OPERATIONS[match[1]] if match else CONSTANT, 0
 
 
-def _is_function(step: Step) -> bool:
+def _is_function(step: ExplanationStep) -> bool:
     """Whether it is the value of a function_score's functions, which is capped at max_boost."""
     return len(step.details) == 2 and step.details[1].description == "maxBoost"
 
 
-def _uses_terms(step: Step) -> str:
+def _uses_terms(step: ExplanationStep) -> str:
     """What, in a step that cannot be followed, depends on a term's score; or "" if nothing does."""
     text = step.description
     if text.startswith("script score function"):
@@ -172,7 +172,7 @@ def _uses_terms(step: Step) -> str:
     return re.split("[,:0-9]", text)[0].strip()[:60] or inner
 
 
-def _function_text(step: Step) -> str:
+def _function_text(step: ExplanationStep) -> str:
     """One line on how a function_score came to its value."""
     functions = list(_functions(step))
     if len(functions) == 1:
@@ -182,7 +182,7 @@ def _function_text(step: Step) -> str:
     return f"{mode[1] if mode else 'multiply'}: {listed}"
 
 
-def _functions(step: Step) -> Iterator[tuple[str, float]]:
+def _functions(step: ExplanationStep) -> Iterator[tuple[str, float]]:
     text = step.description
     if text.startswith(("function score, ", "product of:")):
         for child in step.details:

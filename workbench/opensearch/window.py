@@ -11,7 +11,7 @@ from workbench.arrays import Floats, Ints, offsets
 from workbench.index.analysis import Analyzer
 from workbench.opensearch.breakdown import Breakdown
 from workbench.opensearch.forest import Forest
-from workbench.opensearch.replies import Hit
+from workbench.opensearch.replies import ServerHit
 from workbench.opensearch.schema import Schema
 from workbench.opensearch.similarity import Similarity
 from workbench.opensearch.trees import (
@@ -37,7 +37,7 @@ Weights = Mapping[str, float]
 
 
 @dataclass(frozen=True)
-class Scoring:
+class IndexScoring:
     """What is needed to read an index's explanations."""
 
     schema: Schema
@@ -48,7 +48,12 @@ class Window:
     """The hits of one search. Its cells are those hits, by descending id."""
 
     def __init__(
-        self, hits: Sequence[Hit], size: int, weights: Weights, scoring: Scoring, frozen: str = ""
+        self,
+        hits: Sequence[ServerHit],
+        size: int,
+        weights: Weights,
+        scoring: IndexScoring,
+        frozen: str = "",
     ) -> None:
         """The server was asked for `size` hits, under `weights`."""
         self.size = size
@@ -78,7 +83,7 @@ class Window:
         else:
             self._nodes = constants(self._served) if self._trees is None else self._trees
 
-    def _compile(self, hits: list[Hit], scoring: Scoring) -> None:
+    def _compile(self, hits: list[ServerHit], scoring: IndexScoring) -> None:
         steps = [hit.explanation for hit in hits if hit.explanation]
         if len(steps) < len(hits):
             raise OpaqueError("the server explained only some hits")

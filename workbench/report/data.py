@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.evaluation.comparing.comparison import Comparison, Move
 from workbench.report.content import Report
-from workbench.report.tables import Cell, tab_separated
+from workbench.report.tables import CellValue, tab_separated
 
 LISTED_QUERIES = 10
 
@@ -69,15 +69,15 @@ def _moves(moves: Sequence[Move]) -> list[dict[str, Any]]:
     ]
 
 
-def _row(comparison: Comparison) -> dict[str, Cell]:
-    def named(*keys: str) -> dict[str, Cell]:
+def _row(comparison: Comparison) -> dict[str, CellValue]:
+    def named(*keys: str) -> dict[str, CellValue]:
         return {key: getattr(comparison, key) for key in keys}
 
-    def ends(prefix: str, interval: tuple[float, float] | None) -> dict[str, Cell]:
+    def ends(prefix: str, interval: tuple[float, float] | None) -> dict[str, CellValue]:
         low, high = interval or (None, None)
         return {f"{prefix}low": low, f"{prefix}high": high}
 
-    def largest(name: str, moves: Sequence[Move]) -> dict[str, Cell]:
+    def largest(name: str, moves: Sequence[Move]) -> dict[str, CellValue]:
         if not moves:
             return {name: None, f"{name}_query_id": None}
         return {name: moves[0].after - moves[0].before, f"{name}_query_id": moves[0].query.id}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from workbench.text import printable, to_cell
 
-Cell = str | int | float | None
+CellValue = str | int | float | None
 
 
 class Table(NamedTuple):
@@ -33,7 +33,7 @@ def p_value(p: float | None) -> str:
     return "<0.0001" if p < 0.0001 else figure(p)
 
 
-def tab_separated(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
+def tab_separated(header: Sequence[str], rows: Sequence[Sequence[CellValue]]) -> str:
     """With unrounded numbers, and text that a spreadsheet will not run."""
     text = io.StringIO()
     writer = csv.writer(text, dialect="excel-tab", lineterminator="\n")
@@ -42,7 +42,7 @@ def tab_separated(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
     return text.getvalue()
 
 
-def aligned(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
+def aligned(header: Sequence[str], rows: Sequence[Sequence[CellValue]]) -> str:
     """Columns for a terminal, with numbers to the right."""
     numeric = [any(isinstance(row[n], int | float) for row in rows) for n in range(len(header))]
     shown = [[_shown(cell) for cell in row] for row in (header, *rows)]
@@ -66,7 +66,7 @@ def _width(text: str) -> int:
     return cell_len(text)
 
 
-def _shown(cell: Cell) -> str:
+def _shown(cell: CellValue) -> str:
     if isinstance(cell, float):
         return f"{cell:.4f}"
     return "-" if cell is None else printable(str(cell))

@@ -16,12 +16,12 @@ from workbench.tuning.cross_validation import Cell, Tuning, best_of
 from workbench.tuning.grid import Grid, tune
 
 Place = tuple[float, float]  # the values across and up
-Axes = tuple[tuple[str, Sequence[float]], ...]  # the key and the values, across and then up
+MapAxes = tuple[tuple[str, Sequence[float]], ...]  # the key and the values, across and then up
 _MOST_VALUES = 21  # on an axis: as many rows as fit on a screen of 24 lines
 
 
 @dataclass(eq=False)
-class Cells:
+class MeasuredCells:
     """What a sweep has measured so far."""
 
     evidence: Evidence
@@ -43,7 +43,10 @@ class HeatMap:
         self.up = keys[1]
         self.shows_coverage = False
         self._start = session.tuned  # a variable's stops depend on its value, and must not move
-        self._cells: tuple[object, Cells] = None, Cells(session.experiments.evidence)
+        self._cells: tuple[object, MeasuredCells] = (
+            None,
+            MeasuredCells(session.experiments.evidence),
+        )
         self.sweeping = session.jobs.derive("Mapping", self._inputs, _sweep, self._swept)
 
     @property
@@ -96,14 +99,17 @@ class HeatMap:
             y = neighbour(self.rows, y, up)
         self.go((x, y))
 
-    def _inputs(self) -> tuple[SettingSystem, Axes, Measure, Cells]:
+    def _inputs(self) -> tuple[SettingSystem, MapAxes, Measure, MeasuredCells]:
         session = self._session
         # The two mapped values are the saved ones, so that moving over the map is no new input.
         system = session.tuned.changed({key: session.saved[key] for key in (self.across, self.up)})
         axes = {self.across: self.columns, self.up: self.rows}
         inputs = system, tuple(axes.items()), session.lead
         if (inputs, session.grading.listing) != self._cells[0]:
-            self._cells = (inputs, session.grading.listing), Cells(session.experiments.evidence)
+            self._cells = (
+                (inputs, session.grading.listing),
+                MeasuredCells(session.experiments.evidence),
+            )
         return *inputs, self._cells[1]
 
     def _swept(self, tuning: Tuning) -> None:
@@ -112,9 +118,9 @@ class HeatMap:
 
 def _sweep(
     system: SettingSystem,
-    axes: Axes,
+    axes: MapAxes,
     measure: Measure,
-    cells: Cells,
+    cells: MeasuredCells,
     progress: Progress,
 ) -> Tuning:
     (across, _), (up, _) = axes

@@ -25,7 +25,7 @@ _LINE = re.compile(
 )
 
 
-class Section(NamedTuple):
+class TextPart(NamedTuple):
     """A part of what is shown. It goes on to the start of the next."""
 
     start: int
@@ -44,7 +44,7 @@ class Reading:
         self.whole = document.whole or document
         self.view = view
         self.text = ""
-        self.sections: list[Section] = []
+        self.sections: list[TextPart] = []
         self.base: int | None = None  # where the text that offsets count in starts, if it is shown
         self._lay_out(source or document.whole is not None)
         span = document.span
@@ -150,7 +150,7 @@ class Reading:
         self._add(text + ("\n" if text.endswith("\n") else "\n\n"), kind)
 
     def _add(self, text: str, kind: Literal["title", "prose", "aside"]) -> None:
-        self.sections.append(Section(len(self.text), kind))
+        self.sections.append(TextPart(len(self.text), kind))
         self.text += text
 
 

@@ -41,7 +41,7 @@ class Subject:
         return experiment.shared_queries(others) if others else experiment.queries
 
 
-class Result(NamedTuple):
+class StageResult(NamedTuple):
     """One stage's evaluation, with what it is of."""
 
     subject: Subject
@@ -64,10 +64,12 @@ class Stage:
         self._eager = eager
         self._boards: tuple[Scoreboard, Scoreboard] | None = None  # the system's and the baseline's
         self._fitted: dict[System, System] = {}
-        self.scoring: Derived[Result] = session.jobs.derive(name, inputs, self._score)
+        self.scoring: Derived[StageResult] = session.jobs.derive(name, inputs, self._score)
         session.jobs.derive("Gathering candidates", self._gathering_inputs, _gather)
 
-    def _score(self, subject: Subject, measures: tuple[Measure, ...], progress: Progress) -> Result:
+    def _score(
+        self, subject: Subject, measures: tuple[Measure, ...], progress: Progress
+    ) -> StageResult:
         measured = with_coverage(measures)
         if not self._boards or self._boards[0].measures != measured:
             self._boards = Scoreboard(measured), Scoreboard(measured)
@@ -88,7 +90,9 @@ class Stage:
             comparisons = experiment.compare_scores(pair, before, scores, measures)
         by_measure = {comparison.measure: comparison for comparison in comparisons}
         by_model = experiment.model_labelled and bool(queries)
-        return Result(subject, Evaluation(scores, before, by_measure, experiment.notes, by_model))
+        return StageResult(
+            subject, Evaluation(scores, before, by_measure, experiment.notes, by_model)
+        )
 
     def _fit(self, system: System, subject: Subject) -> System:
         """A run or a function is checked against the judgments once, and not at every grade."""
@@ -119,7 +123,7 @@ class Scoring:
     def __init__(self, session: "Session") -> None:
         self._session = session
         self._subject: Subject | None = None
-        self._joined: tuple[Result, Result, Evaluation] | None = None
+        self._joined: tuple[StageResult, StageResult, Evaluation] | None = None
         self.lead = Stage(session, "Scoring", self._lead_inputs, eager=True).scoring
         self.deep = Stage(session, "Scoring deeper", self._deep_inputs, eager=False).scoring
 

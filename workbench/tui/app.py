@@ -47,7 +47,7 @@ def _palette_of(theme: Theme) -> Palette:
     return Palette(theme.to_color_system().generate(), theme.dark)
 
 
-class Workbench(App[None], inherit_bindings=False):
+class WorkbenchApp(App[None], inherit_bindings=False):
     """Shows a session. `first` is a screen to open over the main one."""
 
     TITLE = "workbench"

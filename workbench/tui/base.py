@@ -12,7 +12,7 @@ from workbench.tui.palette import Palette
 from workbench.tui.widgets.pane import Pane
 
 if TYPE_CHECKING:
-    from workbench.tui.app import Workbench
+    from workbench.tui.app import WorkbenchApp
 
 T = TypeVar("T")
 Inputs = TypeVarTuple("Inputs")
@@ -32,8 +32,8 @@ class SessionScreen(Screen[None], inherit_bindings=False):
         self._panes: list[Pane] = []
 
     @property
-    def workbench(self) -> "Workbench":
-        return cast("Workbench", self.app)
+    def workbench(self) -> "WorkbenchApp":
+        return cast("WorkbenchApp", self.app)
 
     @property
     def palette(self) -> Palette:

@@ -27,7 +27,7 @@ from workbench.tui.screens.above import AboveScreen
 from workbench.tui.screens.check import CheckScreen
 from workbench.tui.screens.curves import CurvesScreen
 from workbench.tui.screens.diagnosis import DiagnosisScreen
-from workbench.tui.screens.dialogs import Choice, Prompt
+from workbench.tui.screens.dialogs import Choice, InputDialog
 from workbench.tui.screens.document import DocumentScreen
 from workbench.tui.screens.heatmap import HeatMapScreen
 from workbench.tui.screens.help import HelpScreen
@@ -223,7 +223,7 @@ TABLE: dict[str, list[Action]] = {
         Action("F", RestoreScreen.forget, "Forget them, and leave the file as it is", "Forget"),
     ],
     "Answering": [
-        Action("enter", Prompt.accept, "Accept", "OK", nothing),
+        Action("enter", InputDialog.accept, "Accept", "OK", nothing),
     ],
     "Choosing": [
         Action("enter", Choice.choose, "Choose", "Choose", nothing),

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from workbench.session import unsaved
 from workbench.session.judging_tasks import JudgingWork
 from workbench.session.session import Session
-from workbench.tui.app import Workbench
+from workbench.tui.app import WorkbenchApp
 from workbench.tui.screens.judge import JudgeScreen
 
 
@@ -23,7 +23,7 @@ def run(session: Session, judging: JudgingWork | None = None, *, tips: bool = Fa
         finally:
             os._exit(129)  # with no terminal left, an orderly exit can wait for ever
 
-    app = Workbench(
+    app = WorkbenchApp(
         session, (lambda: JudgeScreen(session, judging)) if judging else None, tips=tips
     )
     _on_signal("SIGHUP", hang_up)

@@ -2,7 +2,7 @@
 
 from workbench.errors import WorkbenchError
 from workbench.tui.base import SessionScreen
-from workbench.tui.screens.dialogs import Prompt
+from workbench.tui.screens.dialogs import InputDialog
 from workbench.tui.widgets.box import shown
 
 
@@ -32,7 +32,7 @@ async def annotate(screen: SessionScreen) -> None:
         if note != shown(judgment.note).strip():  # keep it as it was, line breaks and all
             session.grading.annotate(query, doc_id, note)
 
-    prompt = Prompt(session, f"Note on {doc_id}", "Why this grade?", judgment.note, accept)
+    prompt = InputDialog(session, f"Note on {doc_id}", "Why this grade?", judgment.note, accept)
     await screen.app.push_screen(prompt)
 
 

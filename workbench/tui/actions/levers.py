@@ -11,7 +11,7 @@ from workbench.settings.parameter import Parameter
 from workbench.settings.parameters import parameter_of
 from workbench.settings.syntax import short_name
 from workbench.tui.base import SessionScreen
-from workbench.tui.screens.dialogs import Choice, Option, Prompt
+from workbench.tui.screens.dialogs import Choice, InputDialog, Option
 from workbench.tui.widgets.sliders import Sliders
 
 _MOST_WORDS = 100
@@ -60,7 +60,9 @@ async def _add(screen: SessionScreen, key: str) -> None:
     else:
         hint = f"{parameter.help} Leave it empty to turn it off."
         accept = partial(set_from_text, session, key)
-        await screen.app.push_screen(Prompt(session, key, hint, value_text(session, key), accept))
+        await screen.app.push_screen(
+            InputDialog(session, key, hint, value_text(session, key), accept)
+        )
 
 
 def _with_value(screen: SessionScreen, key: str) -> str:
@@ -86,4 +88,6 @@ async def edit_word(screen: SessionScreen) -> None:
 async def _ask_synonyms(screen: SessionScreen, word: str) -> None:
     hint = "Put commas between several. Start with => to search for them in its place."
     accept = partial(add_synonyms, screen.session, word)
-    await screen.app.push_screen(Prompt(screen.session, f"Synonyms of {word}", hint, "", accept))
+    await screen.app.push_screen(
+        InputDialog(screen.session, f"Synonyms of {word}", hint, "", accept)
+    )

@@ -8,7 +8,7 @@ from workbench.ranking.ranker import checked_query
 from workbench.session.highlights import telling_words
 from workbench.session.session import Session
 from workbench.tui.base import SessionScreen
-from workbench.tui.screens.dialogs import Prompt
+from workbench.tui.screens.dialogs import InputDialog
 from workbench.tui.widgets.box import shown
 from workbench.tui.widgets.pane import Pane
 
@@ -49,7 +49,7 @@ async def edit_text(screen: SessionScreen) -> None:
             raise WorkbenchError("Another query has this text.")
         replace_query(session, query, replace(query, text=text))
 
-    prompt = Prompt(session, "Edit the query", "Its grades stay with it.", query.text, accept)
+    prompt = InputDialog(session, "Edit the query", "Its grades stay with it.", query.text, accept)
     await screen.app.push_screen(prompt)
 
 
@@ -62,7 +62,9 @@ async def edit_note(screen: SessionScreen) -> None:
             replace_query(session, query, replace(query, note=note))
 
     hint = "What counts as relevant? Judges see this."
-    await screen.app.push_screen(Prompt(session, "Note on the query", hint, query.note, accept))
+    await screen.app.push_screen(
+        InputDialog(session, "Note on the query", hint, query.note, accept)
+    )
 
 
 def delete(screen: SessionScreen) -> None:

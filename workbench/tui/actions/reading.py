@@ -5,7 +5,7 @@ from functools import partial
 from workbench.errors import WorkbenchError
 from workbench.session.reading import Reading
 from workbench.tui.base import SessionScreen
-from workbench.tui.screens.dialogs import Prompt
+from workbench.tui.screens.dialogs import InputDialog
 from workbench.tui.screens.marking import MarkingScreen
 from workbench.tui.widgets.reader import Reader
 
@@ -18,7 +18,7 @@ async def search(screen: SessionScreen) -> None:
     reading = screen.query_one(Reader).current()
     hint = "N goes on to the next place. With no text, it goes to the query's words."
     await screen.app.push_screen(
-        Prompt(screen.session, "Find in this document", hint, "", reading.search)
+        InputDialog(screen.session, "Find in this document", hint, "", reading.search)
     )
 
 

@@ -4,7 +4,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.systems.setting import SettingSystem
 from workbench.session.sliders import slider, sliders
 from workbench.tui.base import SessionScreen
-from workbench.tui.screens.dialogs import Prompt
+from workbench.tui.screens.dialogs import InputDialog
 from workbench.tui.widgets.sliders import Sliders
 
 
@@ -35,7 +35,7 @@ async def type_value(pane: Sliders) -> None:
             raise WorkbenchError(f"{chosen.name} must be a number.") from None
         chosen.set(value)
 
-    prompt = Prompt(pane.session, chosen.name, chosen.help, f"{chosen.value:g}", accept)
+    prompt = InputDialog(pane.session, chosen.name, chosen.help, f"{chosen.value:g}", accept)
     await pane.app.push_screen(prompt)
 
 

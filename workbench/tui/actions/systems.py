@@ -6,7 +6,7 @@ from workbench.errors import WorkbenchError
 from workbench.session import unsaved
 from workbench.settings.syntax import CURRENT, to_text
 from workbench.tui.base import SessionScreen
-from workbench.tui.screens.dialogs import Choice, Option, Prompt
+from workbench.tui.screens.dialogs import Choice, InputDialog, Option
 
 _SYSTEM_HINT = (
     "Changes to the setting as it is now, such as k1=0.9,title=2 or embedder=MODEL; "
@@ -17,13 +17,15 @@ _SYSTEM_HINT = (
 async def type_system(screen: SessionScreen) -> None:
     session = screen.session
     value = str(session.setting)
-    prompt = Prompt(session, "Rank by", _SYSTEM_HINT, value, session.background.open_system)
+    prompt = InputDialog(session, "Rank by", _SYSTEM_HINT, value, session.background.open_system)
     await screen.app.push_screen(prompt)
 
 
 async def type_baseline(screen: SessionScreen) -> None:
     session = screen.session
-    prompt = Prompt(session, "Baseline", _SYSTEM_HINT, CURRENT, session.background.open_baseline)
+    prompt = InputDialog(
+        session, "Baseline", _SYSTEM_HINT, CURRENT, session.background.open_baseline
+    )
     await screen.app.push_screen(prompt)
 
 
@@ -62,7 +64,7 @@ async def save(screen: SessionScreen) -> None:
     hint = (
         f"{to_text(session.setting.values)}\nGive it a name, or none to make it the project's own."
     )
-    await screen.app.push_screen(Prompt(session, "Save the setting", hint, "", accept))
+    await screen.app.push_screen(InputDialog(session, "Save the setting", hint, "", accept))
 
 
 async def choose_measures(screen: SessionScreen) -> None:
@@ -75,7 +77,7 @@ async def choose_measures(screen: SessionScreen) -> None:
 
     hint = "Such as P@5 AP nDCG@10 RR R@100 Judged@10 Rprec Bpref ERR@20 RBP P(rel=2)@10"
     names = " ".join(measure.name for measure in session.measures)
-    await screen.app.push_screen(Prompt(session, "Measures", hint, names, accept))
+    await screen.app.push_screen(InputDialog(session, "Measures", hint, names, accept))
 
 
 def next_lead(screen: SessionScreen) -> None:

@@ -9,7 +9,7 @@ from workbench.text import count
 from workbench.tui.actions.queries import chosen_query, replace_query
 from workbench.tui.base import SessionScreen
 from workbench.tui.palette import number
-from workbench.tui.screens.dialogs import Choice, Option, Prompt
+from workbench.tui.screens.dialogs import Choice, InputDialog, Option
 
 
 async def edit_tags(screen: SessionScreen) -> None:
@@ -23,7 +23,7 @@ async def edit_tags(screen: SessionScreen) -> None:
 
     known = ", ".join(list(session.query_list.tags)[:20])
     hint = "With commas between them." + (f" In use: {known}" if known else "")
-    await screen.app.push_screen(Prompt(session, "Tags", hint, ", ".join(query.tags), accept))
+    await screen.app.push_screen(InputDialog(session, "Tags", hint, ", ".join(query.tags), accept))
 
 
 async def filter_by_tag(screen: SessionScreen) -> None:

@@ -7,7 +7,7 @@ from workbench.evaluation.pooling.samples import USUAL_SIZE
 from workbench.session.judging_tasks import SampleRequest
 from workbench.session.reports import compared_systems, start_report
 from workbench.tui.base import SessionScreen
-from workbench.tui.screens.dialogs import Prompt
+from workbench.tui.screens.dialogs import InputDialog
 from workbench.tui.screens.judge import JudgeScreen
 
 
@@ -34,4 +34,6 @@ async def write_report(screen: SessionScreen) -> None:
             raise WorkbenchError(f"That cannot be a file's name: {error}") from None
 
     hint = "Its extension sets the format: .html, .md, .json or .tsv."
-    await screen.app.push_screen(Prompt(session, "Write a report", hint, "report.html", accept))
+    await screen.app.push_screen(
+        InputDialog(session, "Write a report", hint, "report.html", accept)
+    )

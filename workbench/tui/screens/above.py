@@ -12,12 +12,12 @@ from workbench.session.sliders import sliders
 from workbench.settings.syntax import short_name
 from workbench.text import decimals_to_differ
 from workbench.tui.palette import BOLD, DIM, Line, fit, wrapped
-from workbench.tui.screens.dialogs import Sheet
+from workbench.tui.screens.dialogs import TextDialog
 
 _FIGURES_WIDTH = 44
 
 
-class AboveScreen(Sheet):
+class AboveScreen(TextDialog):
     """Compares the selected result with a rival, at first the one above it."""
 
     KEYS = ("Why is A above B?", "The setting", "Leaving")

@@ -11,11 +11,11 @@ from workbench.session.judging_tasks import changed_documents
 from workbench.session.session import Session
 from workbench.text import count
 from workbench.tui.palette import BOLD, DIM, Line
-from workbench.tui.screens.dialogs import Sheet
+from workbench.tui.screens.dialogs import TextDialog
 from workbench.tui.screens.judge import JudgeScreen
 
 
-class CheckScreen(Sheet):
+class CheckScreen(TextDialog):
     """Lists the grades that no longer fit the corpus, by what became of their texts."""
 
     KEYS = ("Checking the judgments", "Leaving")

@@ -31,7 +31,7 @@ class Dialog(SessionScreen):
     KEYS: ClassVar[tuple[str, ...]] = ("Leaving",)
 
 
-class Prompt(Dialog):
+class InputDialog(Dialog):
     """Asks for a line of text. If `accept` raises WorkbenchError, the prompt shows it and stays."""
 
     KEYS = ("Answering", "Leaving")
@@ -149,7 +149,7 @@ class Choice(Dialog):
         return Content.assemble(label, " ", (("\n" + " " * width).join(about), "dim"))
 
 
-class Sheet(Dialog):
+class TextDialog(Dialog):
     """A page of text. A subclass calls `page.write` in its `show`."""
 
     def __init__(

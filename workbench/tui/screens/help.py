@@ -7,12 +7,12 @@ from rich.segment import Segment
 
 from workbench.tui.base import SessionScreen
 from workbench.tui.palette import BOLD, Line, fit, wrapped
-from workbench.tui.screens.dialogs import Sheet
+from workbench.tui.screens.dialogs import TextDialog
 
 _KEYS_WIDTH = 14
 
 
-class HelpScreen(Sheet):
+class HelpScreen(TextDialog):
     """Says what the focused pane shows, and lists the keys that work there."""
 
     def __init__(self, screen: SessionScreen) -> None:

@@ -11,7 +11,7 @@ from workbench.session.session import Session
 from workbench.text import count
 from workbench.tui.base import SessionScreen
 from workbench.tui.palette import BOLD, DIM, PLAIN, Line, fit, number, wrapped
-from workbench.tui.screens.dialogs import Prompt
+from workbench.tui.screens.dialogs import InputDialog
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Painted, Rows
 from workbench.tui.widgets.verdict import verdict, verdict_details
@@ -47,7 +47,9 @@ class HistoryScreen(SessionScreen):
 
     async def take_snapshot(self) -> None:
         hint = "A few words to know it by. Later grades will measure it afresh."
-        prompt = Prompt(self.session, "Keep this ranking", hint, "", self.history.take_snapshot)
+        prompt = InputDialog(
+            self.session, "Keep this ranking", hint, "", self.history.take_snapshot
+        )
         await self.app.push_screen(prompt)
 
     def _selected(self, width: int) -> Iterator[Line]:

@@ -15,7 +15,7 @@ from workbench.session.judging_tasks import JudgingWork, Pooled
 from workbench.session.session import Session
 from workbench.tui.base import SessionScreen
 from workbench.tui.palette import BOLD, DIM, Line, fit, number, spread, wrapped
-from workbench.tui.screens.dialogs import Prompt
+from workbench.tui.screens.dialogs import InputDialog
 from workbench.tui.screens.marking import MarkingScreen, brief
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Painted
@@ -71,7 +71,7 @@ class JudgeScreen(SessionScreen):
             hint = "It is saved with the grade that you give next."
             accept = partial(setattr, self.judging, "note")
             await self.app.push_screen(
-                Prompt(self.session, "Note", hint, self.judging.note, accept)
+                InputDialog(self.session, "Note", hint, self.judging.note, accept)
             )
 
     async def mark_answer(self) -> None:

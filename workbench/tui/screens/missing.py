@@ -13,7 +13,7 @@ from workbench.text import decimals_to_differ
 from workbench.tui.palette import BOLD, DIM, Line, wrapped
 from workbench.tui.screens.dialogs import Dialog
 from workbench.tui.widgets.box import Box
-from workbench.tui.widgets.explanation import Breakdown
+from workbench.tui.widgets.explanation import ExplanationLines
 from workbench.tui.widgets.hints import Hints
 from workbench.tui.widgets.pane import Page
 
@@ -71,7 +71,9 @@ class MissingScreen(Dialog):
             yield from ([], [badge, Segment(" "), *title, Segment(f"  {document.id}", DIM)])
             yield from wrapped(self._standing(one), width)
             if one.explanation:
-                yield from Breakdown(one.explanation, view, self.palette, width, roomy=True).lines()
+                yield from ExplanationLines(
+                    one.explanation, view, self.palette, width, roomy=True
+                ).lines()
 
     def _standing(self, found: Whereabouts) -> str:
         """Where it is, in a sentence or two. The breakdown's note names a lever that hides it."""

@@ -9,10 +9,10 @@ from workbench.judgments.journal import LostGrade
 from workbench.session.session import Session
 from workbench.text import count
 from workbench.tui.palette import BOLD, DIM, Line
-from workbench.tui.screens.dialogs import Sheet
+from workbench.tui.screens.dialogs import TextDialog
 
 
-class RestoreScreen(Sheet):
+class RestoreScreen(TextDialog):
     """Lists the lost grades, so that the user sees what a key would put back."""
 
     KEYS = ("Lost grades", "Leaving")

@@ -8,14 +8,14 @@ from workbench.session.fixing import try_tuned, tuning_job
 from workbench.session.session import Session
 from workbench.settings.syntax import to_text
 from workbench.tui.palette import BOLD, DIM, Line, number, wrapped
-from workbench.tui.screens.dialogs import Sheet
+from workbench.tui.screens.dialogs import TextDialog
 from workbench.tui.widgets.verdict import verdict, verdict_details
 from workbench.tuning.cross_validation import Tuning
 
 _BAR_WIDTH = 16
 
 
-class TuningScreen(Sheet):
+class TuningScreen(TextDialog):
     """Starts the search. It goes on after the screen is closed."""
 
     KEYS = ("Tuning everything", "Leaving")

@@ -34,7 +34,7 @@ class Row(NamedTuple):
     remark: str = ""
 
 
-class Breakdown:
+class ExplanationLines:
     """The lines for one explanation. If it is not `roomy`, each node gets only one."""
 
     def __init__(

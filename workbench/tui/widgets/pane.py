@@ -18,7 +18,7 @@ from workbench.tui.palette import DIM, Line, Palette, fitted, wrapped
 from workbench.tui.widgets.frame import Frame
 
 if TYPE_CHECKING:
-    from workbench.tui.app import Workbench
+    from workbench.tui.app import WorkbenchApp
 
 T = TypeVar("T")
 
@@ -42,8 +42,8 @@ class Pane(ScrollView, can_focus=False, inherit_bindings=False):
         super().__init__(classes=classes)
 
     @cached_property
-    def workbench(self) -> "Workbench":
-        return cast("Workbench", self.app)
+    def workbench(self) -> "WorkbenchApp":
+        return cast("WorkbenchApp", self.app)
 
     @cached_property
     def session(self) -> Session:

@@ -9,7 +9,7 @@ from workbench.bm25 import FORMULAS, length_factor
 from workbench.ranking.explanation import Explanation, TermScore
 from workbench.session.view import View
 from workbench.tui.palette import DIM, Line, score_text, wrapped
-from workbench.tui.widgets.explanation import Breakdown
+from workbench.tui.widgets.explanation import ExplanationLines
 from workbench.tui.widgets.pane import Page
 
 _BLOCKS = "▁▂▃▄▅▆▇█"
@@ -43,9 +43,9 @@ class Why(Page):
 
     def _explained(self, found: Explanation, view: View, width: int) -> Iterator[Line]:
         height = self.size.height
-        lines = list(Breakdown(found, view, self.palette, width, roomy=True).lines())
+        lines = list(ExplanationLines(found, view, self.palette, width, roomy=True).lines())
         if len(lines) > height and not self.has_focus:
-            lines = list(Breakdown(found, view, self.palette, width, roomy=False).lines())
+            lines = list(ExplanationLines(found, view, self.palette, width, roomy=False).lines())
         yield from lines
         if found.terms and len(lines) < height:
             best = max(found.terms, key=lambda term: abs(term.score))
