@@ -183,3 +183,52 @@ def test_a_chunk_may_be_graded_and_returned_under_its_own_id():
     bench = Workbench(chunk_corpus(300, 0, True), {"zebras": {own_id: 1}}, source_field="source")
     for system in (None, lambda _: [own_id], "passages=100"):
         assert bench.evaluate(system, "RR").mean == {"RR": 1}
+
+
+@pytest.fixture
+def marked():
+    """Options for a project in which five questions have their answer marked, and no more."""
+    rows = [[f"Zebras sleep sentence {n}?", PLACE, 1] for n in range(5)]
+    rows.append([rows[0][0], "other.txt#0-5", 0])  # so the set is not taken as complete
+    return "--corpus", "docs", "--judgments", sheet("g.csv", ["query", "doc_id", "grade"], *rows)
+
+
+def exported(cli, *arguments):
+    assert cli("judge", *arguments, "--export", "pairs.jsonl").status == 0
+    return [json.loads(line) for line in Path("pairs.jsonl").read_text().splitlines()]
+
+
+def test_the_advice_for_two_sizes_settles_their_verdict(cli, marked):
+    sizes = "passages=40", "passages=60"
+    assert "workbench judge passages=40 passages=60 --" in cli("compare", *sizes, *marked).out
+    jsonl("pairs.jsonl", *(row | {"grade": 0} for row in exported(cli, *sizes, *marked)))
+    assert cli("judge", "--import", "pairs.jsonl", *marked).status == 0
+    lead = cli("compare", *sizes, *marked, "--format", "json").json()["comparisons"][0]
+    assert (lead["judged"], lead["reason"]) == ([1, 1], "")
+
+
+@pytest.mark.parametrize(("other", "warned"), [("passages=60", True), ("passages=40,b=0", False)])
+def test_a_sample_that_cannot_settle_the_verdict_says_so_first(cli, marked, other, warned):
+    result = cli("judge", "passages=40", other, *marked, "--sample", 5, "--export", "pairs.csv")
+    assert ("cannot estimate" in result.err) == warned
+
+
+def test_nobody_is_asked_to_grade_a_chunk_that_the_corpus_lacks(cli, marked):
+    chunks = [{"source": "guide.md", "text": text} for text in ("Not there.", "They wake quickly.")]
+    Path("mine.py").write_text(f"def search(query):\n    return {chunks}\n")
+    rows = exported(cli, "mine.py:search", *marked)
+    assert [row["text"].split("\n")[-1] for row in rows] == ["They wake quickly."] * 5
+    assert "as in mine.py:search" in cli("compare", "current", "mine.py", *marked).err
+
+
+@pytest.mark.parametrize(("size", "lead"), [("60:10", "nDCG@10"), ("80", "SpanR(chars=4000)")])
+def test_a_snapshot_knows_the_size_of_its_passages(cli, marked, size, lead):
+    assert cli("snapshot", "old", "passages=60:10", *marked).status == 0
+    result = cli("compare", "snapshot:1", f"passages={size}", *marked)
+    assert f"{lead} goes" in " ".join(result.out.split())
+
+
+def test_a_golden_set_has_no_gaps_to_fill(cli):
+    golden = GOLDEN_SETS["ragas"]()
+    result = cli("check", "--corpus", "docs", "--judgments", golden, "--setting", "passages=40")
+    assert (result.status, "thin" in result.out) == (0, False)

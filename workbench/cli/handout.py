@@ -7,6 +7,7 @@ from pathlib import Path
 from workbench.cli import options
 from workbench.cli.output import warn
 from workbench.errors import WorkbenchError
+from workbench.evaluation.comparing.budget import sample_caveat
 from workbench.formats.export import check_target
 from workbench.formats.handout import check_format, read_handout, write_handout
 from workbench.project import Project
@@ -51,6 +52,8 @@ def export(project: Project, args: Namespace) -> int:
         systems = options.open_systems(project, args.systems or ["current"])
         if args.sample:
             pairs = delegation.sample(systems, args.sample, depth)
+            if caveat := sample_caveat(systems, delegation.grading.listing.judged):
+                warn(caveat)
         else:
             pairs = delegation.pool(systems, depth).unjudged()
     if not pairs:

@@ -15,6 +15,7 @@ from workbench.cli import options
 from workbench.cli.handout import open_delegation
 from workbench.cli.output import print_json, print_rows, progress, warn
 from workbench.errors import WorkbenchError
+from workbench.passages.span import is_nowhere
 from workbench.pregrading.cache import AssessmentCache
 from workbench.pregrading.grader import Grader, Question
 from workbench.pregrading.job import Job
@@ -120,6 +121,7 @@ def _questions(
     systems = options.open_systems(project, args.systems or ["current"])
     pool = delegation.pool(systems, args.depth, needs_text=True)
     pairs = pool.unjudged() if args.unjudged else pool.pairs()
+    pairs = [pair for pair in pairs if not is_nowhere(pair.doc_id)]
     documents = delegation.documents(pair.doc_id for pair in pairs)
     texts = {doc_id: delegation.text_of(document) for doc_id, document in documents.items()}
     if blank := [pair for pair in pairs if not texts.get(pair.doc_id)]:

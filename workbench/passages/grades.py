@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from workbench.judgments.model import Query
-from workbench.passages.span import Span
+from workbench.passages.span import Span, is_nowhere
 
 END = 2**40  # where a whole document ends, for want of its length
 
@@ -191,11 +191,17 @@ def _inside(inner: Span, outer: Span) -> bool:
 
 
 def on_results(query: Query, result_ids: Iterable[str], *, inherited: bool = True) -> Query:
-    """The query with a grade added for each of these results that takes one from another target."""
+    """The query with a grade added for each of these results that takes one from another target.
+
+    Without `inherited`, it has grades for just the results that need no judge. A chunk that the
+    corpus lacks is one of those, since it earns nothing and has no text to show.
+    """
     ungraded = [result_id for result_id in result_ids if result_id not in query.grades]
     if not any("#" in target for target in (*query.grades, *ungraded)):
         return query
     of = QueryGrades(query).of
     taken = ((result_id, of(result_id)) for result_id in ungraded)
     added = {i: grade.value for i, grade in taken if grade and (inherited or not grade.inherited)}
+    if not inherited:
+        added |= dict.fromkeys(filter(is_nowhere, ungraded), 0)
     return replace(query, grades={**query.grades, **added}) if added else query

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 _OFFSETS = re.compile(r"(0|[1-9][0-9]{0,11})-([1-9][0-9]{0,11})")
+_NO_DOCUMENT = "(not found)"
 
 
 class Span(NamedTuple):
@@ -69,4 +70,8 @@ def quote_place(target: str) -> tuple[str, int | None]:
 
 def nowhere(text: str) -> Span:
     """A place for a text that was not found. It has the text's length, and is in no document."""
-    return Span(quote_target(text, "(not found)"), 0, max(len(text), 1))
+    return Span(quote_target(text, _NO_DOCUMENT), 0, max(len(text), 1))
+
+
+def is_nowhere(result_id: str) -> bool:
+    return result_id.startswith(f"{_NO_DOCUMENT}#")

@@ -110,6 +110,8 @@ class Project:
         )
 
     def run_file(self, path: str) -> RunFile:
+        if path.endswith(".py"):
+            raise WorkbenchError(f"name the function in {path} too, as in {path}:search.")
         return RunFile.read(path, self.corpus.options, self._placer())
 
     def _placer(self) -> Placer:

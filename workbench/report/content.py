@@ -156,23 +156,20 @@ class Section:
         return notes
 
     def offer(self, options: Sequence[str]) -> Sentence:
-        """The command that would settle a withheld verdict, if a sample can."""
-        if self.lead.verdict != FEW:
+        """The command that would settle a withheld verdict, if more grades can."""
+        if self.lead.verdict != FEW or len(self.lead.queries) < MIN_QUERIES:
             return ()
+        command = ["workbench", "judge", self.baseline.name, self.system.name]
         wanting = [c for c in (self.lead, *self.comparisons) if c.grades_needed]
         if not wanting:
-            if parse_measure(self.lead.measure).cutoff or len(self.lead.queries) < MIN_QUERIES:
+            lead = parse_measure(self.lead.measure)
+            if lead.counts_text and min(self.lead.judged) < 1:
+                return "To grade what decides it: ", shlex.join([*command, *options]), ""
+            if lead.cutoff or lead.counts_text:
                 return ()
             return ["A random sample can settle a measure with a cut-off, such as nDCG@10."]
         size = wanting[0].grades_needed
-        command = [
-            "workbench",
-            "judge",
-            self.baseline.name,
-            self.system.name,
-            "--sample",
-            str(size),
-        ]
+        command += ["--sample", str(size)]
         depth = parse_measure(wanting[0].measure).cutoff or TOP
         command += ["--depth", str(depth)] if depth > TOP else []
         start = f"About {size} grades, drawn at random, would estimate {wanting[0].measure}: "

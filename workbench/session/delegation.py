@@ -7,6 +7,8 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.auditing.audit import audit
+from workbench.evaluation.comparing.budget import MOST_JUDGED, budget_to_judge, within
+from workbench.evaluation.measuring.measures import parse_measures
 from workbench.evaluation.pooling.pool import Pair, Pool
 from workbench.evaluation.systems.system import System
 from workbench.formats.handout import HandoutRow
@@ -53,7 +55,10 @@ class Delegation:
         self.queries = own | {query.id: query.ungraded() for query in others if query.id not in own}
 
     def pool(self, systems: Sequence[System], depth: int, *, needs_text: bool = False) -> Pool:
-        """The systems' top results. Only run files have any for a query that is just an id."""
+        """The systems' top results, and any more that a comparison by characters would read.
+
+        Only run files have any for a query that is just an id.
+        """
         needs_text = needs_text or not all(system.whole for system in systems)
         queries = [query for query in self.queries.values() if query.text.strip() or not needs_text]
         if not queries:
@@ -62,11 +67,14 @@ class Delegation:
             )
         judgments = replace(self.grading.listing.judgments, queries=self.queries)
         experiment = open_experiment(self._project, judgments, audited=True)
-        results = []
         for system in systems:
             experiment.check_to_judge(system)
-            rankings = experiment.fitted(system).rankings(queries, depth)
-            results.append([ranking.doc_ids for ranking in rankings])
+        chars = budget_to_judge(parse_measures(self._project.measures), systems, queries) or 0
+        results = []
+        for system in systems:
+            read = max(depth, MOST_JUDGED) if chars else depth
+            rankings = [r.doc_ids for r in experiment.fitted(system).rankings(queries, read)]
+            results.append([ids[: max(depth, len(within(ids, chars)))] for ids in rankings])
         return Pool(queries, depth, results)
 
     def sample(self, systems: Sequence[System], size: int, depth: int) -> list[Pair]:

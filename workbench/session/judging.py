@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.comparing.budget import sample_caveat
 from workbench.evaluation.comparing.comparison import Comparison
 from workbench.evaluation.pooling.pool import Pair
 from workbench.judgments.model import Query
@@ -142,6 +143,8 @@ class Judging:
         def work(progress: Progress) -> JudgingTask:
             experiment = evidence.experiment
             pairs = draw_sample(session.project, experiment, request.systems, request.size, depth)
+            if caveat := sample_caveat(request.systems, experiment.queries):
+                session.jobs.notify(caveat, "warning")
             # A model's grades may bring queries that the judge does not have yet.
             self._queries = {query.id: query for query in experiment.all_queries}
             return random_sample(pairs, request.systems, evidence.listing.judgments)

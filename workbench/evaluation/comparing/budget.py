@@ -91,6 +91,16 @@ def budget_notes(
     ]
 
 
+def sample_caveat(systems: Iterable[System], queries: Sequence[Query]) -> str:
+    """What a judge should know before grading a sample for these systems, or else nothing."""
+    if not cut_differently(systems, queries):
+        return ""
+    return (
+        "These systems cut documents differently, so they are compared by characters, which a "
+        "sample cannot estimate. Judging their pool settles that: `judge` with no --sample, or J."
+    )
+
+
 def _cutting(system: System, queries: Sequence[Query]) -> Hashable:
     """None for a system that ranks whole documents."""
     return (system.cutting or ()) if system.returns_passages(queries) else None

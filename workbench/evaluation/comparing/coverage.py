@@ -38,7 +38,8 @@ def thinly_judged(baseline: Scores, other: Scores, measure: Measure) -> str:
     least = min(_judged_share(baseline, measure), _judged_share(other, measure))
     if least >= MIN_JUDGED - TIE:
         return ""
-    return f"only {int(least * 100 + TIE)}% of one side's top results are judged"
+    shown = min(least, MIN_JUDGED - 0.01)  # so that it is not rounded up to what would do
+    return f"only {shown:.0%} of one side's top results are judged"
 
 
 def unevenly_judged(baseline: Scores, other: Scores, measure: Measure, margin: float) -> str:

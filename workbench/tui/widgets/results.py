@@ -198,7 +198,9 @@ class Results(Rows):
         if difference:
             second.append(Segment(f"{difference}  "))
         elif not label and (difference == "" or not preview.document.title_field):
-            second.append(Segment(f"{doc_id}  "))
+            whole = preview.document.whole
+            in_title = whole.id if whole and preview.document.title.startswith(whole.id) else ""
+            second.append(Segment(f"{doc_id.removeprefix(in_title)}  "))
         for name in session.shown_fields:
             if value := preview.document.brief(name):
                 second += [Segment(f"{name} ", DIM), Segment(f"{value[:40]}  ")]
