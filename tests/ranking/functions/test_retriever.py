@@ -68,9 +68,9 @@ def test_the_order_is_the_functions_own_whatever_its_scores(given, scores):
     assert [hit.score for hit in hits] == pytest.approx(scores)
 
 
-def test_a_chunk_keeps_its_text_and_metadata():
+def test_a_chunk_keeps_its_text_and_start():
     [hit] = Retriever(lambda _: [node(A, 0.5, page=3)]).hits("q")
-    assert (hit.text, hit.start, hit.metadata, hit.score) == ("text", 5, {"page": 3}, 0.5)
+    assert (hit.text, hit.start, hit.score) == ("text", 5, 0.5)
 
 
 @pytest.mark.parametrize("results", [[(A, float("nan"))], [(A, B)], [True], [{"title": "cat"}]])

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import PurePath
 from typing import Any
@@ -35,7 +35,6 @@ class FunctionHit:
     score: float | None = None
     text: str | None = None  # a chunk's own text
     start: int | None = None  # where the chunk says that it starts in its document
-    metadata: Mapping[str, Any] = field(default_factory=dict)
 
 
 def read_hit(result: Any) -> FunctionHit:
@@ -112,7 +111,7 @@ def _from_record(record: Mapping[str, Any], metadata: object) -> FunctionHit:
     scores = (record.get(key, metadata.get(key) if key != "score" else None) for key in _SCORE_KEYS)
     score = next((score for score in scores if score is not None), None)
     start = next((int(at) for at in values(_START_KEYS) if isinstance(at, Integral)), None)
-    return FunctionHit(tuple(dict.fromkeys(names)), _score(score), text, start, metadata or record)
+    return FunctionHit(tuple(dict.fromkeys(names)), _score(score), text, start)
 
 
 def _is_id(value: object) -> bool:

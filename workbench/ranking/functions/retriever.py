@@ -69,7 +69,7 @@ class Retriever:
         return Ranking(falling, lambda: list(scores))
 
     def _hits(self, text: str) -> list[FunctionHit]:
-        """All that the function returns for a query, with each chunk's text and metadata."""
+        """All that the function returns for a query, with each chunk's text and start."""
         if not text.strip():
             return []
         try:

@@ -10,7 +10,7 @@ import pytest
 import workbench
 from workbench import Grid, Setting, Workbench, WorkbenchError, load_judgments
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 TEXTS = {"a": "cat", "b": "cat", "c": "dogs", "d": "owl"}
 
 
