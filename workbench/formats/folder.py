@@ -35,7 +35,7 @@ class ListedFile(NamedTuple):
     def stamp(self) -> str:
         """Changes when the file is edited or renamed."""
         stat = self.stat
-        return ascii((self.name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+        return f"{self.name!a} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}\n"
 
 
 def document_suffixes(options: ReadOptions) -> set[str]:

@@ -90,6 +90,11 @@ class PostingsReader:
             self.tokens = [index.field_tokens[row] for row in rows]
 
     @property
+    def copies(self) -> bool:
+        """Whether a term's postings are copied out of the index, and are not just views of it."""
+        return not self.summed and self.fields != self.index.fields
+
+    @property
     def has_positions(self) -> bool:
         return self._positions is not None
 

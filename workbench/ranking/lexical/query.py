@@ -17,6 +17,7 @@ from workbench.ranking.lexical.synonyms import SynonymMap
 from workbench.ranking.ranker import checked_query
 
 KEPT_POSTINGS = 64  # phrases and synonyms, which a slider's next step will ask for again
+KEPT_TERMS = 5000
 
 
 class Wording(NamedTuple):
@@ -87,6 +88,8 @@ class QueryParser:
         self._stopped = {Term(t) for word in wording.stop_words for t in self._analyzer.terms(word)}
         self.is_plain = wording == Wording()
         self._kept_postings = lru_cache(KEPT_POSTINGS)(lambda clause: clause.postings(reader))
+        # Queries share most of their terms. Postings that are copies take too much room to keep.
+        self._kept_term = lru_cache(0 if reader.copies else KEPT_TERMS)(self._scored_term)
 
     def parse(self, text: str, formula: Formula, *, pairs: bool) -> ParsedQuery:
         """With `pairs`, the clauses end with a phrase for each two neighbours."""
@@ -138,11 +141,12 @@ class QueryParser:
         repeats = dict.fromkeys(terms, 0)
         for term in terms:
             repeats[term] += 1
-        clauses = [
-            ScoredClause(Term(term), postings, repeats[term], self._idf(postings, formula))
-            for term, postings in zip(repeats, self.reader.terms(list(repeats)), strict=True)
-        ]
+        clauses = [self._kept_term(term, count, formula) for term, count in repeats.items()]
         return ParsedQuery(clauses, terms)
+
+    def _scored_term(self, term: str, repeats: int, formula: Formula) -> ScoredClause:
+        [postings] = self.reader.terms([term])
+        return ScoredClause(Term(term), postings, repeats, self._idf(postings, formula))
 
     def _corrections(self, word: str, clause: Clause) -> Sequence[str]:
         if self._speller is None or self.stops(clause) or len(clause.postings(self.reader).docs):

@@ -21,10 +21,11 @@ def weighted(rows: Any, weights: Sequence[float], dtype: type = np.float64) -> N
     """The sum of the rows, each times its weight. A dot product might round in other ways."""
     if len(weights) == 1 and weights[0] == 1:
         return np.asarray(rows[0], dtype)
+    if all(weight == 1 for weight in weights):
+        return np.asarray(rows.sum(axis=0, dtype=dtype))
     total = np.multiply(rows[0], weights[0], dtype=dtype)
     for row, weight in zip(rows[1:], weights[1:], strict=True):
-        part = row if weight == 1 else np.multiply(row, weight, dtype=dtype)
-        np.add(total, part, out=total, dtype=dtype)
+        total += np.multiply(row, weight, dtype=dtype)
     return total
 
 
