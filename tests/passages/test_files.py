@@ -232,3 +232,19 @@ def test_a_golden_set_has_no_gaps_to_fill(cli):
     golden = GOLDEN_SETS["ragas"]()
     result = cli("check", "--corpus", "docs", "--judgments", golden, "--setting", "passages=40")
     assert (result.status, "thin" in result.out) == (0, False)
+
+
+@pytest.mark.parametrize("name", ["guide.md", "renamed.md"])
+@pytest.mark.parametrize(("words", "saved"), [("wake quickly", 5), ("never wake", 0)])
+def test_a_passage_that_moved_while_it_was_handed_out_keeps_its_grade(cli, name, words, saved):
+    Path("q.txt").write_text("".join(f"Who wakes quickly, {n}?\n" for n in range(5)))
+    options = "--corpus", "docs", "--queries", "q.txt", "--judgments", "g.toml"
+    rows = [row for row in exported(cli, "passages=100", *options) if "quickly" in row["text"]]
+    jsonl("pairs.jsonl", *(row | {"grade": 2} for row in rows))
+    Path("docs/guide.md").unlink()
+    text = "A preface.\n\n" + GUIDE.replace("wake quickly", words)
+    Path("docs", name).write_text(text)
+    assert f"Saved {saved} grades" in cli("judge", "--import", "pairs.jsonl", *options).err
+    if saved:
+        place = f"{name}#{text.index('## Sleep')}-{text.index('quickly.') + len('quickly.')}"
+        assert Path("g.toml").read_text().count(f'"{place}" = 2') == saved

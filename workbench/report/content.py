@@ -124,6 +124,8 @@ class Section:
             sides = self.baseline.tunable.setting, self.system.tunable.setting
             for key in sides[1].changes_from(sides[0]):
                 values = [side[key] for side in sides]
+                if key == "model_fields" and None in values:
+                    continue  # it comes and goes with the model
                 shown = ["off" if v is None else parameter_of(key).kind.to_text(v) for v in values]
                 rows.append([short_name(key), *shown])
         return Table("What changed", ["parameter", "before", "after"], rows)

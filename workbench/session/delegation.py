@@ -15,9 +15,11 @@ from workbench.formats.handout import HandoutRow
 from workbench.formats.names import shown
 from workbench.judgments.change import same_query
 from workbench.judgments.model import Judgments, Query, new_query_id
+from workbench.passages.span import Span
 from workbench.project import Project
 from workbench.project.experiments import draw_sample, open_experiment, read_model_judgments
 from workbench.ranking.document import Document
+from workbench.ranking.finder import Quote
 from workbench.session.grading import Grading
 
 
@@ -119,7 +121,7 @@ class Delegation:
 
         A person's other grade for the same text is replaced only by `force`.
         """
-        checked = self._checked(rows, path)
+        checked = [(query, self._followed(row)) for query, row in self._checked(rows, path)]
         documents = self.documents(row.doc_id for _, row in checked)
         outcome = Imported()
         importer = self.grading.judge
@@ -143,6 +145,23 @@ class Delegation:
                 outcome.saved += 1
         self.grading.judge = importer
         return outcome
+
+    def _followed(self, row: HandoutRow) -> HandoutRow:
+        """The row of a passage, with the id that its text has now. An edit above it moves it."""
+        span = Span.parse(row.doc_id)
+        if not (span and row.fingerprint and self._collection):
+            return row
+        finder = self._collection.finder
+
+        def has_text(doc_id: str) -> bool:
+            passage = finder.document(doc_id)
+            return bool(passage and not passage.differs_from(row.fingerprint))
+
+        if has_text(row.doc_id):
+            return row
+        text = row.text.replace("\r\n", "\n")[-span.length :]  # its title comes first
+        (places,) = finder.places([Quote(text, span.doc_id, span.start)])
+        return replace(row, doc_id=places[0].id) if places and has_text(places[0].id) else row
 
     def _checked(
         self, rows: Sequence[tuple[int, HandoutRow]], path: Path
