@@ -1,11 +1,13 @@
 import json
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.writing import write_run
 from workbench.cli import main
 
 settings.register_profile(
@@ -18,6 +20,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+ROOT = Path(__file__).parents[1]
 DATA = os.environ.get("WORKBENCH_DATA") and Path(os.environ["WORKBENCH_DATA"]).resolve()
 
 
@@ -49,3 +52,22 @@ def cli(capsys):
         return SimpleNamespace(status=status, out=out, err=err, json=lambda: json.loads(out))
 
     return run
+
+
+@pytest.fixture
+def sample():
+    """A copy of the sample project."""
+    for name in "sample_corpus", "judgments":
+        shutil.copytree(ROOT / name, name)
+    shutil.copy(ROOT / "workbench.toml", ".")
+
+
+@pytest.fixture
+def runs():
+    """On RR, `new` wins 0.5 on 12 queries, and loses 0.5 on q12 and 0.75 on q13."""
+    Path("qrels").write_text(
+        "".join(f"q{n} 0 {d} {int(d == 'a')}\n" for n in range(14) for d in "abcd")
+    )
+    write_run("old", {f"q{n}": "bacd" if n < 12 else "abcd" for n in range(14)})
+    write_run("new", {f"q{n}": "abcd" for n in range(12)} | {"q12": "bacd", "q13": "bcda"})
+    return "old", "new", "--judgments", "qrels", "-m", "RR"

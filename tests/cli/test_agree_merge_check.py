@@ -5,8 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from workbench.judgments.change import Change
 from workbench.judgments.model import Judgments, Query
-from workbench.judgments.store import Change, Store
+from workbench.judgments.store import Store
 from workbench.judgments.toml import dumps_toml, read_toml
 from workbench.project import Project
 

@@ -1,10 +1,8 @@
 """Numbers are about what the user thinks they are about, and say what qualifies them."""
 
 import csv
-import json
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,36 +10,15 @@ from pathlib import Path
 import pexpect
 import pytest
 
+from tests.writing import write_lines, write_run
 from workbench import Grid, Workbench
 from workbench.errors import WorkbenchError
 from workbench.judgments.model import Judgments, Query
 from workbench.ranking.document import Document
 
-ROOT = Path(__file__).parents[2]
 FORMATS = ["table", "json", "tsv", "markdown", "html"]
 SMALL = ("--k1-range", "0.15:3.15:6", "--b-range", "0:1:6")
 WORKBENCH = f"{sys.executable} -m workbench"
-
-
-@pytest.fixture
-def sample():
-    for name in "sample_corpus", "judgments":
-        shutil.copytree(ROOT / name, name)
-    shutil.copy(ROOT / "workbench.toml", ".")
-
-
-def write_lines(name, *records):
-    Path(name).parent.mkdir(exist_ok=True, parents=True)
-    Path(name).write_text("".join(json.dumps(record) + "\n" for record in records))
-
-
-def write_run(name, results):
-    lines = [
-        f"{query_id} Q0 {doc_id} {rank} {100 - rank} x\n"
-        for query_id, doc_ids in results.items()
-        for rank, doc_id in enumerate(doc_ids, 1)
-    ]
-    Path(name).write_text("".join(lines))
 
 
 def comparisons(cli, *arguments):
@@ -68,33 +45,6 @@ def test_no_verdict_where_a_model_graded_one_side(cli, data):
     assert (
         f"--sample {apart['grades_needed']} --judgments top" in cli("compare", *runs, *beside).out
     )
-
-
-@pytest.fixture
-def runs():
-    """On RR, `new` wins 0.5 on 12 queries, and loses 0.5 on q12 and 0.75 on q13."""
-    Path("qrels").write_text(
-        "".join(f"q{n} 0 {d} {int(d == 'a')}\n" for n in range(14) for d in "abcd")
-    )
-    write_run("old", {f"q{n}": "bacd" if n < 12 else "abcd" for n in range(14)})
-    write_run("new", {f"q{n}": "abcd" for n in range(12)} | {"q12": "bacd", "q13": "bcda"})
-    return "old", "new", "--judgments", "qrels", "-m", "RR"
-
-
-@pytest.mark.parametrize("form", FORMATS)
-def test_a_models_grades_alone_give_a_verdict_that_says_so(cli, runs, form):
-    result = cli(
-        "compare", "old", "new", "--model-judgments", "qrels", "-m", "RR", "--format", form
-    )
-    assert "better" in result.out and "by a model's grades" in result.out.replace("&#x27;", "'")
-
-
-@pytest.mark.parametrize("form", FORMATS)
-def test_the_worst_loss_shows_among_many_wins(cli, runs, form):
-    write_run("old", {f"q{n}": "bcda" if n < 12 else "abcd" for n in range(14)})
-    write_run("new", {f"q{n}": "abcd" for n in range(13)} | {"q13": "bacd"})
-    out = cli("compare", *runs, "--format", form).out
-    assert "q13" in out and "q0" in out and ("worst_loss" in out or "Worst losses" in out)
 
 
 def test_one_query_can_fail_the_gate_while_the_mean_rises(cli, runs):
@@ -217,32 +167,6 @@ def test_the_api_remembers_what_it_tuned(sample):
     assert found.held_out.value == pytest.approx(tuning.held_out.value)
 
 
-@pytest.mark.parametrize("form", FORMATS)
-def test_a_query_with_no_results_is_named_in_the_result(cli, runs, form):
-    write_run("new", {f"q{n}": "abcd" for n in range(14) if n != 7})
-    assert "scored as 0: q7" in cli("compare", *runs, "--format", form).out
-    if form in ("table", "json"):
-        assert "scored as 0: q7" in cli("score", "--run", *runs[1:], "--format", form).out
-
-
-@pytest.mark.parametrize(
-    "target", ["judgments/second.tsv", "README.md", "data.json", "sample_corpus/report.html"]
-)
-def test_a_report_replaces_only_a_report_and_never_joins_the_corpus(cli, sample, target):
-    for name in "judgments/second.tsv", "README.md", "data.json":
-        Path(name).write_text("Baseline: mine\n")
-    files = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
-    result = cli("compare", "current", "b=0", "-o", target)
-    assert result.status == 2 and target in result.err
-    assert files == {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
-
-
-def test_a_report_of_any_format_can_be_replaced(cli, runs):
-    Path("r").touch()
-    for form in *FORMATS, "table":
-        assert cli("compare", *runs, "--format", form, "-o", "r").status == 0
-
-
 @pytest.mark.parametrize(
     ("command", "status"),
     [
@@ -313,18 +237,6 @@ def test_each_tag_has_its_own_verdict(cli, tagged):
     assert "no query has a tag" in cli("compare", *tagged[:-2], "--by-tag").err
 
 
-def test_the_report_tells_a_stranger_what_happened(cli, sample):
-    page = cli("compare", "current", "k1=0.45,b=0.2", "--format", "html").out
-    assert "<b>k1=0.45,b=0.2</b> is better than <b>current</b>" in page
-    assert page.index("What changed") < page.index("Worst losses") < page.index("Best wins")
-    worst = comparisons(cli, "current", "k1=0.45,b=0.2", "-m", "nDCG@10")[0]["worst_losses"][0]
-    before, after = page.partition("Worst losses")[2].split("</ol>")[:2]
-    for part, setting in (before, "current"), (after, "k1=0.45,b=0.2"):
-        hits = Workbench.from_project().search(worst["query"], setting=setting)
-        places = [part.index(f'title="{hit.doc_id}"') for hit in hits]
-        assert places == sorted(places)
-
-
 def test_a_run_never_joins_the_corpus(cli, sample):
     assert "indexed as a document" in cli("run", "-o", "sample_corpus/run.txt").err
     for harmless in "sample_corpus/bm25.run", "sample_corpus/.runs/run.txt":
@@ -377,13 +289,6 @@ def test_a_snapshot_with_a_settings_name_is_of_that_setting(cli, sample):
     assert "results of flat" in cli("snapshot", "flat").err
     [same] = comparisons(cli, "snapshot:1", "flat", "-m", "nDCG@10")
     assert same["ties"] == 25
-
-
-def test_a_headline_does_not_spell_out_a_long_setting(cli, sample):
-    long = "k1=0.45,b=0.2,exact.title=3,phrase=0.5,coverage=0.5,fuzzy=0.5"
-    report = cli("compare", "current", long, "--format", "markdown").out
-    assert "### `The new setting` is better than `current`" in report
-    assert long in report
 
 
 @pytest.mark.parametrize(

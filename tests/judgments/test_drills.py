@@ -14,7 +14,8 @@ from pathlib import Path
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.judgments.store import Change, Store
+from workbench.judgments.change import Change
+from workbench.judgments.store import Store
 
 resource = pytest.importorskip("resource", reason="these drills use POSIX signals and limits")
 
@@ -25,7 +26,8 @@ TEXT = '# Ours\nformat = 1\nteam = "search"\n\n[queries.q.grades]\na = 3  # sure
 GRADER = """
 import sys
 from pathlib import Path
-from workbench.judgments.store import Change, Store
+from workbench.judgments.change import Change
+from workbench.judgments.store import Store
 
 store = Store(Path(sys.argv[1]))
 for number in range(int(sys.argv[3])):

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from workbench.judgments.store import Change, Store
+from workbench.judgments.change import Change
+from workbench.judgments.store import Store
 from workbench.judgments.toml import read_toml
 
 FILES = {"site": "judgments/docs-first.toml", "shop": "judgments/products-first.toml"}

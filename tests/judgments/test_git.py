@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from workbench.judgments.change import Change
 from workbench.judgments.model import Judgments, Query, new_query_id
-from workbench.judgments.store import Change, Store
+from workbench.judgments.store import Store
 from workbench.judgments.toml import dumps_toml, read_toml
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")

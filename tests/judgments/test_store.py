@@ -12,8 +12,10 @@ from filelock import FileLock
 
 from workbench.errors import WorkbenchError
 from workbench.judgments import saving
+from workbench.judgments.change import Change
 from workbench.judgments.model import Judgments, Query
-from workbench.judgments.store import Change, Store, editing_toml
+from workbench.judgments.saving import editing_toml
+from workbench.judgments.store import Store
 from workbench.judgments.toml import read_toml
 
 PATH = Path("j.toml")

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
+from workbench.judgments.change import Change
 from workbench.judgments.model import Judgments, Query
-from workbench.judgments.store import Change, Store
+from workbench.judgments.store import Store
 from workbench.judgments.toml import dumps_toml, read_toml
 
 IDS = [

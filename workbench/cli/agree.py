@@ -14,10 +14,11 @@ from workbench.cli.reading import add_files, add_roles, read_options
 from workbench.errors import WorkbenchError
 from workbench.evaluation.auditing.agreement import JudgePair, agreement
 from workbench.formats.imported import read_raters
-from workbench.formats.qrels import is_toml, read_judgments
+from workbench.formats.qrels import read_judgments
 from workbench.formats.queries import read_queries
 from workbench.judgments.merge import Disagreement, disagreements
 from workbench.judgments.model import Judgments
+from workbench.judgments.toml import is_toml
 from workbench.text import printable
 
 _COLUMNS = ("a", "b", "overlap", "same", "kappa", "weighted_kappa")

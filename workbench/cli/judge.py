@@ -54,5 +54,5 @@ def main(args: Namespace) -> int:
         session.experiments.evidence.experiment.check_to_judge(system)
     session.use(systems[-1])
     session.pin(systems[0] if len(systems) > 1 else None)
-    session.k = min(args.depth or session.k, 1000)
+    session.measure_choice.k = min(args.depth or session.k, 1000)
     return show(session, SampleRequest(systems, args.sample) if args.sample else systems)

@@ -13,10 +13,9 @@ from workbench.cli import agree, options
 from workbench.cli.output import print_json, print_rows, warn
 from workbench.errors import WorkbenchError
 from workbench.formats.export import write_judgments
-from workbench.formats.qrels import is_toml
 from workbench.judgments.merge import RULES, Disagreement, merge, unsettled
 from workbench.judgments.model import Judgments
-from workbench.judgments.toml import read_toml
+from workbench.judgments.toml import is_toml, read_toml
 from workbench.text import count
 
 

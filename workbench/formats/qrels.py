@@ -7,8 +7,7 @@ from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.judgments.descriptions import described
 from workbench.judgments.extension import extended, extended_file
 from workbench.judgments.model import Judgments, Query
-from workbench.judgments.toml import is_toml as is_toml
-from workbench.judgments.toml import read_toml
+from workbench.judgments.toml import is_toml, read_toml
 
 
 def read_judgments(

@@ -17,11 +17,9 @@ from workbench.judgments.extension import extended, own_part
 from workbench.judgments.journal import Journal, LostGrade
 from workbench.judgments.layout import Layout
 from workbench.judgments.model import Judgments, Query
-from workbench.judgments.saving import ConcurrentWrite, editing_toml, locked, read, write
+from workbench.judgments.saving import ConcurrentWrite, locked, read, write
 from workbench.judgments.toml import dumps_toml
 from workbench.text import count
-
-__all__ = ["Change", "Store", "editing_toml"]
 
 _EMPTY = Judgments()
 _ATTEMPTS = 8

@@ -16,9 +16,10 @@ from workbench.evaluation.pooling.samples import read_samples, write_sample
 from workbench.evaluation.systems.system import System
 from workbench.formats.beir import beir_files
 from workbench.formats.folder import document_suffixes
-from workbench.formats.qrels import is_toml, read_judgments
+from workbench.formats.qrels import read_judgments
 from workbench.formats.textfile import suffix_of
 from workbench.judgments.model import Judgments
+from workbench.judgments.toml import is_toml
 from workbench.project.judgments import overruled_texts
 from workbench.project.project import Project
 from workbench.ranking.collection import Collection

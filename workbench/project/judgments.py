@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 from workbench.errors import WorkbenchError
 from workbench.files import file_stamp
 from workbench.formats.beir import beir_files
-from workbench.formats.qrels import is_toml, read_judgments
+from workbench.formats.qrels import read_judgments
 from workbench.formats.textfile import stem_of
 from workbench.judgments.change import same_query
 from workbench.judgments.extension import extended, extended_file
 from workbench.judgments.model import Judgments, Query, attributes
-from workbench.judgments.toml import read_head, read_toml
+from workbench.judgments.toml import is_toml, read_head, read_toml
 from workbench.project.config import NAME
 from workbench.project.corpus import CorpusLocation, same_place
 from workbench.settings.kinds import relative_path

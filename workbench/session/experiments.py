@@ -53,7 +53,8 @@ class Experiments:
         now = self.project.engine(), self._grading.listing
         evidence = self._evidence
         if not evidence or (evidence.engine, evidence.listing) != now:
-            evidence = self._evidence = Evidence(self, *now, self._tunings)
+            evidence = Evidence(self, *now, self._tunings)
+            self._evidence = evidence
         return evidence
 
     @cached_property

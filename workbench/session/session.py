@@ -1,19 +1,14 @@
 """The query, the setting and the selection. Every method here is quick."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from math import inf
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.comparing.budget import fair_measures
-from workbench.evaluation.comparing.coverage import coverage
-from workbench.evaluation.measuring.formulas import ndcg
-from workbench.evaluation.measuring.measures import DEPTH, Measure, parse_measures
+from workbench.evaluation.measuring.measures import DEPTH, Measure
 from workbench.evaluation.systems.setting import SettingSystem
 from workbench.evaluation.systems.system import System
 from workbench.judgments.model import Query, query_key
-from workbench.progress import Progress
 from workbench.project import Project
 from workbench.project.settings import Settings
 from workbench.ranking.collection import Collection
@@ -25,6 +20,7 @@ from workbench.session.evaluation import Evaluation, query_scores
 from workbench.session.experiments import Experiments
 from workbench.session.grading import Grading, Listing, Step
 from workbench.session.jobs import Jobs
+from workbench.session.measure_choice import MeasureChoice
 from workbench.session.query_list import Order, QueryList
 from workbench.session.selection import Selection
 from workbench.session.view import Search, View
@@ -32,11 +28,6 @@ from workbench.settings.setting import Setting
 from workbench.settings.syntax import Changes
 
 _WHOLE = 10**9  # a depth that takes in all of a run
-
-
-@lru_cache(maxsize=16)
-def _at_cutoff(names: tuple[str, ...], named_k: int, k: int) -> tuple[Measure, ...]:
-    return parse_measures([re.sub(rf"@{named_k}$", f"@{k}", name) for name in names])
 
 
 class Session:
@@ -59,9 +50,7 @@ class Session:
         self.baseline: System | None = None
         self.slider_keys: list[str] = []  # levers that keep a slider even while they are off
         self.builder = Builder(self.jobs, self.setting)
-        self.choose_measures(project.measures)
-        self._measures_typed = False
-        self._for_sizes = self.jobs.derive("Comparing sizes", self._compared, _measures_for_sizes)
+        self.measure_choice = MeasureChoice(project.measures, self.jobs, self._compared)
 
         self.text = ""
         self.finding = False  # whether `text` searches on behalf of the picked query
@@ -227,39 +216,21 @@ class Session:
 
     # The measures
 
-    def choose_measures(self, names: Sequence[str]) -> None:
-        measures = parse_measures(names)
-        self._measures_typed = True
-        self._names = tuple(measure.name for measure in measures)
-        self._lead = next((n for n, m in enumerate(measures) if m.family.formula is ndcg), 0)
-        self._lead_steps = 0
-        cutoffs = [m.cutoff for m in (measures[self._lead], *measures) if m.cutoff]
-        self._named_k = cutoffs[0] if cutoffs else 10
-        self.k = self._named_k
-
     @property
     def measures(self) -> tuple[Measure, ...]:
-        """Those that were named with the first k follow it."""
-        return self._at_equal_budget or _at_cutoff(self._names, self._named_k, self.k)
+        return self.measure_choice.measures
 
     @property
     def lead(self) -> Measure:
-        """The measure that queries are listed by, and that the verdict is about."""
-        first = 0 if self._at_equal_budget else self._lead
-        return self.measures[(first + self._lead_steps) % len(self.measures)]
+        return self.measure_choice.lead
 
     @property
-    def _at_equal_budget(self) -> tuple[Measure, ...]:
-        """The measures for results of different sizes, unless the user has chosen some."""
-        is_chosen = self._measures_typed or any("chars=" in name for name in self._names)
-        return () if is_chosen else self._for_sizes.value or ()
+    def k(self) -> int:
+        return self.measure_choice.k
 
     def _compared(self) -> tuple[System, System, Listing]:
         reference = self.baseline or SettingSystem(self.engine, self.saved)
         return reference, self.system, self.grading.listing
-
-    def next_lead(self) -> None:
-        self._lead_steps += 1
 
     @property
     def evaluation(self) -> Evaluation | None:
@@ -395,10 +366,3 @@ class Session:
         if query and not (self.finding and query.id == self.query.id):
             self.pick(query)
         self._selection = Selection(step.doc_id)
-
-
-def _measures_for_sizes(
-    first: System, second: System, listing: Listing, progress: Progress
-) -> tuple[Measure, ...]:
-    measures = fair_measures((), [first, second], listing.judged) if first != second else ()
-    return (*measures, coverage(measures[0])) if measures else ()

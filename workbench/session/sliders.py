@@ -94,7 +94,7 @@ def _cutoff(session: Session) -> Slider:
     def set_k(k: float) -> None:
         if not (1 <= k <= DEPTH and k == int(k)):
             raise WorkbenchError(f"k must be a whole number from 1 to {DEPTH}, not {k:g}.")
-        session.k = int(k)
+        session.measure_choice.k = int(k)
 
     about = "Where the top of the list ends, for the measures too."
     return Slider(CUTOFF, CUTOFF, about, session.k, _CUTOFF_STOPS, set_k)

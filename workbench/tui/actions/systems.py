@@ -71,7 +71,7 @@ async def choose_measures(screen: SessionScreen) -> None:
     session = screen.session
 
     def accept(names: str) -> None:
-        session.choose_measures([names])
+        session.measure_choice.choose([names])
         if session.project.file and session.project.file.exists():
             session.project.save_measures(tuple(measure.name for measure in session.measures))
 
@@ -81,4 +81,4 @@ async def choose_measures(screen: SessionScreen) -> None:
 
 
 def next_lead(screen: SessionScreen) -> None:
-    screen.session.next_lead()
+    screen.session.measure_choice.next_lead()

@@ -35,7 +35,8 @@ class MarkingReader(Reader):
         if match and match != self._match:
             marking.go(match[0])
         self._match = match
-        self.selection = start, end = marking.selection
+        self.selection = marking.selection
+        start, end = self.selection
         self.label(
             f"Mark the answer in {marking.reading.whole.id}", count(end - start, "character")
         )

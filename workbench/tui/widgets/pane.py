@@ -201,7 +201,9 @@ class Page(Pane, can_focus=True):
     def write(self, key: object, text: Callable[[int], Iterable[Line]], top: bool = True) -> None:
         """Show what `text` gives for a width, unless `key` says that it is there already."""
         if key != self._key:
-            self._key, self._text, self._laid = key, text, None
+            self._key = key
+            self._text = text
+            self._laid = None
             if top and self.scroll_y:
                 self.scroll_to(y=0, animate=False, immediate=True)
 
@@ -261,7 +263,8 @@ class Rows(Pane, can_focus=True):
     def follow(self, place: object, y: int, lines: int) -> int:
         """Scroll to the cursor's line `y` if its `place` has changed. Returns the top line."""
         self.extent(lines)
-        top, height = round(self.scroll_y), self.size.height
+        top = round(self.scroll_y)
+        height = self.size.height
         if place != self._followed:
             self._followed = place
             margin = self.HEIGHT if height >= 4 * self.HEIGHT else 0
