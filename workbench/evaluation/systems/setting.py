@@ -22,6 +22,8 @@ from workbench.settings.syntax import Changes
 if TYPE_CHECKING:
     from workbench.ranking.explanation import Explanation
 
+_NO_PASSAGES = "It has no text, so it has no passages."
+
 
 @dataclass(frozen=True)
 class SettingSystem(System):
@@ -64,18 +66,29 @@ class SettingSystem(System):
 
     def explain(self, query: Query, doc_ids: Sequence[str]) -> list["Explanation"]:
         """A text that is not ranked as it stands is explained by the best result that has any."""
+        from workbench.ranking.explanation import Explanation, Sum
+
         ranker = self.ranker()
-        stand_ins = {doc_id: ranker.collection.ranked_as(doc_id) or [doc_id] for doc_id in doc_ids}
+        stand_ins = {doc_id: self._stand_ins(doc_id, ranker) for doc_id in doc_ids}
         ranked = list(dict.fromkeys(chain.from_iterable(stand_ins.values())))
         explained = dict(zip(ranked, ranker.explain(query, self.setting, ranked), strict=True))
         explanations = []
         for doc_id in doc_ids:
-            best = max((explained[i] for i in stand_ins[doc_id]), key=lambda one: one.score)
+            blank = Explanation(doc_id, Sum("terms", ()), note=_NO_PASSAGES)
+            own = (explained[result_id] for result_id in stand_ins[doc_id])
+            best = max(own, key=lambda one: one.score, default=blank)
             if best.doc_id != doc_id:
                 note = f"This is the score of {best.doc_id}. {best.note}".strip()
                 best = replace(best, doc_id=doc_id, note=note)
             explanations.append(best)
         return explanations
+
+    def _stand_ins(self, doc_id: str, ranker: Ranker) -> list[str]:
+        """The results that can speak for a document or a stretch."""
+        if results := ranker.collection.ranked_as(doc_id):
+            return results
+        # A fused run or function may return it whole, and the ranker refuses an unknown id.
+        return [doc_id] if self.setting.fuse or self.collection.absent([doc_id]) else []
 
     def rankings(self, queries: Sequence[Query], depth: int) -> Iterator[Ranking]:
         ranker = self.ranker()
