@@ -172,3 +172,13 @@ def test_a_sample_of_two_runs_is_judged_with_no_corpus(cli, data):
     assert "Saved 50 grades" in take_back(cli, graded, *options).err
     compared = cli("compare", *runs, "-m", "nDCG@10", "--format", "json", *options).json()
     assert compared["comparisons"][0]["estimate"]["sampled"] == 50
+
+
+def test_a_colleague_s_name_is_kept_in_a_file_that_names_no_judge(cli):
+    JUDGMENTS.write_text(JUDGMENTS.read_text().replace('judge = "me"\n', ""))
+    records = [
+        {"query_id": "01", "doc_id": "7", "grade": 3, "judge": "colleague"},
+        {"query_id": "01", "doc_id": "007", "grade": 1},
+    ]
+    assert take_back(cli, records).status == 0
+    assert [saved("details")[doc_id].get("judge") for doc_id in ("7", "007")] == ["colleague", None]

@@ -1,7 +1,6 @@
 import gzip
 import io
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +10,6 @@ import pytrec_eval
 
 from workbench.ranking.document import Document
 
-ROOT = Path(__file__).parents[2]
 RUN = "q1 Q0 a 1 2 mine\nq2 Q0 x 1 2 mine\nq2 Q0 b 2 1 mine\n"
 QRELS = "q1 0 a 1\nq2 0 b 1\n"
 
@@ -24,13 +22,6 @@ def score(cli):
         return cli("score", "--run", "run", "--judgments", "qrels", *options)
 
     return run
-
-
-@pytest.fixture
-def sample():
-    for name in "sample_corpus", "judgments":
-        shutil.copytree(ROOT / name, name)
-    shutil.copy(ROOT / "workbench.toml", ".")
 
 
 def test_near_scores_are_not_a_tie(score):

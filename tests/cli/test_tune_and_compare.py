@@ -1,6 +1,5 @@
 import csv
 import json
-import shutil
 import tomllib
 from html.parser import HTMLParser
 from pathlib import Path
@@ -10,17 +9,9 @@ from markdown_it import MarkdownIt
 
 from workbench.ranking.ranker import Ranker
 
-ROOT = Path(__file__).parents[2]
 SMALL = ("--k1-range", "0:2.4:3", "--b-range", "0:1:5")
 FORMATS = ["table", "json", "tsv", "markdown", "html"]
 HOSTILE = '</title><script>x</script> "a|b" ``c` \\| [l](http://x) *d* @e &amp; \x1b[2J'
-
-
-@pytest.fixture
-def sample():
-    for name in "sample_corpus", "judgments":
-        shutil.copytree(ROOT / name, name)
-    shutil.copy(ROOT / "workbench.toml", ".")
 
 
 def films(size=6, text="star"):

@@ -1,19 +1,10 @@
 """What the names of settings stand for, as the project changes around them."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
 GRID = ("--k1-range", "0.3:1.5:3", "--b-range", "0:0.8:3")
-
-
-@pytest.fixture
-def sample():
-    for name in "sample_corpus", "judgments":
-        shutil.copytree(ROOT / name, name)
-    shutil.copy(ROOT / "workbench.toml", ".")
 
 
 def score(cli, *options):

@@ -18,7 +18,7 @@ from workbench.errors import WorkbenchError
 from workbench.passages.span import is_nowhere
 from workbench.pregrading.cache import AssessmentCache
 from workbench.pregrading.grader import Grader, Question
-from workbench.pregrading.job import Job
+from workbench.pregrading.job import PregradingJob
 from workbench.pregrading.output import ModelFile
 from workbench.pregrading.prompt import MAX_BYTES, Prompt, cut
 from workbench.project import Project
@@ -77,7 +77,7 @@ def main(args: Namespace) -> int:
         if endpoint:
             cache = AssessmentCache(endpoint.url, args.model, args.max_tokens)
             stack.callback(cache.close)
-        job = Job(pool, file, cache, retry=args.retry)
+        job = PregradingJob(pool, file, cache, retry=args.retry)
         asked = job.to_ask
         if cut_short := sum(question.is_cut for question in asked):
             warn(
@@ -144,7 +144,7 @@ def _questions(
     ]
 
 
-def _print_plan(job: Job, args: Namespace) -> None:
+def _print_plan(job: PregradingJob, args: Namespace) -> None:
     asked = job.to_ask
     example = (asked or job.pool)[0].message if job.pool else ""
     characters = sum(len(question.message) for question in asked)
@@ -168,7 +168,7 @@ def _print_plan(job: Job, args: Namespace) -> None:
         )
 
 
-def _print_outcome(job: Job, requests: int, args: Namespace) -> None:
+def _print_outcome(job: PregradingJob, requests: int, args: Namespace) -> None:
     failed = job.failed
     reasons = Counter(str(error) for _, error in failed)
     for reason, times in reasons.most_common(_SHOWN_FAILURES):

@@ -16,7 +16,7 @@ from workbench.formats.names import alike, best, choices, listed
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.pair_tables import expected_pairs
 from workbench.formats.pairs import Item, Pairs
-from workbench.formats.queries import check_same_text, queries_among, query_of, read_queries
+from workbench.formats.queries import check_same_text, queries_among, read_queries
 from workbench.formats.records import Cells, Record, Sheet, Table, text_of
 from workbench.formats.textfile import TextFile
 from workbench.formats.trec_qrels import read_trec_qrels
@@ -191,9 +191,7 @@ class _Collector:
         return replace(query, grades=grades, details=details)
 
     def _add_query(self, record: Record, line: int) -> Query:
-        query = query_of(self._table, self._pairs.query, record)
-        if not (query.id or query.text):
-            raise self._table.error("the row has no query. Repeat the query on each row.", line)
+        query = self._pairs.query_of(record, line)
         if not query.id:
             # The query takes the id that the queries file has for its text. Or its text is an id.
             query_id = self._ids_by_text.get(query_key(query.text))

@@ -19,9 +19,11 @@ from workbench.formats.document_roles import (
 )
 from workbench.formats.names import KEY, VALUE, alike, best, choices, listed, shown, words
 from workbench.formats.options import ReadOptions
+from workbench.formats.queries import query_of
 from workbench.formats.query_roles import could_be_queries, query_roles
 from workbench.formats.records import Record, Table, as_list, is_number, text_of
 from workbench.formats.roles import filled, flattened
+from workbench.judgments.model import Query
 from workbench.passages.span import Span, quote_target
 from workbench.text import encodable
 
@@ -90,6 +92,13 @@ class Pairs:
         if self.table.is_sheet:
             return self.table.rows()
         return ((line, flattened(record)) for line, record in self.table.rows())
+
+    def query_of(self, record: Record, line: int) -> Query:
+        """The record's query. Its id is "" if the record gives none."""
+        query = query_of(self.table, self.query, record)
+        if not (query.id or query.text):
+            raise self.table.error("the row has no query. Repeat the query on each row.", line)
+        return query
 
     def items(self, record: Record, name: str, line: int) -> list[Item]:
         """The documents, or the stretches of them, in one field of a record."""

@@ -17,7 +17,6 @@ from workbench.formats.names import alike, best, choices, listed, shown, words
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.pair_tables import expected_pairs
 from workbench.formats.pairs import Pairs
-from workbench.formats.queries import query_of
 from workbench.formats.quotes import Quoted
 from workbench.formats.records import Table, is_number, text_of
 from workbench.formats.run import Run, contradiction, scores_from_ranks, trec_order
@@ -128,9 +127,7 @@ def _read_records(
         cells = (record.get(pairs.query.id), record.get(pairs.query.text))
         if cells != last:
             last = cells
-            query = query_of(table, pairs.query, record)
-            if not (query.id or query.text):
-                raise table.error("the row has no query. Repeat the query on each row.", line)
+            query = pairs.query_of(record, line)
             query_id = query.id or new_query_id(query.text)
             place = numbers.setdefault(query_id, len(numbers))
             if query.text:

@@ -17,7 +17,7 @@ SAVE_SECONDS = 2
 MAX_FAILURES = 50
 
 
-class Job:
+class PregradingJob:
     """The questions of a pool, sorted into those that have an answer and those that cost money.
 
     Making one sends nothing and writes nothing. A question that once got an unusable reply counts

@@ -27,7 +27,7 @@ from workbench.evaluation.measuring.measures import parse_measure
 from workbench.evaluation.pooling.estimate import Estimate
 from workbench.evaluation.systems.system import System
 from workbench.passages.grades import on_results
-from workbench.report.tables import Table, figure, interval, p_value
+from workbench.report.tables import ReportTable, figure, interval, p_value
 from workbench.settings.parameters import parameter_of
 from workbench.settings.syntax import short_name
 from workbench.text import count
@@ -52,7 +52,7 @@ _CLAIMS = {
 }
 
 
-class Result(NamedTuple):
+class ListedResult(NamedTuple):
     """One result of a query, as a report shows it."""
 
     doc_id: str
@@ -64,8 +64,8 @@ class Example(NamedTuple):
     """A query that moved, with its top results under the baseline and under the system."""
 
     move: Move
-    before: Sequence[Result]
-    after: Sequence[Result]
+    before: Sequence[ListedResult]
+    after: Sequence[ListedResult]
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Section:
             text += f" These figures may mislead, since {lead.reason}."
         return "", lead.measure, text
 
-    def changes(self) -> Table:
+    def changes(self) -> ReportTable:
         """The parameters that differ, if both systems are settings."""
         rows = []
         if self.baseline.tunable and self.system.tunable:
@@ -128,12 +128,12 @@ class Section:
                     continue  # it comes and goes with the model
                 shown = ["off" if v is None else parameter_of(key).kind.to_text(v) for v in values]
                 rows.append([short_name(key), *shown])
-        return Table("What changed", ["parameter", "before", "after"], rows)
+        return ReportTable("What changed", ["parameter", "before", "after"], rows)
 
-    def summary(self) -> Table:
+    def summary(self) -> ReportTable:
         return _comparisons("", "measure", [(c.measure, c) for c in self.comparisons])
 
-    def by_tag(self, comparison: Comparison) -> Table:
+    def by_tag(self, comparison: Comparison) -> ReportTable:
         return _comparisons(f"{comparison.measure} by tag", "tag", list(comparison.by_tag.items()))
 
     def notes(self) -> list[str]:
@@ -186,7 +186,7 @@ class Section:
             if moves:
                 yield f"{caption} on {self.lead.measure}", moves
 
-    def failure_tables(self) -> list[Table]:
+    def failure_tables(self) -> list[ReportTable]:
         return [
             moves_table(f"Failed: {failure.message}, worst first", failure.lost[:SHOWN_FAILURES])
             for failure in self.failures
@@ -201,9 +201,9 @@ class Section:
             sides.append([ranking.doc_ids for ranking in rankings])
         titles = self.experiment.titles({doc for side in sides for ids in side for doc in ids})
 
-        def results(move: Move, doc_ids: Sequence[str]) -> list[Result]:
+        def results(move: Move, doc_ids: Sequence[str]) -> list[ListedResult]:
             grades = on_results(move.query, doc_ids).grades
-            return [Result(doc, titles.get(doc, doc), grades.get(doc)) for doc in doc_ids]
+            return [ListedResult(doc, titles.get(doc, doc), grades.get(doc)) for doc in doc_ids]
 
         return [
             Example(move, results(move, before), results(move, after))
@@ -261,15 +261,15 @@ class Report:
         return " · ".join(parts)
 
 
-def moves_table(caption: str, moves: Sequence[Move]) -> Table:
+def moves_table(caption: str, moves: Sequence[Move]) -> ReportTable:
     header = ["change", "baseline", "value", "query_id", "query"]
     rows = [
         [figure(after - before, "+"), figure(before), figure(after), query.id, cut(query.text)]
         for query, before, after in moves
     ]
     if not any(move.query.text for move in moves):  # qrels alone have no texts
-        return Table(caption, header[:-1], [row[:-1] for row in rows])
-    return Table(caption, header, rows)
+        return ReportTable(caption, header[:-1], [row[:-1] for row in rows])
+    return ReportTable(caption, header, rows)
 
 
 def cut(text: str) -> str:
@@ -285,7 +285,7 @@ def tested(comparison: Comparison) -> Iterator[tuple[str, Comparison | Estimate]
         yield "held out", comparison.held_out
 
 
-def _comparisons(caption: str, kind: str, named: Sequence[tuple[str, Comparison]]) -> Table:
+def _comparisons(caption: str, kind: str, named: Sequence[tuple[str, Comparison]]) -> ReportTable:
     """A verdict stands beside the figures that it rests on, which are in its last row."""
     by_model = [comparison.rests_on_model for _, comparison in named]
     verdict = MODELS_VERDICT if all(by_model) else "verdict"
@@ -302,7 +302,7 @@ def _comparisons(caption: str, kind: str, named: Sequence[tuple[str, Comparison]
             rows.append([f"{name}, {basis}" if basis else name, *means, *test, counts, ""])
         marked = comparison.rests_on_model and not all(by_model)
         rows[-1][-1] = comparison.label if marked else comparison.verdict
-    return Table(caption, header, rows)
+    return ReportTable(caption, header, rows)
 
 
 def _short_name(system: System, role: str) -> str:

@@ -7,14 +7,14 @@ from itertools import zip_longest
 from workbench.report.content import (
     USERS_COLUMNS,
     Example,
+    ListedResult,
     Report,
-    Result,
     Section,
     Sentence,
     cut,
     moves_table,
 )
-from workbench.report.tables import Table
+from workbench.report.tables import ReportTable
 from workbench.text import printable
 
 MARK = "<!-- A report by workbench, which may write over it. -->"
@@ -49,7 +49,7 @@ def _blocks(section: Section, report: Report) -> Iterator[str]:
 
 
 def _example(example: Example) -> str:
-    def shown(result: Result | None) -> Sequence[str]:
+    def shown(result: ListedResult | None) -> Sequence[str]:
         if result is None:
             return "", ""
         return cut(result.title), "–" if result.grade is None else f"{result.grade:g}"
@@ -57,7 +57,7 @@ def _example(example: Example) -> str:
     pairs = enumerate(zip_longest(example.before, example.after), 1)
     rows = [[str(rank), *shown(before), *shown(after)] for rank, (before, after) in pairs]
     query = example.move.query
-    table = Table("", ["rank", "before", "grade", "after", "grade"], rows)
+    table = ReportTable("", ["rank", "before", "grade", "after", "grade"], rows)
     return f"{_code(cut(query.text or query.id))}\n\n{_table(table)}"
 
 
@@ -65,7 +65,7 @@ def _sentence(parts: Sentence) -> str:
     return "".join(_code(part) if place % 2 else part for place, part in enumerate(parts))
 
 
-def _table(table: Table) -> str:
+def _table(table: ReportTable) -> str:
     if not table.rows:
         return ""
     lines = [table.header, ["---"] * len(table.header)]

@@ -9,15 +9,15 @@ from workbench.report.content import (
     MODELS_VERDICT,
     USERS_COLUMNS,
     Example,
+    ListedResult,
     Report,
-    Result,
     Section,
     Sentence,
     cut,
     tested,
 )
 from workbench.report.plots import escaped
-from workbench.report.tables import Table, figure
+from workbench.report.tables import ReportTable, figure
 
 START = '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
 MARK = '<meta name="generator" content="workbench">'
@@ -84,7 +84,9 @@ def _example(example: Example, opened: bool) -> str:
     )
 
 
-def _results(heading: str, results: Sequence[Result], other: Sequence[Result], absent: str) -> str:
+def _results(
+    heading: str, results: Sequence[ListedResult], other: Sequence[ListedResult], absent: str
+) -> str:
     """`absent` marks a result that the other side lacks."""
     shared = {result.doc_id for result in other}
     items = []
@@ -100,7 +102,7 @@ def _results(heading: str, results: Sequence[Result], other: Sequence[Result], a
     return f"<div><h3>{heading}</h3>{listed}</div>"
 
 
-def _table(table: Table, whiskers: Sequence[str] = ()) -> str:
+def _table(table: ReportTable, whiskers: Sequence[str] = ()) -> str:
     """With a last column of plots, if there are any."""
     if not table.rows:
         return ""

@@ -10,7 +10,7 @@ from workbench.text import printable, to_cell
 CellValue = str | int | float | None
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     """Rows of finished text, which every format can show."""
 
     caption: str

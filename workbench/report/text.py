@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from workbench.report.content import Report, Section, moves_table
-from workbench.report.tables import Table, aligned
+from workbench.report.tables import ReportTable, aligned
 from workbench.text import printable
 
 WIDTH = 100
@@ -18,7 +18,7 @@ def as_text(report: Report) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def table_text(table: Table) -> str:
+def table_text(table: ReportTable) -> str:
     caption = f"{printable(table.caption)}:\n" if table.caption else ""
     return caption + aligned(table.header, table.rows).rstrip("\n")
 

@@ -124,7 +124,6 @@ class Delegation:
         checked = [(query, self._followed(row)) for query, row in self._checked(rows, path)]
         documents = self.documents(row.doc_id for _, row in checked)
         outcome = Imported()
-        importer = self.grading.judge
         for query, row in checked:
             document = documents.get(row.doc_id)
             old = query.judgment(row.doc_id)
@@ -140,10 +139,16 @@ class Delegation:
             elif stands and not force:
                 outcome.left_out["another grade is there already; --force replaces it"].append(row)
             else:
-                self.grading.judge = row.judge or importer
-                self.grading.grade(query, row.doc_id, row.grade, document, row.note, confirmed=True)
+                self.grading.grade(
+                    query,
+                    row.doc_id,
+                    row.grade,
+                    document,
+                    row.note,
+                    confirmed=True,
+                    judge=row.judge,
+                )
                 outcome.saved += 1
-        self.grading.judge = importer
         return outcome
 
     def _followed(self, row: HandoutRow) -> HandoutRow:

@@ -109,13 +109,16 @@ class Grading:
         note: str = "",
         *,
         confirmed: bool = False,
+        judge: str = "",
     ) -> None:
         """Give a grade, or clear one with None. `seen` is the text that the judge was shown.
 
         Another person's grade is replaced only when this is asked twice, or is `confirmed`.
+        `judge` is who gave it, if that was not the user.
         """
         if grade is not None or doc_id in query.grades:
-            self.update(query, self._graded(query, doc_id, grade, seen, note, confirmed), doc_id)
+            graded = self._graded(query, doc_id, grade, seen, note, confirmed, judge)
+            self.update(query, graded, doc_id)
         elif taken := self.rules(query).of(doc_id):
             raise WorkbenchError(
                 f"This grade comes from {taken.source}. Press a to list it, or give this its own."
@@ -129,8 +132,10 @@ class Grading:
         seen: Document | None,
         note: str = "",
         confirmed: bool = False,
+        judge: str = "",
     ) -> Query:
         file = self.store.judgments
+        judge = judge or self.judge
         if file.prompt:
             raise WorkbenchError(
                 f"{self.store.path.name} holds only a model's grades. To grade beside them, "
@@ -141,16 +146,15 @@ class Grading:
         if old and is_new_text and not self._texts.still_count_for(doc_id, old.fingerprint):
             # The audit has not finished, and may yet find the old grade's text under another id.
             raise WorkbenchError("This document has just changed. Try again in a moment.")
-        replaced = (
-            self._replaced(query, old, grade, ask=not (is_new_text or confirmed)) if old else ""
-        )
+        ask = not (is_new_text or confirmed)
+        replaced = self._replaced(query, old, grade, judge, ask=ask) if old else ""
         return query.graded(
             doc_id,
             grade,
             fingerprint=seen.fingerprint if seen else "",
             anchor=seen.anchor if seen else None,
             note=note or (old.note if old else ""),
-            judge="" if file.judge in ("", self.judge) else self.judge,
+            judge="" if judge == (file.judge or self.judge) else judge,
             model=False if file.model else None,
             replaced=replaced,
         )
@@ -215,11 +219,13 @@ class Grading:
                 return f"{error}\n{count(unsaved, 'change')} not saved. All grades are in {copy}"
         return ""
 
-    def _replaced(self, query: Query, old: Judgment, grade: float | None, *, ask: bool) -> str:
+    def _replaced(
+        self, query: Query, old: Judgment, grade: float | None, judge: str, *, ask: bool
+    ) -> str:
         """The record of another judge's grade that this one replaces. A person's takes two keys."""
         file = self.store.judgments
         owner = self.store.judge_of(query, old.target)
-        if owner in ("", self.judge):
+        if owner in ("", judge):
             return old.replaced
         if is_unsettled(owner):
             return owner.partition(" of ")[2]

@@ -32,7 +32,7 @@ class ModelGrade(NamedTuple):
     reason: str
 
 
-class Question(NamedTuple):
+class AskedPair(NamedTuple):
     """The pair that is asked about, with what it takes to show it."""
 
     pair: Pair
@@ -58,7 +58,7 @@ class Judging:
         self.note = ""  # goes with the next grade
         self.answers: list[Answer] = []
         self.pooling: Job[JudgingTask] = session.jobs.add("Pooling results")
-        self.fetching: Job[Question] = session.jobs.add("Fetching the document")
+        self.fetching: Job[AskedPair] = session.jobs.add("Fetching the document")
         self.comparing: Job[list[Comparison]] = session.jobs.add("Comparing")
         self._session = session
         self._pair: Pair | None = None
@@ -80,7 +80,7 @@ class Judging:
         return not (self.pooling.busy or self.fetching.busy)
 
     @property
-    def question(self) -> Question | None:
+    def question(self) -> AskedPair | None:
         question = self.fetching.value
         return question if question and question.pair == self._pair else None
 
@@ -184,11 +184,11 @@ class Judging:
         search = self._session.search
         text = self.query(pair).text
 
-        def fetch(progress: Progress) -> Question:
+        def fetch(progress: Progress) -> AskedPair:
             ranker = search.tuned.ranker()
             document = ranker.collection.document(pair.doc_id)
             view = View(search, ranker, ranker.words(text))
-            return Question(pair, document, view, self._model_grade(pair, document))
+            return AskedPair(pair, document, view, self._model_grade(pair, document))
 
         self._pair = pair
         self.note = ""
