@@ -179,6 +179,7 @@ def test_what_a_library_wrote_is_read_back_wherever_reads_end(suffix, texts, rea
     [
         "{text}\t{id}",
         "{id}\t{text}\ten",
+        "{id}\t{text}\t{split}",
         "{id}\t2024-01-0{n}\t{text}",
         "{id}\t{text}\tbatch-{n}",
         "{id}\tChecked twice\t{text}",
@@ -186,7 +187,10 @@ def test_what_a_library_wrote_is_read_back_wherever_reads_end(suffix, texts, rea
 )
 def test_without_a_header_other_columns_are_neither_the_id_nor_the_title(row):
     texts = {f"d{n}": f"cats sleep for {n} hours of the day" for n in range(1, 5)}
-    rows = [row.format(id=doc_id, text=texts[doc_id], n=doc_id[1]) for doc_id in texts]
+    rows = [
+        row.format(id=doc_id, text=text, n=doc_id[1], split="test" if doc_id == "d1" else "train")
+        for doc_id, text in texts.items()
+    ]
     corpus = Corpus(write("c.tsv", "\n".join(rows)))
     [batch] = corpus.read()
     assert dict(zip(batch.ids, batch.fields["text"], strict=True)) == texts

@@ -1,6 +1,7 @@
 """Which table of a file holds the documents, and its rows as a record for each."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from workbench.formats import names
@@ -103,10 +104,15 @@ def _id_column(columns: list[tuple[str, ...]]) -> int | None:
 
 
 def _could_be_titles(cells: tuple[str, ...]) -> bool:
-    """Dates and codes are no titles, and nor is a label that every row has, such as `en`."""
+    """Dates and codes are no titles, and nor are labels that recur, such as `en`."""
     values = list(filter(None, cells))
-    is_label = len(cells) > 2 and len(set(cells)) == 1 and bool(values)
-    return not values or not (is_label or all(map(is_code, values)))
+    if not values:
+        return True
+    [(commonest, times)] = Counter(values).most_common(1)
+    # The passages of one document share its title, but that is seldom one word in lower case.
+    is_word = commonest.islower() and " " not in commonest
+    is_label = times > 2 and (is_word or times == len(cells))
+    return not (is_label or all(map(is_code, values)))
 
 
 def _fit(table: Table) -> float:
