@@ -110,7 +110,7 @@ class Experiment:
         if system.tunable:
             fit.check_corpus(self.queries, system.tunable.collection)
             notes += fit.audit_notes(self._audit) if self._audit else []
-        elif system.whole:
+        elif system.stored:
             self._check_results(system)
         return notes
 
@@ -118,7 +118,7 @@ class Experiment:
         """As `check`, before judging, when there may be no grades yet."""
         if not self.all_queries:
             raise WorkbenchError("there are no queries. Name a file of them in --queries.")
-        if system.whole:
+        if system.stored:
             system.check(self.all_queries)
             if self._corpus.collection:
                 fit.check_in_corpus(system, self.all_queries, self._corpus.collection)
@@ -139,7 +139,7 @@ class Experiment:
         notes = self.check(system)
         queries = self.shared_queries([system]) if queries is None else queries
         ranks = self.fitted(system).judged_ranks(queries, measures, progress)
-        if not (len(ranks.grades) or system.tunable or system.whole):
+        if not (len(ranks.grades) or system.tunable or system.stored):
             self._check_results(system)
         if left_out := len(self.queries) - len(queries):
             notes.append(f"Left out {_queries(left_out)} that came after a snapshot was taken.")
@@ -150,7 +150,9 @@ class Experiment:
                 f"Queries that are documents too, and do not find themselves: {len(own):,}."
             )
         notes = _distinct([*self.notes, *notes, *system.caveats(queries)])
-        return replace(Evaluator(queries, measures).scores(ranks, whole=system.whole), notes=notes)
+        return replace(
+            Evaluator(queries, measures).scores(ranks, stored=system.stored), notes=notes
+        )
 
     def shared_queries(self, systems: Sequence[System]) -> Sequence[Query]:
         """The judged queries that all the systems were asked."""
@@ -256,7 +258,7 @@ class Experiment:
         """The ids of the queries that the system could find as documents."""
         if not self._corpus.given:
             return set()
-        if system.whole and not fit.returns_query_ids(system, self.queries):
+        if system.stored and not fit.returns_query_ids(system, self.queries):
             return set()
         collection = self._corpus.collection
         return collection.own_documents(self.queries) if collection else set()

@@ -54,7 +54,7 @@ class SnapshotRecord:
 class Snapshot(System):
     """A system's results on the day that they were kept. They are read when first needed."""
 
-    whole = True
+    stored = True
 
     def __init__(self, path: Path, number: int, corpus: OpenCorpus = lambda: None) -> None:
         self.record = read_record(path, SnapshotRecord)

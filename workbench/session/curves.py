@@ -31,7 +31,7 @@ def curves(
     ideal: Floats = np.zeros(depth)  # where it depends on the passages, the highest is drawn
     for name, system in systems.items():
         found = system.judged_ranks(queries, evaluator.measures, progress)
-        precision[name] = evaluator.scores(found, whole=system.whole).values.mean(axis=1)
+        precision[name] = evaluator.scores(found, stored=system.stored).values.mean(axis=1)
         gain[name] = _mean_gain(found, depth)
         if found.own_ideal:
             gain["ideal"] = np.maximum(ideal, _mean_gain(found.own_ideal, depth))

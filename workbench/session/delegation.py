@@ -61,7 +61,7 @@ class Delegation:
 
         Only run files have any for a query that is just an id.
         """
-        needs_text = needs_text or not all(system.whole for system in systems)
+        needs_text = needs_text or not all(system.stored for system in systems)
         queries = [query for query in self.queries.values() if query.text.strip() or not needs_text]
         if not queries:
             raise WorkbenchError(

@@ -58,4 +58,4 @@ def query_scores(
 ) -> dict[str, float]:
     """One query's value under each measure, for a ranking that the system gave."""
     ranks = system.judged_ranks_in([ranking], [query], measures)
-    return Evaluator([query], measures).scores(ranks, whole=system.whole).mean
+    return Evaluator([query], measures).scores(ranks, stored=system.stored).mean

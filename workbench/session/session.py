@@ -207,7 +207,7 @@ class Session:
         own_text = query.text if self.finding else self.text
         reference = self.baseline or self._saved_system or self.system
         depth = max(DEPTH, *(measure.depth for measure in self.measures))
-        if self.system.whole:
+        if self.system.stored:
             depth = _WHOLE
         files = file_versions(self.tuned, reference)
         systems = self.tuned, self.system, reference

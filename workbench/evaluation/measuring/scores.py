@@ -84,11 +84,11 @@ class Evaluator:
             self._last = last
         return last[1]
 
-    def scores(self, ranked: JudgedRanks, *, whole: bool = False) -> Scores:
-        """A `whole` ranking, such as a run file's, counts however deep it is."""
+    def scores(self, ranked: JudgedRanks, *, stored: bool = False) -> Scores:
+        """A `stored` ranking, such as a run file's, counts however deep it is."""
         scorers = self._scorers_for(ranked.own_ideal) if ranked.own_ideal else self._scorers
         depths = {measure.depth for measure in self.measures}
-        cuts = {depth: ranked if whole else ranked.cut(depth) for depth in depths}
+        cuts = {depth: ranked if stored else ranked.cut(depth) for depth in depths}
         values = [
             score(ranked if measure.counts_text else cuts[measure.depth])
             for measure, score in zip(self.measures, scorers, strict=True)

@@ -14,7 +14,7 @@ class WithoutOwnDocuments(System):
 
     def __init__(self, system: System, query_ids: Set[str]) -> None:
         self.name = system.name
-        self.whole = system.whole
+        self.stored = system.stored
         self._system = system
         self._query_ids = query_ids
 

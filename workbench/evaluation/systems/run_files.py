@@ -33,7 +33,7 @@ _RUN_START = re.compile(r"\Z|\S+[ \t]+Q0([ \t]+\S+){4}\n")
 class RunFile(System):
     """Rankings that another program made, read from a file."""
 
-    whole = True
+    stored = True
 
     def __init__(self, run: "Run", name: str, placer: Placer | None = None) -> None:
         self.run = run

@@ -28,7 +28,7 @@ class System(ABC):
     """Something whose rankings can be measured, compared, judged and written as a run."""
 
     name: str
-    whole = False  # whether its results are stored, and measured past the usual depth
+    stored = False  # whether its results are stored, and measured past the usual depth
 
     @property
     def tunable(self) -> "SettingSystem | None":
@@ -88,14 +88,14 @@ class System(ABC):
             source=self.corpus,
             ranked=self.tunable.ranker().collection if self.tunable else None,
         )
-        depth = MAX_CUTOFF if self.whole else depth_to_read(queries, measures, passages)
+        depth = MAX_CUTOFF if self.stored else depth_to_read(queries, measures, passages)
         return results.judged_ranks(np.arange(len(ids)), offsets(sizes), depth)
 
     def scores(
         self, queries: Sequence[Query], measures: Sequence[Measure], progress: Progress = quiet
     ) -> Scores:
         ranks = self.judged_ranks(queries, measures, progress)
-        return Evaluator(queries, measures).scores(ranks, whole=self.whole)
+        return Evaluator(queries, measures).scores(ranks, stored=self.stored)
 
     def check(self, queries: Sequence[Query]) -> list[str]:
         """Refuse queries that it cannot answer. Returns notes on a partial fit."""
