@@ -12,7 +12,6 @@ from workbench.errors import WorkbenchError, unknown
 from workbench.formats.options import NAMES as READ_OPTIONS
 from workbench.formats.options import ReadOptions
 from workbench.formats.qrels import read_judgments
-from workbench.formats.queries import read_queries
 from workbench.judgments.model import Judgments, Query
 
 FileName = str | os.PathLike[str]
@@ -34,6 +33,8 @@ def load_judgments(
     if isinstance(queries, Mapping):
         known = {str(query_id): Query(str(query_id), text) for query_id, text in queries.items()}
     elif queries is not None:
+        from workbench.formats.queries import read_queries
+
         known = read_queries(Path(queries), reading)
     if not isinstance(judgments, Mapping):
         return read_judgments(Path(judgments), known, reading)

@@ -53,6 +53,7 @@ class Project:
         self._folder = folder
         self._options = dict(options)
         self._engine: Engine | None = None
+        self._current: tuple[Settings, SettingSystem] | None = None  # and what it was made from
 
     @classmethod
     def load(cls, folder: Path | None = Path(), **options: Any) -> Self:
@@ -81,7 +82,14 @@ class Project:
     def current(self, progress: Progress = quiet) -> SettingSystem:
         """The project's own setting, after any options."""
         engine = self.engine(progress)
-        return SettingSystem(engine, self._stacked(self.settings.current, engine))
+        settings = self.settings
+        if self._current:  # making it takes as long as a search
+            made_from, system = self._current
+            if made_from is settings and system.engine is engine:
+                return system
+        system = SettingSystem(engine, self._stacked(settings.current, engine))
+        self._current = settings, system
+        return system
 
     def setting_system(
         self, text: str, progress: Progress = quiet, start: Setting | None = None

@@ -4,6 +4,8 @@ workbench.toml, the inline syntax, labels, the Python API, the sliders, the heat
 the help all come from this table. A ranker reads the values that concern it from a `Setting`.
 """
 
+from functools import lru_cache
+
 import Stemmer
 
 from workbench.bm25 import FORMULAS
@@ -273,6 +275,7 @@ PARAMETERS = {parameter.name: parameter for parameter in _DECLARED}
 USUAL_KEYS = ("k1", "b")  # what is tuned and mapped unless the user names others
 
 
+@lru_cache(maxsize=1024)
 def parameter_of(key: str) -> Parameter:
     """The parameter that a key such as `k1` or `fields.title` belongs to."""
     name, dot, subject = key.partition(".")

@@ -57,8 +57,10 @@ class Setting:
     def __getattr__(self, name: str) -> Any:
         if name not in PARAMETERS:
             raise AttributeError(f"a Setting has no parameter {name!r}")
-        if not PARAMETERS[name].per:
-            return self[name]
+        return self._by_subject(name) if PARAMETERS[name].per else self[name]
+
+    def _by_subject(self, name: str) -> dict[str, Any]:
+        """The values of a parameter that has one for each field or variable."""
         prefix = f"{name}."
         values = self._values.items()
         return {key.removeprefix(prefix): value for key, value in values if key.startswith(prefix)}
@@ -66,8 +68,7 @@ class Setting:
     @property
     def weights(self) -> dict[str, float]:
         """The weight of each field that has been given one."""
-        weights: dict[str, float] = self.fields
-        return weights
+        return self._by_subject("fields")
 
     @property
     def searched(self) -> tuple[str, ...]:
