@@ -46,6 +46,8 @@ class GradeValues:
         text = text_of(value).strip()
         if not text:
             return None
+        if text in self.known:
+            return self.known[text]
         grade = self._words.get(text.lower(), _number(text))
         if grade is None:
             labels = dict.fromkeys([text, *map(text_of, filled(column or ()))])

@@ -1,6 +1,6 @@
 """Judgments in the formats of other tools: TREC qrels, tables and JSON."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
@@ -227,12 +227,12 @@ class _Collector:
             raise conflict(self._table, query.text or query.id, doc_id, first, grade, line, remedy)
 
 
-def _graded_items(pairs: Pairs, field: str, record: Record, line: int) -> Iterator[Item]:
+def _graded_items(pairs: Pairs, field: str, record: Record, line: int) -> list[Item]:
     """A record's documents, each with its grade: the one in `field`, its own, or else 1."""
     given = pairs.parsed(record.get(field), line) if field else None
     judge = text_of(record.get(pairs.judge_field))
     listed_items = [
-        item._replace(value=grade if item.value is None else item.value)
+        item._replace(value=grade) if item.value is None else item
         for name, grade in pairs.documents.items()
         for item in pairs.items(record, name, line)
     ]
@@ -256,7 +256,7 @@ def _graded_items(pairs: Pairs, field: str, record: Record, line: int) -> Iterat
     else:
         is_given = bool(roles.filled([given]))
         items = [item._replace(value=given) if is_given else item for item in listed_items]
-    return (item._replace(judge=item.judge or judge) for item in items)
+    return [item._replace(judge=item.judge or judge) for item in items] if judge else items
 
 
 def _pair(pairs: Pairs, items: list[Item], given: Any) -> list[Item]:
