@@ -87,3 +87,9 @@ def test_tune_searches_the_parameters_that_are_named(cli, sample):
         )
     table = cli("tune", "--over", "b=0:1:3").out
     assert f"{ndcg(cli, '--b', 0.5):.4f}" in table and "█" in table
+
+
+def test_a_lever_that_needs_another_says_that_it_does_nothing(cli, sample):
+    assert any(
+        "alpha has no effect" in note for note in score(cli, "--setting", "alpha=0.3")["notes"]
+    )

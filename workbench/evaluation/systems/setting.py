@@ -15,6 +15,7 @@ from workbench.progress import Progress, quiet
 from workbench.ranking.collection import Collection
 from workbench.ranking.engine import Engine
 from workbench.ranking.ranker import Ranker, Ranking
+from workbench.settings.parameters import parameter_of
 from workbench.settings.region import Region
 from workbench.settings.setting import Setting
 from workbench.settings.syntax import Changes
@@ -126,4 +127,7 @@ class SettingSystem(System):
         }
 
     def caveats(self, queries: Sequence[Query]) -> list[str]:
-        return self.ranker().caveats(queries)
+        levers = (key for key in self.setting.values if not parameter_of(key).basic)
+        idle = [key for key in levers if not self.setting.is_active(key)]
+        notes = [f"{key} has no effect here. {parameter_of(key).help}" for key in idle]
+        return [*notes, *self.ranker().caveats(queries)]
