@@ -38,7 +38,10 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 done, 1 a gate or check failed, 2 bad input or usage."""
-    args = _parse(list(sys.argv[1:] if argv is None else argv))
+    return _run(_parse(list(sys.argv[1:] if argv is None else argv)))
+
+
+def _run(args: argparse.Namespace) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as the files that it reads, whatever the locale
     status = 0
@@ -69,7 +72,9 @@ def script() -> int:
     streams.outlive_reader("stderr")
     if sys.argv[1:2] != ["run"]:  # a run may be long, and has no status but success to reach
         streams.outlive_reader("stdout")
-    status = main()
+    args = _parse(sys.argv[1:])
+    gc.freeze()  # the modules that the command has imported will never be garbage
+    status = _run(args)
     gc.freeze()  # or Python searches every object for garbage on its way out
     return status
 
