@@ -9,6 +9,7 @@ setting, or a setting written out: k1=0.9,b=0.4 or tfidf or title=2,language=ger
 """
 
 import argparse
+from functools import partial
 from math import inf
 from pathlib import Path
 
@@ -63,7 +64,7 @@ def main(args: argparse.Namespace) -> int:
         systems,
         comparisons,
         lead.name,
-        provenance(project, experiment, systems[0]),
+        partial(provenance, project, experiment, systems[0]),
         test=args.test,
         seed=args.seed,
         gate=gate,

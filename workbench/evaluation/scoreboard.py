@@ -16,6 +16,7 @@ from workbench.progress import Progress, quiet
 from workbench.ranking.ranker import Ranker
 from workbench.settings.parameters import USUAL_KEYS
 from workbench.settings.region import Region
+from workbench.settings.setting import Setting
 
 MAX_BYTES = 170_000_000  # of candidates; queries past that are searched again at each step
 BATCH = 250  # queries in a cache, which is the most that an interruption can lose
@@ -55,16 +56,16 @@ class Scoreboard:
         parts = []
         if known and last == system and last_ranker is ranker:
             parts = [known]
-        elif tunable:
+        elif tunable and ranker:
             if last and last.tunable:
                 changed = tunable.setting.changes_from(last.tunable.setting).keys()
                 self._moved = changed - set(USUAL_KEYS) or self._moved
                 if changed:
-                    self.tuning = all(map(tunable.ranker().rescores, changed))
-            for cache in self._around(tunable).caches:
+                    self.tuning = all(map(ranker.rescores, changed))
+            for cache in self._around(tunable.setting, ranker).caches:
                 parts.append(cache.scores(tunable.setting))
                 progress(sum(len(part.queries) for part in parts) / max(len(queries), 1))
-        if missing := _uncovered(queries, (part.queries for part in parts)):
+        if missing := _uncovered(queries, [part.queries for part in parts]):
             done = len(queries) - len(missing)
             rest = partial(_share, progress, done, len(missing), len(queries))
             parts.append(system.scores(missing, self.measures, rest))
@@ -76,7 +77,7 @@ class Scoreboard:
         self, system: SettingSystem, queries: Sequence[Query], progress: Progress = quiet
     ) -> None:
         """Gather candidates, so that the next steps of a slider are quick."""
-        self.gather(self._around(system), queries, progress)
+        self.gather(self._around(system.setting, system.ranker()), queries, progress)
 
     def gather(self, near: Neighbourhood, queries: Sequence[Query], progress: Progress) -> None:
         """Add caches for the queries that have none, as far as the memory for that goes."""
@@ -86,23 +87,23 @@ class Scoreboard:
         large = [cache for cache in caches if len(cache.queries) >= min(BATCH, len(queries)) / 2]
         if len(caches) - len(large) >= _MAX_SMALL_CACHES:
             caches = large
-        missing = _uncovered(queries, (cache.queries for cache in caches))
+        missing = _uncovered(queries, [cache.queries for cache in caches])
         for start in range(0, len(missing), BATCH):
             if sum(cache.nbytes for cache in caches) >= MAX_BYTES:
                 break
-            batch = missing[start : start + BATCH]
+            # A cache of the very list that is asked for needs no reordering at each step.
+            batch = missing if len(missing) <= BATCH else missing[start : start + BATCH]
             report = partial(_share, progress, start, len(batch), len(missing))
             caches.append(CandidateCache(near.ranker, batch, self.measures, near.region, report))
             near.caches = tuple(caches)
         near.caches = tuple(caches)
 
-    def _around(self, system: SettingSystem) -> Neighbourhood:
+    def _around(self, setting: Setting, ranker: Ranker) -> Neighbourhood:
         """Each key that a region spans makes pruning weaker, so it spans only the likely ones."""
-        ranker = system.ranker()
         near = self.neighbourhood
-        if not (near and near.ranker is ranker and system.setting in near.region):
+        if not (near and near.ranker is ranker and setting in near.region):
             keys = (key for key in (*USUAL_KEYS, *self._moved) if ranker.rescores(key))
-            near = Neighbourhood(ranker, Region.around(system.setting, keys))
+            near = Neighbourhood(ranker, Region.around(setting, keys))
             self.neighbourhood = near
         return near
 
@@ -120,6 +121,8 @@ def _share(progress: Progress, before: int, size: int, total: int, done: float) 
     progress((before + done * size) / total)
 
 
-def _uncovered(queries: Sequence[Query], covered: Iterable[Sequence[Query]]) -> Sequence[Query]:
+def _uncovered(queries: Sequence[Query], covered: Sequence[Sequence[Query]]) -> Sequence[Query]:
+    if any(part is queries for part in covered):
+        return []
     known = {id(query) for part in covered for query in part}
     return [query for query in queries if id(query) not in known] if known else queries

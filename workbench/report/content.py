@@ -2,7 +2,7 @@
 
 import datetime
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -219,7 +219,7 @@ class Report:
     systems: Sequence[System]  # the baseline first
     comparisons: Sequence[Comparison]  # as `Experiment.compare` gives them
     lead: str  # the name of the measure that decides
-    provenance: Mapping[str, Any]
+    provenance: Callable[[], Mapping[str, Any]]  # reads the whole corpus, so only on demand
     test: str = "t"
     seed: int = 0
     gate: Gate = field(default_factory=Gate)
@@ -251,12 +251,13 @@ class Report:
 
     def sources(self) -> str:
         """What the numbers can be traced to."""
-        judgments = self.provenance["judgments"]
+        provenance = self.provenance()
+        judgments = provenance["judgments"]
         parts = [
-            f"workbench {self.provenance['version']}",
+            f"workbench {provenance['version']}",
             f"judgments {judgments['file']} ({judgments['fingerprint']})",
         ]
-        if corpus := self.provenance["corpus"]:
+        if corpus := provenance["corpus"]:
             parts.append(f"corpus {corpus['name']} ({corpus['fingerprint']})")
         return " · ".join(parts)
 

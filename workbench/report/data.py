@@ -21,7 +21,7 @@ def as_json(report: Report) -> str:
         "date": report.date.isoformat(),
         "notes": report.notes,
         "systems": [system.as_dict() for system in report.systems],
-        **report.provenance,
+        **report.provenance(),
     }
     if report.gate.promises():
         failed = [

@@ -1,6 +1,7 @@
 """The report on the live system against the baseline."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
@@ -41,7 +42,7 @@ def start_report(session: Session, path: Path) -> None:
     def work(progress: Progress) -> None:
         experiment = evidence.experiment
         comparisons = experiment.compare(systems, measures, progress=progress, by_tag=True)
-        sources = provenance(project, experiment, systems[0])
+        sources = partial(provenance, project, experiment, systems[0])
         write_report(Report(experiment, systems, comparisons, lead.name, sources), path, project)
         session.jobs.notify(f"Wrote {path}.")
 
