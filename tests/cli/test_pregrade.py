@@ -385,7 +385,12 @@ def test_it_goes_on_where_it_was_stopped(pregrade, mock, stop):
 
     mock.answer = answer
     command = [sys.executable, "-m", "workbench", "pregrade", "--model", "tiny", "-o", OUTPUT]
-    with subprocess.Popen([*command, "--jobs", "1"], stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [*command, "--jobs", "1"],
+        stderr=subprocess.PIPE,
+        # A test run in the background ignores SIGINT, and the command would inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         assert third_came.wait(60)
         process.send_signal(stop)
         process.communicate(timeout=60)
