@@ -38,7 +38,7 @@ class Evidence:
 
 
 class Experiments:
-    """Keeps the evidence up to date, with the tunings of this session that are not saved."""
+    """Keeps the evidence up to date, with the tunings that are not yet saved."""
 
     def __init__(self, project: Project, grading: Grading) -> None:
         self.project = project
